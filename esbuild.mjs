@@ -1,0 +1,26 @@
+// Builds dist/. `--watch` keeps building; `--no-types` leaves out dist/sdk.d.ts, which only the npm package needs.
+import * as esbuild from "esbuild";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { hostBuild, pagesBuild } from "./scripts/bundles.mjs";
+import { licenceNotices } from "./scripts/licence-notices.mjs";
+
+const { values: flags } = parseArgs({ options: { watch: { type: "boolean" }, "no-types": { type: "boolean" } } });
+process.chdir(import.meta.dirname);
+
+rmSync("dist", { recursive: true, force: true });
+cpSync("node_modules/better-sqlite3/prebuilds", join("dist", "native"), { recursive: true });
+
+if (flags.watch) {
+  const readable = { sourcemap: true, minify: false, minifySyntax: false, minifyWhitespace: false, logLevel: "info" };
+  for (const options of [hostBuild, pagesBuild]) await (await esbuild.context({ ...options, ...readable })).watch();
+} else {
+  const results = await Promise.all([hostBuild, pagesBuild].map((options) => esbuild.build(options))).catch(() =>
+    // esbuild has printed the errors.
+    process.exit(1),
+  );
+  const inputs = results.flatMap((result) => Object.keys(result.metafile.inputs));
+  writeFileSync(join("dist", "THIRD-PARTY-NOTICES.txt"), licenceNotices(inputs));
+  if (!flags["no-types"]) (await import("./scripts/sdk-types.mjs")).rollUpTypes();
+}

@@ -1,0 +1,56 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import globals from "globals";
+import tseslint from "typescript-eslint";
+
+/** Forbids a layer to import the given layers; `typesOnly` layers may still lend it their types. */
+function layer(files, { never, typesOnly = [], vscode = false }) {
+  const folder = (names) => `^(\\.\\.?/)+(${names.join("|")})/`;
+  const patterns = [{ regex: folder(never), message: "Imports run one way: see docs/architecture.md." }];
+  if (typesOnly.length > 0) {
+    patterns.push({ regex: folder(typesOnly), allowTypeImports: true, message: "Only types may cross here." });
+  }
+  if (!vscode) patterns.push({ regex: "^vscode$", message: "Only src/editor knows the editor." });
+  return { files, rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] } };
+}
+
+export default defineConfig(
+  { ignores: ["dist", ".cache", ".toolchain", ".vscode-test"] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ["src/**/*.{ts,tsx}"],
+    extends: [tseslint.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      "@typescript-eslint/explicit-module-boundary-types": "error",
+      "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      "@typescript-eslint/no-confusing-void-expression": "off",
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }],
+    },
+  },
+  {
+    files: ["{test,bench,stress,scripts}/**/*.{ts,tsx}"],
+    extends: [tseslint.configs.recommended],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: "ExpressionStatement > CallExpression[callee.object.name='fc'][callee.property.name='assert']",
+          message: "fc.assert gives a promise: await it, or the test passes without it.",
+        },
+      ],
+    },
+  },
+  {
+    // VS Code declares Disposable, TreeItem and the like as classes, but takes any object of their shape.
+    files: ["src/editor/**/*.ts"],
+    rules: { "@typescript-eslint/no-unsafe-class-instance-assignment": "off" },
+  },
+  layer(["src/core/**/*.ts"], { never: ["sdk", "cli", "editor", "webview"] }),
+  layer(["src/sdk/**/*.ts"], { never: ["cli", "editor", "webview"] }),
+  layer(["src/cli/**/*.ts"], { never: ["editor", "webview"], typesOnly: ["core"] }),
+  layer(["src/editor/**/*.ts", "src/extension.ts"], { never: ["cli"], typesOnly: ["core", "webview"], vscode: true }),
+  layer(["src/webview/**/*.{ts,tsx}"], { never: ["cli"], typesOnly: ["core", "sdk", "editor"] }),
+);

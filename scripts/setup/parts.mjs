@@ -1,0 +1,75 @@
+import { delimiter, dirname, join } from "node:path";
+import { findConda, install, isInstalled } from "./conda.mjs";
+import { installFromDebian, missingServers } from "./debian.mjs";
+import { ensureNodeModules } from "./node-modules.mjs";
+import { findChromium, findDesktopCode, findProgram, SetupError, TOOLCHAIN, WINDOWS } from "./programs.mjs";
+
+const prefix = (folder, specs, flags) => ({ prefix: join(TOOLCHAIN, folder), specs: specs.split(/\s+/), flags });
+
+const NODE = prefix(".", "nodejs=22");
+// conda-forge has no code-server for Windows, where the desktop editor is used.
+const CODE_SERVER = WINDOWS ? [] : [prefix(".", "nodejs=22 code-server=4.114.0")];
+const SCIENCE = prefix(
+  "science",
+  `python=3.12 pip pandas polars pyarrow python-duckdb matplotlib-base pillow joblib scikit-learn openpyxl plotly altair
+   ipykernel nbformat nbclient psutil r-base r-ggplot2`,
+);
+const OLDEST_PYTHON = prefix("python-oldest", "python=3.9");
+
+/** The conda prefixes behind each part that a script can ask for. */
+const PARTS = {
+  editor: () => (findDesktopCode() ? [] : CODE_SERVER),
+  science: () => [SCIENCE],
+  launchers: () => [SCIENCE, OLDEST_PYTHON],
+  tests: () => [
+    ...CODE_SERVER,
+    SCIENCE,
+    prefix("tools", "ruff mypy uv pixi poetry"),
+    OLDEST_PYTHON,
+    prefix("python-newest", "python"),
+    ...(WINDOWS ? [] : [prefix("python-extension", "vscode-python=2023.14.0", ["--no-deps"])]),
+  ],
+};
+
+/** Gets whatever these parts lack, puts Node 22 or later first on PATH, and returns the path of that Node. */
+export function setUp(parts) {
+  const ownNode = Number.parseInt(process.versions.node) < 22;
+  const missing = [...parts.flatMap((part) => PARTS[part]()), ...(ownNode ? [NODE] : [])].filter(
+    (wanted) => !isInstalled(wanted),
+  );
+  const systemPackages = [
+    ...(parts.includes("tests") ? missingSystemPackages() : []),
+    ...(parts.includes("launchers") ? missingServers() : []),
+  ];
+  const conda = findConda();
+  const aptGet = process.getuid?.() === 0 ? findProgram("apt-get") : undefined;
+
+  const obstacles = [
+    missing.length > 0 && !conda && `micromamba, mamba or conda, to get ${missing.map(headline).join(", ")}`,
+    systemPackages.length > 0 &&
+      !aptGet &&
+      `${systemPackages.join(" and ")} (on Debian: sudo apt-get install ${systemPackages.join(" ")})`,
+    parts.includes("editor") && WINDOWS && !findDesktopCode() && "VS Code, with its `code` command on PATH",
+  ].filter(Boolean);
+  if (obstacles.length > 0) {
+    throw new SetupError(`Install the following, then run this again:\n- ${obstacles.join("\n- ")}`);
+  }
+
+  if (systemPackages.length > 0) installFromDebian(aptGet, systemPackages);
+  for (const wanted of missing) if (!isInstalled(wanted)) install(conda, wanted);
+
+  const node = ownNode ? join(TOOLCHAIN, WINDOWS ? "node.exe" : "bin/node") : process.execPath;
+  process.env.PATH = dirname(node) + delimiter + process.env.PATH;
+  if (parts.includes("tests")) process.env.ASSAY_CHROMIUM = findChromium();
+  ensureNodeModules();
+  return node;
+}
+
+function headline({ specs }) {
+  return specs.slice(0, 3).join(" ");
+}
+
+function missingSystemPackages() {
+  const lacksBubblewrap = process.platform === "linux" && !findProgram("bwrap");
+  return [...(findChromium() ? [] : ["chromium"]), ...(lacksBubblewrap ? ["bubblewrap"] : [])];
+}

@@ -1,0 +1,62 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
+export const TOOLCHAIN = join(REPOSITORY, ".toolchain");
+export const CODE_SERVER = join(TOOLCHAIN, "share", "code-server", "out", "node", "entry.js");
+export const WINDOWS = process.platform === "win32";
+
+/** Something that the developer has to put right. It is shown without a stack. */
+export class SetupError extends Error {}
+
+/** The full path of the first of these programs that is on PATH. */
+export function findProgram(...names) {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  const endings = WINDOWS ? [".exe", ".cmd", ".bat"] : [""];
+  return names
+    .flatMap((name) => folders.flatMap((folder) => endings.map((ending) => join(folder, name + ending))))
+    .find((path) => existsSync(path) && statSync(path).isFile());
+}
+
+/** Chromium, Chrome or Edge: any of them can drive the tests. `ASSAY_CHROMIUM` names another. */
+export function findChromium() {
+  const installed = [
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    join(process.env.ProgramFiles ?? "", "Google/Chrome/Application/chrome.exe"),
+    join(process.env["ProgramFiles(x86)"] ?? "", "Microsoft/Edge/Application/msedge.exe"),
+  ];
+  return (
+    process.env.ASSAY_CHROMIUM ??
+    findProgram("google-chrome", "chromium", "chromium-browser") ??
+    installed.find((path) => existsSync(path))
+  );
+}
+
+export function hasDisplay() {
+  return process.platform !== "linux" || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+}
+
+/** The `code` command of a desktop VS Code that could open a window here. */
+export function findDesktopCode() {
+  const mac = "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code";
+  return hasDisplay() ? (findProgram("code", "code-insiders") ?? (existsSync(mac) ? mac : undefined)) : undefined;
+}
+
+/** Runs a program to its end. Its output goes to standard error, which keeps a script's own output clean. */
+export function runProgram(program, args, options = {}) {
+  // Windows starts batch files only through its shell.
+  const shell = /\.(cmd|bat)$/i.test(program);
+  const quote = (word) => (shell ? `"${word}"` : word);
+  const { status, error } = spawnSync(quote(program), args.map(quote), {
+    cwd: REPOSITORY,
+    stdio: ["ignore", 2, 2],
+    shell,
+    ...options,
+  });
+  if (status !== 0) {
+    throw new SetupError(`This command failed (${error?.message ?? `status ${status}`}): ${program} ${args.join(" ")}`);
+  }
+}

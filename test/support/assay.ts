@@ -1,0 +1,82 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { AssayEvent } from "../../src/core/events";
+import { Workbench, type WorkbenchOptions } from "../../src/sdk/workbench";
+import { temporaryFolder } from "./folders";
+import { ModelServer, type Script } from "./model-server";
+import { SCIENCE_PYTHON } from "./toolchain";
+
+process.env.ASSAY_HOME = temporaryFolder();
+
+export interface Setup extends WorkbenchOptions {
+  script?: Script;
+  /** A server of an earlier `openAssay`, to open the same workspace again. */
+  server?: ModelServer;
+  /** For a new workspace. */
+  files?: Record<string, string | Buffer>;
+  /** Merged over the scripted server's config, key by key at the top. */
+  config?: object;
+}
+
+const open: { close(): Promise<void> }[] = [];
+
+/** Closes all that `openAssay` has opened. Mocha does it after each test. */
+export async function closeAll() {
+  for (const item of open.splice(0).reverse()) await item.close();
+}
+
+globalThis.afterEach?.(closeAll);
+
+/** Assay on a new workspace, the science Python and a scripted model, with approval `auto`, unless told otherwise. */
+export async function openAssay({ script, files, config, server: given, ...options }: Setup = {}) {
+  const server = given ?? (await ModelServer.start());
+  if (!given) open.push(server);
+  if (script) server.script(script);
+  const workspace = options.workspace ?? temporaryFolder(files);
+  const configPath = writeConfig({ ...server.config, ...config });
+  const warnings: string[] = [];
+  const log = { debug() {}, warn: (message: string) => void warnings.push(message) };
+  const workbench = await Workbench.open({
+    env: SCIENCE_PYTHON,
+    approval: "auto",
+    log,
+    configPath,
+    ...options,
+    workspace,
+  });
+  const { assay } = workbench;
+  open.push(assay);
+
+  const events: AssayEvent[] = [];
+  workbench.subscribe((event) => events.push(event));
+
+  /** The first event that matches, past or future. */
+  function until<Type extends AssayEvent["type"]>(
+    type: Type,
+    matches: (event: AssayEvent & { type: Type }) => unknown = () => true,
+  ) {
+    const fits = (event: AssayEvent): event is AssayEvent & { type: Type } =>
+      event.type === type && Boolean(matches(event as never));
+    return new Promise<AssayEvent & { type: Type }>((resolve) => {
+      const past = events.find(fits);
+      if (past) resolve(past);
+      else workbench.subscribe((event) => fits(event) && resolve(event));
+    });
+  }
+
+  /** Runs a cell that must succeed, and gives what it printed. */
+  async function print(code: string, options?: Parameters<typeof assay.execute>[1]) {
+    const result = await assay.execute(code, options);
+    if (result.status !== "ok")
+      throw new Error(`The cell was ${result.status}: ${result.error?.traceback ?? result.note}`);
+    return result.stdout.trim();
+  }
+
+  return { assay, workbench, server, workspace, configPath, events, warnings, until, print };
+}
+
+export function writeConfig(config: object) {
+  const path = join(temporaryFolder(), "config.json");
+  writeFileSync(path, JSON.stringify(config));
+  return path;
+}

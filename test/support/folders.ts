@@ -1,0 +1,16 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+
+const root = realpathSync(mkdtempSync(join(tmpdir(), "assay-test-")));
+process.on("exit", () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+
+/** A new folder that holds the given files and is removed when the tests end. */
+export function temporaryFolder(files: Record<string, string | Buffer> = {}) {
+  const folder = mkdtempSync(join(root, "f"));
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+  return folder;
+}

@@ -1,0 +1,25 @@
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+
+export const REPOSITORY = join(import.meta.dirname, "..", "..");
+
+// It may be a link, which a venv could not follow from inside the sandbox.
+const TOOLCHAIN = realpathSync(join(REPOSITORY, ".toolchain"));
+const windows = process.platform === "win32";
+
+/** A conda prefix with Python, pandas, polars, matplotlib, pyarrow, DuckDB, scikit-learn, Jupyter, R and ggplot2. */
+export const SCIENCE = join(TOOLCHAIN, "science");
+export const SCIENCE_PYTHON = pythonOf(SCIENCE);
+
+/** Python 3.9 and the newest release, with no packages. */
+export const OLDEST_PYTHON = pythonOf(join(TOOLCHAIN, "python-oldest"));
+export const NEWEST_PYTHON = pythonOf(join(TOOLCHAIN, "python-newest"));
+
+/** `uv`, `pixi`, `poetry`, `ruff` or `mypy`. */
+export function tool(name: string) {
+  return join(TOOLCHAIN, "tools", windows ? "Scripts" : "bin", name);
+}
+
+function pythonOf(prefix: string) {
+  return windows ? join(prefix, "python.exe") : join(prefix, "bin", "python");
+}
