@@ -1,0 +1,47 @@
+import { truncate, writeFile } from "node:fs/promises";
+import { setTimeout as delay } from "node:timers/promises";
+import { codeOf } from "../../errors";
+import { connect, type Database } from "./driver";
+import { isDamage } from "./errors";
+
+const PATIENCE_MS = 60_000;
+
+/**
+ * Runs `task` while no other process holds the lock `file`. The lock is a transaction on an empty SQLite file,
+ * because the system releases that when its holder dies: it is never stale.
+ */
+export async function withFileLock<T>(file: string, task: () => Promise<T>): Promise<T> {
+  await createPrivateFile(file);
+  const lock = connect(file, 0);
+  try {
+    await acquire(lock);
+    return await task();
+  } finally {
+    lock.close();
+  }
+}
+
+/** Never opens a file that exists: closing it again would drop this process's POSIX locks on it. */
+export async function createPrivateFile(file: string): Promise<void> {
+  try {
+    await writeFile(file, "", { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  }
+}
+
+async function acquire(lock: Database): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      lock.pragma("journal_mode = MEMORY");
+      lock.exec("BEGIN IMMEDIATE");
+      return;
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      if (isDamage(error)) await truncate(lock.name);
+      else if (codeOf(error) !== "SQLITE_BUSY") throw error;
+    }
+    await delay(5 + Math.random() * 20);
+  }
+}

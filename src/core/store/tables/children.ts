@@ -1,0 +1,50 @@
+import type { ChildResult, ChildStatus } from "../../agent/status";
+import { fromJson, toJson, type Sql } from "../sql";
+
+export class ChildTable {
+  constructor(
+    private readonly sql: Sql,
+    private readonly hostId: string,
+  ) {}
+
+  save(status: ChildStatus, result: ChildResult | null = null): void {
+    this.sql.run(
+      `INSERT INTO children VALUES (?, ?, ?, ?, ?, ?)
+       ON CONFLICT DO UPDATE SET status = excluded.status, result = excluded.result, running_on = excluded.running_on`,
+      ...[status.agentId, status.sessionKey, status.parentAgentId, toJson(status), toJson(result)],
+      status.state === "ended" ? null : this.hostId,
+    );
+  }
+
+  get(agentId: string): ChildStatus | undefined {
+    return this.#select("agent_id = ?", agentId)[0];
+  }
+
+  result(agentId: string): ChildResult | null {
+    const row = this.sql.get<{ result: string | null }>("SELECT result FROM children WHERE agent_id = ?", agentId);
+    return fromJson(row?.result ?? null);
+  }
+
+  /** Oldest first. */
+  ofSession(sessionKey: string): ChildStatus[] {
+    return this.#select("session_key = ?", sessionKey);
+  }
+
+  ofParent(sessionKey: string, parentAgentId: string): ChildStatus[] {
+    return this.#select("session_key = ? AND parent_agent_id = ?", sessionKey, parentAgentId);
+  }
+
+  count(sessionKey: string): number {
+    return this.sql.get<{ n: number }>("SELECT count(*) AS n FROM children WHERE session_key = ?", sessionKey)?.n ?? 0;
+  }
+
+  unfinishedOn(hostId: string): ChildStatus[] {
+    return this.#select("running_on = ?", hostId);
+  }
+
+  #select(condition: string, ...parameters: unknown[]): ChildStatus[] {
+    return this.sql
+      .all<{ status: string }>(`SELECT status FROM children WHERE ${condition} ORDER BY rowid`, ...parameters)
+      .map((row) => fromJson(row.status));
+  }
+}

@@ -1,0 +1,98 @@
+import { randomUUID } from "node:crypto";
+import type { Language } from "../../environments/environment";
+import type { EndedReason, Generation, GenerationOrigin } from "../../kernels/generation";
+import { fromJson, toJson, type Sql } from "../sql";
+
+export type GenerationStart = Pick<
+  Generation,
+  "sessionKey" | "agentId" | "parentAgentId" | "language" | "role" | "environment" | "requested" | "placement"
+>;
+
+type Row = Omit<Generation, JsonColumn> & Record<JsonColumn, string | null>;
+type JsonColumn = "environment" | "requested" | "placement" | "origin";
+
+const COLUMNS = `generation_id AS generationId, session_key AS sessionKey, agent_id AS agentId,
+  parent_agent_id AS parentAgentId, language, role, ordinal, environment, requested, placement, origin,
+  started_at AS startedAt, ended_at AS endedAt, ended_reason AS endedReason, ended_detail AS endedDetail`;
+
+export class GenerationTable {
+  constructor(
+    private readonly sql: Sql,
+    private readonly hostId: string,
+  ) {}
+
+  open(start: GenerationStart): Generation {
+    const row = this.sql.get<Row>(
+      `INSERT INTO generations (generation_id, session_key, agent_id, parent_agent_id, language, role, ordinal,
+         environment, requested, placement, host_id, started_at)
+       SELECT @generationId, @sessionKey, @agentId, @parentAgentId, @language, @role, coalesce(max(ordinal), 0) + 1,
+         @environment, @requested, @placement, @hostId, @startedAt
+       FROM generations WHERE session_key = @sessionKey AND agent_id = @agentId AND language = @language
+       RETURNING ${COLUMNS}`,
+      {
+        ...start,
+        generationId: randomUUID(),
+        environment: toJson(start.environment),
+        // An activated environment is one too, and its variables must never be stored.
+        requested: toJson({ ...start.requested, variables: undefined, warnings: undefined }),
+        placement: toJson(start.placement),
+        hostId: this.hostId,
+        startedAt: new Date().toISOString(),
+      },
+    );
+    return toGeneration(row as Row);
+  }
+
+  /** The first reason given stands. */
+  close(generationId: string, reason: EndedReason, detail: string | null = null): Generation | undefined {
+    this.sql.run(
+      `UPDATE generations SET ended_at = ?, ended_reason = ?, ended_detail = ?
+       WHERE generation_id = ? AND ended_at IS NULL`,
+      ...[new Date().toISOString(), reason, detail, generationId],
+    );
+    return this.get(generationId);
+  }
+
+  abandon(hostId: string): void {
+    this.sql.run(
+      "UPDATE generations SET ended_at = ?, ended_reason = 'abandoned' WHERE host_id = ? AND ended_at IS NULL",
+      ...[new Date().toISOString(), hostId],
+    );
+  }
+
+  setOrigin(generationId: string, origin: GenerationOrigin): void {
+    this.sql.run("UPDATE generations SET origin = ? WHERE generation_id = ?", toJson(origin), generationId);
+  }
+
+  get(generationId: string): Generation | undefined {
+    return this.#select("WHERE generation_id = ?", generationId)[0];
+  }
+
+  /** Oldest first. */
+  list({ sessionKey, agentId }: { sessionKey?: string; agentId?: string } = {}): Generation[] {
+    if (sessionKey === undefined) return this.#select("ORDER BY seq");
+    if (agentId === undefined) return this.#select("WHERE session_key = ? ORDER BY seq", sessionKey);
+    return this.#select("WHERE session_key = ? AND agent_id = ? ORDER BY seq", sessionKey, agentId);
+  }
+
+  latestForeground(sessionKey: string, agentId: string, language: Language): Generation | undefined {
+    return this.#select(
+      "WHERE session_key = ? AND agent_id = ? AND language = ? AND role = 'foreground' ORDER BY seq DESC LIMIT 1",
+      ...[sessionKey, agentId, language],
+    )[0];
+  }
+
+  #select(clause: string, ...parameters: unknown[]): Generation[] {
+    return this.sql.all<Row>(`SELECT ${COLUMNS} FROM generations ${clause}`, ...parameters).map(toGeneration);
+  }
+}
+
+function toGeneration(row: Row): Generation {
+  return {
+    ...row,
+    environment: fromJson(row.environment),
+    requested: fromJson(row.requested),
+    placement: fromJson(row.placement),
+    origin: fromJson(row.origin),
+  };
+}

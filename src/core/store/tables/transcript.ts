@@ -1,0 +1,92 @@
+import type { Entry } from "../../transcript/entry";
+import type { Message } from "../../transcript/message";
+import { fromJson, toJson, type Sql } from "../sql";
+
+/** An agent's place in the store. */
+export interface AgentKey {
+  sessionKey: string;
+  agentId: string;
+}
+
+type WithoutId<E> = E extends unknown ? Omit<E, "id"> : never;
+
+/** How a row is shown. A cell is looked up by the row's entry id. */
+export type View = WithoutId<Exclude<Entry, { type: "cell" }>> | { type: "cell" };
+
+export interface TranscriptRow {
+  seq: number;
+  entryId: string;
+  message: Message | null;
+  view: View | null;
+}
+
+export interface MessageRow {
+  seq: number;
+  message: Message;
+}
+
+export interface Summary {
+  throughSeq: number;
+  text: string;
+}
+
+const OF_AGENT = "session_key = @sessionKey AND agent_id = @agentId";
+
+export class TranscriptTable {
+  constructor(private readonly sql: Sql) {}
+
+  append({ sessionKey, agentId }: AgentKey, row: Omit<TranscriptRow, "seq">): void {
+    this.sql.run(
+      "INSERT INTO transcript (entry_id, session_key, agent_id, message, view) VALUES (?, ?, ?, ?, ?)",
+      ...[row.entryId, sessionKey, agentId, toJson(row.message), toJson(row.view)],
+    );
+  }
+
+  rows(agent: AgentKey): TranscriptRow[] {
+    return this.sql
+      .all<{ seq: number; entryId: string; message: string | null; view: string | null }>(
+        `SELECT seq, entry_id AS entryId, message, view FROM transcript WHERE ${OF_AGENT} ORDER BY seq`,
+        agent,
+      )
+      .map((row) => ({ ...row, message: fromJson(row.message), view: fromJson(row.view) }));
+  }
+
+  messages(agent: AgentKey, afterSeq = 0, throughSeq = Number.MAX_SAFE_INTEGER): MessageRow[] {
+    return this.sql
+      .all<{ seq: number; message: string }>(
+        `SELECT seq, message FROM transcript
+         WHERE ${OF_AGENT} AND seq > @afterSeq AND seq <= @throughSeq AND message IS NOT NULL ORDER BY seq`,
+        { ...agent, afterSeq, throughSeq },
+      )
+      .map(({ seq, message }) => ({ seq, message: fromJson(message) }));
+  }
+
+  /** The newest message that is not among the latest `count`. */
+  seqBeforeLatest(agent: AgentKey, count: number): number | undefined {
+    return this.sql.get<{ seq: number }>(
+      `SELECT seq FROM transcript WHERE ${OF_AGENT} AND message IS NOT NULL ORDER BY seq DESC LIMIT 1 OFFSET @count`,
+      { ...agent, count },
+    )?.seq;
+  }
+
+  hasCells(agent: AgentKey): boolean {
+    return this.sql.get(`SELECT 1 FROM transcript WHERE ${OF_AGENT} AND view ->> 'type' = 'cell'`, agent) !== undefined;
+  }
+
+  remove(agent: AgentKey, fromSeq: number, throughSeq = Number.MAX_SAFE_INTEGER): void {
+    const range = { ...agent, fromSeq, throughSeq };
+    this.sql.run(`DELETE FROM transcript WHERE ${OF_AGENT} AND seq BETWEEN @fromSeq AND @throughSeq`, range);
+  }
+
+  summary(agent: AgentKey): Summary | undefined {
+    return this.sql.get(`SELECT through_seq AS throughSeq, text FROM summaries WHERE ${OF_AGENT}`, agent);
+  }
+
+  setSummary(agent: AgentKey, summary: Summary | null): void {
+    if (!summary) this.sql.run(`DELETE FROM summaries WHERE ${OF_AGENT}`, agent);
+    else {
+      const insert = "INSERT OR REPLACE INTO summaries VALUES (@agentId, @sessionKey, @throughSeq, @text)";
+      this.sql.run(insert, { ...agent, ...summary });
+    }
+  }
+}

@@ -1,0 +1,17 @@
+// A worker thread that hashes, copies and scans, so that the host's own thread never does.
+// src/core/provenance/disk.ts is its only client, and declares the types of its tasks.
+import { parentPort } from "node:worker_threads";
+import { fingerprint, put } from "./contents.mjs";
+import { commit } from "./git.mjs";
+import { startTurn } from "./turns.mjs";
+import { changes, folders, scan, stat } from "./walk.mjs";
+
+const TASKS = { changes, commit, fingerprint, folders, put, scan, stat };
+
+parentPort.on("message", ({ id, task, input }) => {
+  startTurn();
+  TASKS[task](input).then(
+    (output) => parentPort.postMessage({ id, output }),
+    (error) => parentPort.postMessage({ id, error: { message: error.message, code: error.code } }),
+  );
+});
