@@ -1,0 +1,88 @@
+"""What is changed in a library when a cell imports it, so that it behaves as in a notebook."""
+
+from __future__ import annotations
+
+import sys
+
+from . import imports
+from .cells import sources
+from .display import display
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .session import Session
+
+MATPLOTLIB_BACKEND = f"module://{__package__}.display.matplotlib_backend"
+
+
+def install(session: Session) -> None:
+    imports.watch(
+        {
+            "linecache": lambda _: sources.publish_all(session),
+            "inspect": lambda module: sources.teach_inspect(module, session),
+            "multiprocessing.context": _prefer_fork,
+            "multiprocessing.spawn": lambda module: _send_definitions(module, session),
+            "pandas": _show_columns,
+            "matplotlib": _draw_inline,
+            "matplotlib.pyplot": _stay_inline,
+            "plotly.io._renderers": lambda module: setattr(module, "show", _show_plotly),
+            "altair": lambda module: setattr(module.TopLevelMixin, "show", _show),
+            "PIL.Image": lambda module: setattr(module.Image, "show", _show),
+            "IPython.core.display": _replace_display,
+            "IPython.core.display_functions": _replace_display,
+        }
+    )
+
+
+def _prefer_fork(context: Any) -> None:
+    """From Python 3.14 the default is a fork server, whose processes would get only some of the cells' variables."""
+    if sys.platform == "linux":
+        context._default_context._default_context = context._concrete_contexts["fork"]
+
+
+def _send_definitions(spawn: Any, session: Session) -> None:
+    original = spawn.get_preparation_data
+
+    def get_preparation_data(name: str) -> dict[str, object]:
+        from .cells.spawning import Definitions
+
+        return {**original(name), "assay_definitions": Definitions(session)}
+
+    spawn.get_preparation_data = get_preparation_data
+
+
+def _show_columns(pandas: Any) -> None:
+    """Outside a notebook pandas assumes a terminal, and hides the columns that do not fit in 80 characters."""
+    if hasattr(pandas, "get_option") and pandas.get_option("display.max_columns") == 0:
+        pandas.set_option("display.max_columns", 20)
+
+
+def _draw_inline(matplotlib: Any) -> None:
+    # Not through MPLBACKEND, which would reach subprocesses that cannot import the backend.
+    matplotlib.rcParams["backend"] = MATPLOTLIB_BACKEND
+
+
+def _stay_inline(pyplot: Any) -> None:
+    """Scripts choose Agg by habit, under which `show` does nothing, or a backend that would open a window."""
+    original = pyplot.switch_backend
+
+    def switch_backend(newbackend: Any) -> None:
+        name = newbackend.lower() if isinstance(newbackend, str) else ""
+        original(MATPLOTLIB_BACKEND if name.endswith("agg") or name == "macosx" else newbackend)
+
+    pyplot.switch_backend = switch_backend
+
+
+def _show(value: object, *_: object, **__: object) -> None:
+    display(value)
+
+
+def _show_plotly(fig: Any, *_: object, **__: object) -> None:
+    display(__import__("plotly.graph_objects").graph_objects.Figure(fig) if isinstance(fig, dict) else fig)
+
+
+def _replace_display(module: Any) -> None:
+    if "display" in vars(module):
+        module.display = display

@@ -1,0 +1,1 @@
+"""Compiles and runs cells, and says what became of them."""

@@ -1,0 +1,138 @@
+"""Runs one cell from its code to the result of `execute`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .. import display
+from . import sources
+from .alarms import Alarms
+from .compiler import Compiler
+from .reloading import LocalModules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+    from typing import Any
+
+    from ..interrupts import Interrupts
+    from ..session import Session
+    from ..streams import Streams
+    from .compiler import CompiledCell
+
+_CO_COROUTINE = 0x80
+
+
+class CellRunner:
+    def __init__(self, session: Session, interrupts: Interrupts, streams: Streams, observers: dict[str, Any]) -> None:
+        self._session = session
+        self._interrupts = interrupts
+        self._streams = streams
+        self._observers = observers
+        self._compiler = Compiler(session)
+        self._modules = LocalModules(session)
+        self._alarms = Alarms()
+        self._pid = os.getpid()
+
+    def run(self, cellId: str, code: str) -> dict[str, Any]:  # noqa: N803
+        session = self._session
+        session.cell_count += 1
+        session.cell_id = cellId
+        self._streams.repair()
+        # Python shows a warning once for each line number, and every cell has a line 1.
+        session.namespace.pop("__warningregistry__", None)
+        filename = sources.add(session, cellId, code)
+        result: dict[str, Any] = {"status": "ok", "notes": []}
+        cell = failure = None
+        try:
+            cell = self._compiler.compile(code, filename)
+        except Exception as error:
+            failure = error.with_traceback(None)
+        for observer in self._observers.values():
+            observer.before_cell(cellId, cell and cell.tree)
+
+        before = Bindings(session.namespace, cell)
+        failure = self._attempt(self._execute, cell, result) if cell else failure
+        if os.getpid() != self._pid:
+            self._end_forked_process(failure)
+        if "matplotlib.pyplot" in sys.modules:
+            drawing_failure = self._attempt(_finish_figures, not self._interrupts.requested)
+            failure = failure or drawing_failure
+        if failure is not None:
+            from .failure import describe_failure
+
+            result.update(describe_failure(failure, filename, cell, before, session))
+            # Its frames would keep their variables alive until the next collection.
+            failure = None
+
+        self._streams.flush()
+        result["observations"] = {name: observer.after_cell() for name, observer in self._observers.items()}
+        self._modules.remember()
+        if restored := session.restore_reserved():
+            result["notes"].append(_describe_restored(restored))
+        if cell is None or not cell.defines:
+            sources.withdraw(filename)
+        return result
+
+    def _attempt(self, work: Any, *arguments: object) -> Any:
+        try:
+            with self._alarms:
+                self._interrupts.allow(work, *arguments)
+        except BaseException as error:
+            return error
+        return None
+
+    def _execute(self, cell: CompiledCell, result: dict[str, Any]) -> None:
+        result["notes"] += self._modules.reload_changed()
+        if cell.wrapper is None:
+            value = self._evaluate_all(cell)
+        else:
+            with cell.wrapper:
+                value = self._evaluate_all(cell)
+        if value is not None:
+            self._session.namespace["_"] = value
+            result["value"], result["valueDisplayed"] = display.show_value(value)
+
+    def _evaluate_all(self, cell: CompiledCell) -> object:
+        if cell.body:
+            self._evaluate(cell.body)
+        return self._evaluate(cell.expression) if cell.expression else None
+
+    def _evaluate(self, code: CodeType) -> object:
+        value = eval(code, self._session.namespace)
+        if not code.co_flags & _CO_COROUTINE:
+            return value
+        from .awaiting import run_to_end
+
+        return run_to_end(value)
+
+    def _end_forked_process(self, failure: BaseException | None) -> None:
+        self._streams.flush()
+        if isinstance(failure, SystemExit) and isinstance(failure.code or 0, int):
+            os._exit(int(failure.code or 0))
+        os._exit(0 if failure is None else 1)
+
+
+class Bindings:
+    """What the names were before a cell. It holds no value, so that `del` frees memory at once."""
+
+    def __init__(self, namespace: dict[str, Any], cell: CompiledCell | None) -> None:
+        values = namespace.copy()
+        self.identities = dict(zip(values, map(id, values.values())))
+        named = values.keys() & cell.names if cell else ()
+        self.lengths = {name: len(values[name]) for name in named if type(values[name]) in (list, dict, set)}
+
+
+def _finish_figures(show: bool) -> None:
+    from ..display.figures import finish_figures
+
+    finish_figures(show=show)
+
+
+def _describe_restored(names: list[str]) -> str:
+    listed = ", ".join(f"`{name}`" for name in names)
+    return (
+        f"The cell rebound or deleted {listed}, which Assay provides and has restored for the next cell. "
+        "To keep a value, give it another name."
+    )

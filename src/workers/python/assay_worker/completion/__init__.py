@@ -1,0 +1,1 @@
+"""Completion, hover and signature help from the live namespace. Nothing here calls the user's code."""

@@ -1,0 +1,49 @@
+"""Shows values in their richest forms."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+MAX_TEXT_CHARACTERS = 100_000
+_ONLY_TEXT = frozenset({str, bytes, int, float, complex, bool, list, tuple, dict, set, frozenset, type(None)})
+
+_send: Callable[[dict[str, Any]], None]
+
+
+def connect(send: Callable[[dict[str, Any]], None]) -> None:
+    global _send
+    _send = send
+
+
+def display(*values: object, raw: bool = False, **_options: object) -> None:
+    """Show each value now, as a table, a picture or a chart where it has such a form.
+
+    With `raw`, each value is a dict from MIME type to content. IPython's other options are accepted and ignored.
+    """
+    from .bundle import bundle_of, from_raw
+
+    for value in values:
+        _send(from_raw(value) if raw else bundle_of(value))
+
+
+def show_value(value: object) -> tuple[str, bool]:
+    """For a cell's trailing expression: its repr, and whether it was displayed in a richer form."""
+    if type(value) in _ONLY_TEXT:
+        return shorten(repr(value)), False
+    from .bundle import bundle_of
+
+    shown = bundle_of(value)
+    is_rich = len(shown["data"]) > 1
+    if is_rich:
+        _send(shown)
+    return shown["data"]["text/plain"], is_rich
+
+
+def shorten(text: str, limit: int = MAX_TEXT_CHARACTERS) -> str:
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    return f"{text[:half]}\n[... {len(text) - 2 * half:,} characters omitted ...]\n{text[-half:]}"

@@ -1,0 +1,61 @@
+"""Watches imports, so that the worker can adapt a library without being the one to import it."""
+
+from __future__ import annotations
+
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from importlib.machinery import ModuleSpec
+    from typing import Any
+
+# When each module was looked for, in nanoseconds. Whoever follows the files of modules takes the entries out.
+started: dict[str, int] = {}
+_adapters: dict[str, Callable[[Any], None]] = {}
+
+
+def watch(adapters: dict[str, Callable[[Any], None]]) -> None:
+    """Calls each adapter with its module, before the importer gets it, or now if it is loaded."""
+    _adapters.update(adapters)
+    sys.meta_path.insert(0, _Finder)
+    for name in adapters.keys() & sys.modules.keys():
+        _adapt(name, sys.modules[name])
+
+
+def _adapt(name: str, module: Any) -> None:
+    try:
+        _adapters[name](module)
+    except Exception as error:  # A version of the library that the adapter does not know must still import.
+        print(f"Assay could not adapt {name}: {error!r}", file=sys.stderr)
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        started[name] = time.time_ns()
+        if name not in _adapters:
+            return None
+        others = sys.meta_path[sys.meta_path.index(_Finder) + 1 :]
+        for finder in others:
+            spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
+            if spec is not None:
+                if hasattr(spec.loader, "exec_module"):
+                    spec.loader = _Loader(spec.loader)  # type: ignore[assignment]
+                return spec
+        return None
+
+
+class _Loader:
+    def __init__(self, loader: Any) -> None:
+        self._loader = loader
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def exec_module(self, module: Any) -> None:
+        spec = module.__spec__
+        spec.loader = module.__loader__ = self._loader
+        self._loader.exec_module(module)
+        _adapt(spec.name, module)

@@ -1,0 +1,320 @@
+"""The files that a cell reads, writes and deletes, as Python's audit events report them."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import sys
+
+from .files import MAX_FILES, files_under, is_path, removable, signature_of
+from .open_files import still_open
+from .originals import Originals
+from .paths import Paths, as_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .files import Signature
+
+# A file that is only named on a command line will probably be read, so a large one is not worth a copy.
+MAX_SUSPECT_BYTES = 16 * 1024 * 1024
+MAX_DATABASES = 20
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC
+_SHELL_PUNCTUATION = str.maketrans("<>|;&()='\"", " " * 10)
+
+
+class _Target:
+    """A file that the cell may be about to change."""
+
+    __slots__ = ("before", "copy", "inherited", "path", "seen", "truncated")
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.before = signature_of(path)
+        self.copy: int | str | None = None
+        # An earlier cell opened it for writing, and left it open.
+        self.inherited = False
+        self.seen = False
+        self.truncated = False
+
+
+class FileAccess:
+    def __init__(self, workspace: str, scratch: str) -> None:
+        self.paths = Paths(workspace, scratch)
+        self.ever_spawned = False
+        self._scratch = scratch
+        self._originals: Originals | None = None
+        self._lock = _thread.RLock()  # type: ignore[attr-defined, unused-ignore]
+        self._handling = False
+        self._own: dict[str, Signature] = {}
+        self._held: dict[str, str] = {}
+        self._last: Originals | None = None
+        # Words of command lines that named nothing, and may name a folder by the end of the cell.
+        self._absent: set[str] = set()
+        self._opened: set[object] = set()
+        self._older_threads: set[int] = set()
+        self._databases: dict[str, None] = {}
+        # Compiled code may be about to change a file, so that it matters whether a read comes before or after.
+        self._wary = False
+        self._targets: dict[str, _Target] = {}
+        self._lists: dict[str, dict[str, None]] = {}
+        self._flags: dict[str, bool] = {}
+        sys.addaudithook(self._make_hook())
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=lambda: setattr(self, "_originals", None))
+
+    @property
+    def reads(self) -> set[str]:
+        return set(self._lists.get("reads", ()))
+
+    def start(self, cell_id: str) -> None:
+        self._opened.clear()
+        self._wary = False
+        self._older_threads = sys._current_frames().keys() - {_thread.get_ident()}
+        self._targets, self._lists, self._flags = {}, {}, {}
+        if self._last:
+            self._last.discard()
+        for label, path in self._held.items():
+            target = self._targets[label] = _Target(path)
+            target.copy, target.seen, target.inherited = "own", True, True
+        self._originals = self._last = Originals(self._scratch, cell_id)
+
+    def note_databases(self, paths: list[str]) -> None:
+        """A connection may change its file in any later cell."""
+        for path in paths:
+            if is_path(path) and "*" not in path:
+                self._databases[os.path.abspath(path)] = None
+        self._databases = dict.fromkeys(list(self._databases)[-MAX_DATABASES:])
+
+    def foresee(self, paths: list[str], *, databases: bool) -> None:
+        """The cell is about to hand these paths or patterns to a writer, and perhaps to change a database."""
+        self._handle(self._on_foreseen, (list(filter(is_path, paths)), list(self._databases) if databases else []))
+
+    def stop(self) -> dict[str, object]:
+        """Only what happened is in the report, so that of a cell that touched no file is empty."""
+        with self._lock:
+            self._originals = None
+            self._label_reads()
+            while self._absent:
+                if os.path.isdir(path := self._absent.pop()):
+                    self._note("made", path)
+            before = self._compare_targets() if self._targets else None
+        report: dict[str, object] = {**self._flags, **{key: list(labels) for key, labels in self._lists.items()}}
+        if before:
+            report["before"] = before
+        return report
+
+    def _make_hook(self) -> Callable[[str, tuple[Any, ...]], None]:
+        opened = self._opened
+        handlers: dict[str, Callable[..., None]] = {
+            "open": self._on_write,
+            "os.chdir": self._on_chdir,
+            "os.link": self._on_link,
+            "os.listdir": self._on_list,
+            "os.mkdir": self._on_mkdir,
+            "os.remove": self._on_remove,
+            "os.rename": self._on_rename,
+            "os.scandir": self._on_list,
+            "os.truncate": lambda path, _length: self._on_write(path, None, os.O_RDWR),
+            "shutil.rmtree": self._on_rmtree,
+            "socket.connect": lambda *_: self._flags.update(network=True),
+            "sqlite3.connect": self._on_database,
+            "os.fork": lambda: self._on_spawn([]),
+            "os.posix_spawn": lambda _path, arguments, _env: self._on_spawn(arguments),
+            "os.system": self._on_spawn,
+            "subprocess.Popen": lambda _path, arguments, *_: self._on_spawn(arguments),
+        }
+
+        # Every audit event of the process comes through here: reading a file costs one set insertion.
+        def hook(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers and self._originals is not None:
+                if event == "open" and not arguments[2] & _WRITING:
+                    opened.add(arguments[0])
+                    if self._wary:
+                        self._handle(self._label_reads, ())
+                else:
+                    self._handle(handlers[event], arguments)
+
+        return hook
+
+    def _handle(self, handler: Callable[..., None], arguments: tuple[Any, ...]) -> None:
+        with self._lock:
+            if self._handling:
+                return
+            self._handling = True
+            try:
+                self._label_reads()
+                handler(*arguments)
+            except Exception:  # An exception from an audit hook would fail the user's call.
+                self._flags.update(incomplete=True, native=True)
+            finally:
+                self._handling = False
+
+    def _on_write(self, given: object, _mode: object, flags: int) -> None:
+        path = as_text(given)
+        if path is None:
+            return
+        real = os.path.realpath(path)
+        target = self._expect(
+            real if self.paths.is_inside(real) or os.path.islink(path) else path, reads=not flags & os.O_TRUNC
+        )
+        if target and flags & os.O_TRUNC and os.access(path, os.W_OK):
+            target.truncated = True
+
+    def _on_remove(self, path: str, folder_fd: int | None) -> None:
+        if folder_fd in (None, -1):
+            self._expect(os.fsdecode(path), reads=False)
+
+    def _on_rmtree(self, path: str, *_: object) -> None:
+        for file in files_under(os.fsdecode(path)):
+            self._expect(file, reads=False)
+
+    def _on_link(self, source: str, destination: str, *_: object) -> None:
+        self._opened.add(source)
+        self._expect(os.fsdecode(destination), reads=False)
+
+    def _on_rename(self, source: str, destination: str, *_: object) -> None:
+        source, destination = os.fsdecode(source), os.fsdecode(destination)
+        moved = [(source, destination)]
+        if os.path.isdir(source):
+            self._note("made", destination)
+            moved = [(file, os.path.join(destination, os.path.relpath(file, source))) for file in files_under(source)]
+        for old, new in moved:
+            self._expect(old, reads=True)
+            self._expect(new, reads=False)
+
+    def _on_mkdir(self, path: str, *_: object) -> None:
+        self._note("folders" if os.path.isdir(path) else "made", path)
+
+    def _on_chdir(self, path: object) -> None:
+        self._note("folders", path)
+
+    def _on_list(self, path: object) -> None:
+        self._note("folders", path)
+
+    def _on_spawn(self, command: object) -> None:
+        self.ever_spawned = self._flags["spawned"] = True
+        arguments = [as_text(part) or "" for part in (command if isinstance(command, (list, tuple)) else [command])]
+        words = " ".join(arguments).translate(_SHELL_PUNCTUATION).split()
+        paths = list(dict.fromkeys(arguments + words))[:200]
+        self._absent.update(os.path.abspath(path) for path in paths if not os.path.lexists(path))
+        self._on_suspects(paths)
+        if "rm" in words:
+            for file in removable(paths):
+                self._guard(file)
+
+    def _on_database(self, given: object) -> None:
+        paths = [as_text(given) or ""]
+        self.note_databases(paths)
+        self._on_suspects(paths)
+
+    def _on_foreseen(self, paths: list[str], databases: list[str]) -> None:
+        self._aim(paths + databases)
+        for path in databases:
+            self._guard(path)
+        for path in paths:
+            if signature_of(path) and self._expect(path, reads=False, seen=False):
+                self._wary = True
+
+    def _on_suspects(self, paths: list[str]) -> None:
+        """Files handed to code that no audit event follows: it may read them, and it may change them."""
+        self._flags["native"] = True
+        self._aim(paths)
+        for path in paths:
+            signature = signature_of(path)
+            label = self.paths.label(os.fsdecode(path)) if signature else None
+            if signature is None or label is None or not self._is_as_found(label):
+                continue
+            if not os.path.isabs(label) or not os.access(path, os.X_OK):
+                self._add("suspects", label)
+            self._guard(path)
+
+    def _guard(self, path: str) -> None:
+        signature = signature_of(path)
+        if signature and signature[1] <= MAX_SUSPECT_BYTES:
+            self._expect(path, reads=False, seen=False)
+
+    def _aim(self, paths: list[str]) -> None:
+        """Tells the host which of several cells that run at once has probably written a file unseen."""
+        aimed = self._lists.get("aimed", {})
+        labels = self.paths.label_all(path for path in paths if is_path(path)) if len(aimed) < MAX_FILES else []
+        labels = [label for label in labels if label not in aimed and not os.path.isabs(label)]
+        if labels and self._originals:
+            self._lists.setdefault("aimed", {}).update(dict.fromkeys(labels))
+            self._originals.announce("aimed", labels)
+
+    def _expect(self, path: str, *, reads: bool, seen: bool = True) -> _Target | None:
+        label = self.paths.label(path)
+        if label is None:
+            return None
+        target = self._targets.get(label)
+        if target is None:
+            if len(self._targets) >= MAX_FILES:
+                self._flags.update(incomplete=True, native=True)
+                return None
+            target = self._targets[label] = _Target(os.path.abspath(path))
+            if target.before and target.before == self._own.get(label):
+                target.copy = "own"
+            elif target.before and self._originals and not os.path.isabs(label):
+                target.copy = self._originals.keep(path, label, target.before[1])
+                # The copy's read is not the cell's.
+                self._opened.discard(path)
+        if reads and target.before and self._is_as_found(label):
+            self._add("reads", label)
+        if seen and self._originals and (target.inherited or not target.seen):
+            self._originals.announce("written", [label])
+        if seen and _thread.get_ident() in self._older_threads:
+            self._add("doubtful", label)
+        target.seen = target.seen or seen
+        return target
+
+    def _is_as_found(self, label: str) -> bool:
+        """Whether reading a file gives what it held before the cell."""
+        target = self._targets.get(label)
+        return target is None or (not target.seen and signature_of(target.path) == target.before)
+
+    def _label_reads(self) -> None:
+        """Runs before anything that changes what a path means: a `chdir`, or the first write to a file."""
+        if not self._opened:
+            return
+        opened = list(self._opened)
+        self._opened.difference_update(opened)
+        labels = [label for label in self.paths.label_all(opened) if self._is_as_found(label)]
+        reads = self._lists.setdefault("reads", {})
+        room = max(MAX_FILES - len(reads), 0)
+        reads.update(dict.fromkeys(labels[:room]))
+        if len(labels) > room:
+            self._flags["incomplete"] = True
+
+    def _compare_targets(self) -> dict[str, object]:
+        """For each file that changed: the number of its copy, "own" for this kernel's last write, "absent" or None."""
+        before: dict[str, object] = {}
+        if len(self._own) > MAX_FILES:
+            self._own.clear()
+        written = {label: target.path for label, target in self._targets.items() if target.seen}
+        self._held = still_open(written)
+        for label, target in self._targets.items():
+            now = signature_of(target.path)
+            if now == target.before and not (now and target.truncated):
+                continue
+            before[label] = target.copy if target.before else "absent"
+            if target.inherited and not target.truncated:
+                self._add("reads", label)
+            if now is None:
+                self._add("deletes", label)
+                continue
+            self._own[label] = now
+            if target.seen:
+                self._add("writes", label)
+        return before
+
+    def _note(self, key: str, given: object) -> None:
+        path = as_text(given)
+        label = self.paths.label(os.path.abspath(path)) if path else None
+        if label and not os.path.isabs(label) and len(self._lists.get(key, ())) < MAX_FILES:
+            self._add(key, label)
+
+    def _add(self, key: str, label: str) -> None:
+        self._lists.setdefault(key, {})[label] = None

@@ -1,0 +1,87 @@
+"""Which files provenance is about, and the names that it knows them by."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_NOT_DATA = frozenset(
+    (".git", "__pycache__", "node_modules", "site-packages", ".ipynb_checkpoints", ".venv", ".pixi", "conda-meta")
+)
+_SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/usr", "/lib", "/run", "/var/cache", "/System", "/Library")
+_CODE_SUFFIXES = (".py", ".pyc", ".so", ".pth", ".ttf", ".otf", ".pem")
+
+
+class Paths:
+    """A label is relative to the workspace with forward slashes, or absolute for a file outside it."""
+
+    def __init__(self, workspace: str, scratch: str) -> None:
+        self._roots = _prefixes((workspace,))
+        environment = _prefixes((sys.prefix, sys.base_prefix, scratch))
+        self._skipped_inside = tuple(p for p in environment if p.startswith(self._roots) and p not in self._roots)
+        system = (*_SYSTEM_FOLDERS, os.environ.get("SYSTEMROOT", "/proc"), os.path.expanduser("~/Library"))
+        self._skipped_outside = environment + _prefixes(system)
+
+    def label_all(self, paths: Iterable[object]) -> list[str]:
+        """Labels paths as `open` got them. A cell may open tens of thousands, in a few folders."""
+        folders: dict[str, str | None] = {}
+        labels = []
+        for given in paths:
+            path = given if type(given) is str else as_text(given)
+            if path is None:
+                continue
+            if os.altsep:
+                path = path.replace(os.altsep, os.sep)
+            head, separator, name = path.rpartition(os.sep)
+            if head.endswith("__pycache__"):
+                # A module whose bytecode is cached is imported without its source being opened.
+                head, separator, name = head[: -len("__pycache__")] or ".", os.sep, name.partition(".")[0] + ".py"
+            head += separator
+            if head not in folders:
+                folders[head] = self._folder_label(head)
+            folder = folders[head]
+            if folder is None or ((name.endswith(_CODE_SUFFIXES) or name[:1] == ".") and os.path.isabs(folder)):
+                continue
+            labels.append(folder + name)
+        return labels
+
+    def label(self, path: str) -> str | None:
+        if "__pycache__" in path:
+            return None
+        labels = self.label_all((path,))
+        return labels[0] if labels else None
+
+    def is_inside(self, path: str) -> bool:
+        return os.path.normcase(path).startswith(self._roots)
+
+    def _folder_label(self, folder: str) -> str | None:
+        try:
+            absolute = os.path.join(os.path.abspath(folder), "")
+        except (OSError, ValueError):
+            return None
+        comparable = os.path.normcase(absolute)
+        root = next((root for root in self._roots if comparable.startswith(root)), None)
+        parts = absolute[len(root or "") :].split(os.sep)
+        if not _NOT_DATA.isdisjoint(parts):
+            return None
+        if root is not None:
+            return None if comparable.startswith(self._skipped_inside) else "/".join(parts)
+        if comparable.startswith(self._skipped_outside) or any(p[:1] == "." or p == "AppData" for p in parts):
+            return None
+        # The user may know the workspace by a link to it.
+        real = os.path.join(os.path.realpath(absolute), "")
+        return self._folder_label(real) if self.is_inside(real) else absolute
+
+
+def as_text(path: object) -> str | None:
+    """None for a file descriptor."""
+    return os.fsdecode(path) if isinstance(path, (str, bytes, os.PathLike)) else None
+
+
+def _prefixes(folders: Iterable[str]) -> tuple[str, ...]:
+    spellings = (spell(folder) for folder in folders for spell in (os.path.abspath, os.path.realpath))
+    return tuple(dict.fromkeys(os.path.normcase(os.path.join(folder, "")) for folder in spellings))

@@ -1,0 +1,103 @@
+"""Tells the host what each cell did to files and to variables. The host does the hashing."""
+
+from __future__ import annotations
+
+import time
+
+from .file_access import FileAccess
+from .intentions import foresee, reachable
+from .paths import Paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import ast
+
+    from ..session import Session
+    from .installed import Installed
+    from .variables import VariableFlow
+else:
+    from . import syntax as ast
+
+# A cell that lasts this long may be waiting for a process that an earlier cell started.
+WAITING_NS = 50_000_000
+
+# When the last cell began and ended, in nanoseconds, for `services.provenance`.
+last_cell_ns = [0, 0]
+
+
+class Observer:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._files = FileAccess(session.workspace, session.scratch)
+        self._workspace = session.workspace
+        self._installed: Installed | None = None
+        self._flow: VariableFlow | None = None
+        self._tree: ast.Module | None = None
+        self._nodes: list[ast.AST] = []
+
+    def before_cell(self, cell_id: str, tree: ast.Module | None) -> None:
+        self._tree = None if tree is None or all(map(_is_literal, tree.body)) else tree
+        if self._session.workspace != self._workspace:
+            self._workspace = self._session.workspace
+            self._files.paths = Paths(self._workspace, self._session.scratch)
+        last_cell_ns[0] = time.time_ns()
+        self._files.start(cell_id)
+        if self._tree:
+            self._nodes = reachable(self._tree, self._flow.code if self._flow else {})
+            try:
+                foresee(self._nodes, self._session.namespace, self._files)
+            except Exception:  # It looks at the user's objects. Without it, only a copy for Undo is lost.
+                return
+
+    def after_cell(self) -> dict[str, object]:
+        report = self._files.stop()
+        tree, self._tree = self._tree, None
+        last_cell_ns[1] = time.time_ns()
+        if self._files.ever_spawned and last_cell_ns[1] - last_cell_ns[0] > WAITING_NS:
+            report["native"] = True
+        if tree is None:
+            report["effects"] = {}
+        else:
+            try:
+                self._analyse(tree, report)
+            except Exception:  # It looks at the user's objects. With no effects, the host assumes every effect.
+                report["native"] = True
+        if "native" in report or "writes" in report:
+            self._add_installed(report)
+        return report
+
+    def _add_installed(self, report: dict[str, object]) -> None:
+        if self._installed is None:
+            from .installed import Installed
+
+            self._installed = Installed()
+        news = self._installed.news(self._workspace)
+        if news:
+            report["installed"] = news
+
+    def _analyse(self, tree: ast.Module, report: dict[str, object]) -> None:
+        if self._flow is None:
+            from .variables import VariableFlow
+
+            self._flow = VariableFlow(self._session.namespace, self._session.workspace)
+        effects = self._flow.follow(tree)
+        report["effects"] = effects.to_json()
+        if effects.native:
+            report["native"] = True
+        if effects.native and effects.file_arguments:
+            from .named_files import named_files
+            from .spellings import Spellings
+
+            spellings = Spellings(self._nodes, self._session.namespace)
+            seen = self._files.reads
+            groups = map(self._files.paths.label_all, named_files(effects.file_arguments, spellings))
+            # Where a pattern fits a file that Python opened, the reader is one whose reads are all seen.
+            report["named"] = [label for labels in groups if seen.isdisjoint(labels) for label in labels]
+
+
+def _is_literal(statement: ast.stmt) -> bool:
+    if not isinstance(statement, ast.Expr):
+        return isinstance(statement, ast.Pass)
+    value = statement.value
+    parts = (value.left, value.right) if isinstance(value, ast.BinOp) else (value,)
+    return all(isinstance(part, ast.Constant) for part in parts)

@@ -1,0 +1,100 @@
+"""What capture asks of a kernel on another file system, and what a replay asks of its kernels."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import sys
+from typing import TYPE_CHECKING, Any
+
+from ..observers.files import MAX_FILES
+from ..observers.guard import protect
+from ..observers.paths import Paths
+from ..observers.provenance import last_cell_ns
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..session import Session
+
+MAX_HASHED_BYTES = 1024**3
+MAX_SCANNED = 200_000
+# File times come from a clock that lags by up to one tick.
+_TICK_NS = 11_000_000
+_reported: dict[str, int] = {}
+
+
+def changed(session: Session, _params: dict[str, Any]) -> list[str]:
+    """The files of the workspace that changed during the last cell."""
+    found: dict[str, int] = {}
+    for _, entry in zip(range(MAX_SCANNED), _files(session.workspace, Paths(session.workspace, session.scratch))):
+        try:
+            status = entry.stat(follow_symlinks=False)
+        except OSError:
+            continue
+        changed_ns = max(status.st_ctime_ns, status.st_mtime_ns if os.name == "nt" else 0)
+        if last_cell_ns[0] - _TICK_NS <= changed_ns <= last_cell_ns[1] + _TICK_NS:
+            found[os.path.relpath(entry.path, session.workspace).replace(os.sep, "/")] = changed_ns
+    fresh = [label for label, changed_ns in found.items() if _reported.get(label) != changed_ns]
+    _reported.clear()
+    _reported.update(found)
+    return fresh[:MAX_FILES]
+
+
+def hashes(session: Session, params: dict[str, Any]) -> list[str | bool | None]:
+    """None where there is no file; False for one that is too large or cannot be read."""
+    return [_hash(os.path.join(session.workspace, label)) for label in params["paths"]]
+
+
+def isolate(session: Session, params: dict[str, Any]) -> None:
+    """Makes `folder` the workspace, and refuses changes to the `real` one."""
+    folder = params["folder"]
+    os.makedirs(folder, exist_ok=True)
+    sys.path[:] = [folder if entry == session.workspace else entry for entry in sys.path]
+    session.workspace = folder
+    os.chdir(folder)
+    protect(params["real"], folder)
+
+
+def stage(session: Session, params: dict[str, Any]) -> None:
+    """Readies the workspace of a replay, with files from the `real` one."""
+    for label in params["folders"]:
+        os.makedirs(os.path.join(session.workspace, label), exist_ok=True)
+    for label in params["remove"]:
+        if os.path.isfile(os.path.join(session.workspace, label)):
+            os.remove(os.path.join(session.workspace, label))
+    for label in params["copy"]:
+        if os.path.isfile(os.path.join(params["real"], label)):
+            shutil.copyfile(os.path.join(params["real"], label), os.path.join(session.workspace, label))
+
+
+def present(session: Session, params: dict[str, Any]) -> list[str]:
+    return [name for name in params["names"] if name in session.namespace]
+
+
+def _files(folder: str, paths: Paths) -> Iterator[os.DirEntry[str]]:
+    try:
+        entries = list(os.scandir(folder))
+    except OSError:
+        return
+    for entry in entries:
+        if entry.is_file(follow_symlinks=False):
+            yield entry
+        elif entry.is_dir(follow_symlinks=False) and paths.label(os.path.join(entry.path, "file")):
+            yield from _files(entry.path, paths)
+
+
+def _hash(path: str) -> str | bool | None:
+    if not os.path.isfile(path):
+        return None
+    digest = hashlib.sha256()
+    try:
+        if os.path.getsize(path) > MAX_HASHED_BYTES:
+            return False
+        with open(path, "rb") as file:
+            while chunk := file.read(1024 * 1024):
+                digest.update(chunk)
+    except OSError:
+        return False
+    return digest.hexdigest()

@@ -1,0 +1,40 @@
+"""The state that cells, services and observers share."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Session:
+    def __init__(self, workspace: str, scratch: str) -> None:
+        self.workspace = workspace
+        # A private folder, removed with the kernel.
+        self.scratch = scratch
+        # Assay's own names, with the values that they get back after each cell.
+        self.reserved: dict[str, Any] = {}
+        # By file name, the code of each cell, oldest first. Past a limit the oldest are forgotten.
+        self.sources: dict[str, str] = {}
+        self.cell_count = 0
+        # Of the last cell that started.
+        self.cell_id: str | None = None
+
+        # pickle, dataclasses and multiprocessing find a cell's definitions through `sys.modules["__main__"]`.
+        self._launcher = sys.modules["__main__"]
+        module = sys.modules["__main__"] = type(sys)("__main__")
+        self.namespace: dict[str, Any] = vars(module)
+        self.namespace["__builtins__"] = builtins
+
+    def reserve(self, name: str, value: object) -> None:
+        self.reserved[name] = self.namespace[name] = value
+
+    def restore_reserved(self) -> list[str]:
+        """Returns the names that had been rebound or deleted."""
+        changed = [name for name, value in self.reserved.items() if self.namespace.get(name, self) is not value]
+        self.namespace.update(self.reserved)
+        self.namespace.setdefault("__name__", "__main__")
+        return changed

@@ -1,0 +1,1 @@
+"""The data viewer's computations, each done by the library that holds the data."""

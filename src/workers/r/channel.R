@@ -1,0 +1,34 @@
+# Messages to and from the supervisor. No connection stays open, so a cell cannot close or divert one.
+
+include("json-read", "json-write")
+
+# As they are before the worker patches them for cells.
+exit_process <- base::quit
+open_pipe <- base::file
+
+# The next message. Ends the process on `shutdown`, or when the supervisor is gone.
+receive <- function() {
+  inbox <- open_pipe(session$inbox, "rb", raw = TRUE, encoding = "native.enc")
+  line <- tryCatch(readLines(inbox, n = 1L, warn = FALSE, encoding = "UTF-8"), finally = close(inbox))
+  message <- if (length(line) == 1L) from_json(line)
+  if (is.null(message) || identical(message$method, "shutdown")) exit_process("no", runLast = FALSE)
+  message
+}
+
+send <- function(message) {
+  line <- charToRaw(paste0(to_json(c(list(jsonrpc = "2.0"), message)), "\n"))
+  flush(stdout())
+  outbox <- open_pipe(session$outbox, "wb", raw = TRUE, encoding = "native.enc")
+  on.exit(close(outbox))
+  writeBin(line, outbox)
+}
+
+# `data` is by MIME type. Waiting for the response keeps later text after the display.
+send_display <- function(data) {
+  suspendInterrupts({
+    session$display_count <- (session$display_count %||% 0L) + 1L
+    send(list(id = session$display_count, method = "display", params = list(data = data)))
+    receive()
+  })
+  invisible()
+}

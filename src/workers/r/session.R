@@ -1,0 +1,69 @@
+# What the worker knows for as long as it runs.
+
+include("patch")
+
+OLDEST_R <- "4.0.0"
+
+session <- new.env()
+session$cell_count <- 0L
+session$observers <- list()
+
+`%||%` <- function(value, fallback) if (is.null(value)) fallback else value
+
+start_session <- function(params) {
+  if (getRversion() < OLDEST_R) stop("Assay needs R ", OLDEST_R, " or later, and this is R ", getRversion(), ".")
+  session$pid <- Sys.getpid()
+  session$workspace <- params$cwd %||% getwd()
+  session$scratch <- params$scratch %||% tempdir()
+  session$first_search <- search()
+  identity <- identify_r()
+  session$root <- identity$root
+
+  options(keep.source = TRUE, width = 120, help_type = "text", pager = print_pages)
+  guard_quit()
+  redirect_view()
+  capture_figures()
+  for (name in params$observers) {
+    include(paste0("observers/", name))
+    session$observers[[name]] <- worker[[paste0(name, "_observer")]]()
+  }
+  identity
+}
+
+# A prefix keeps R in lib/R, and an Rscript for it in bin.
+identify_r <- function() {
+  root <- sub("[/\\\\]lib(64)?[/\\\\]R$", "", R.home())
+  windows <- .Platform$OS.type == "windows"
+  places <- if (windows) file.path(R.home(), "bin/Rscript.exe") else file.path(c(root, R.home()), "bin/Rscript")
+  native <- function(path) if (windows) normalizePath(path, mustWork = FALSE) else path
+  list(
+    interpreter = native(c(places[file.exists(places)], places)[[1]]),
+    root = native(root),
+    runtime = "r",
+    version = as.character(getRversion())
+  )
+}
+
+# Help pages underline with backspaces.
+print_pages <- function(files, ...) {
+  for (file in files) writeLines(gsub("_\b", "", readLines(file), fixed = TRUE))
+}
+
+# In the C locale, which containers and services often have, R would print every other letter as an escape.
+use_utf8 <- function() {
+  for (locale in c("C.UTF-8", "en_US.UTF-8")) {
+    if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
+  }
+}
+
+# Keeps a cell's options away from what the worker formats for the host.
+with_plain_options <- function(code) {
+  chosen <- options(OutDec = ".", scipen = 0, digits = 7, warn = 0, encoding = "native.enc")
+  on.exit(suppressWarnings(options(chosen)))
+  code
+}
+
+# False in a process that a cell forked, as `parallel::mclapply` does.
+is_kernel_process <- function() {
+  Sys.getpid() == session$pid
+}
