@@ -1,0 +1,78 @@
+// The variables that a kernel starts with, as far as they follow from files and need no program to be run.
+import { join } from "node:path";
+import { z } from "zod";
+import { MODEL_KEY_NAMES } from "../models/providers";
+import { bytesOf, jsonOf, pathsIn } from "./disk";
+import type { Environment } from "./environment";
+import { type Machine, normalizeNames, pathsOf, programFolders, splitList, type Variables } from "./machine";
+import { isCondaPrefix, isVenv } from "./prefix";
+
+/** What no kernel may see: the variables that the config takes keys from, and the keys themselves under any name. */
+export interface Secrets {
+  names: string[];
+  values: string[];
+}
+
+/** `BASH_ENV` names a file that every `bash -c` reads, which could put another Python first. */
+const NEVER_INHERITED = /^(ELECTRON_.*|VSCODE_.*|PYTHONHOME|PYTHONEXECUTABLE|__PYVENV_LAUNCHER__|BASH_ENV)$/;
+const OF_ACTIVE_ENVIRONMENT =
+  /^(VIRTUAL_ENV(_PROMPT)?|CONDA_(PREFIX(_\d+)?|DEFAULT_ENV|SHLVL|PROMPT_MODIFIER)|POETRY_ACTIVE|PIXI_(IN_SHELL|PROJECT_.*|ENVIRONMENT_.*))$/;
+
+export function inheritable(variables: Variables, secrets: Secrets): Variables {
+  const keyNames = new Set([...MODEL_KEY_NAMES, ...secrets.names].map((name) => name.toUpperCase()));
+  const allowed = ([name, value]: [string, string]): boolean =>
+    !NEVER_INHERITED.test(name) && !keyNames.has(name.toUpperCase()) && !secrets.values.includes(value);
+  return Object.fromEntries(Object.entries(variables).filter(allowed));
+}
+
+/** The workspace's `.env`. `${NAME}` stands for an earlier line or an inherited variable, and else stays as it is. */
+export async function workspaceVariables(workspace: string, machine: Machine, secrets: Secrets): Promise<Variables> {
+  const bytes = await bytesOf(join(workspace, ".env"));
+  if (bytes === null) return {};
+  const { parseDotenv } = await import("./dotenv-file");
+  const known = new Map(Object.entries(inheritable(machine.variables, secrets)));
+  const declared = inheritable(normalizeNames(parseDotenv(bytes), machine.platform), secrets);
+  for (const [name, value] of Object.entries(declared)) {
+    declared[name] = value
+      .replace(/\$\{(\w+)\}/g, (whole, other: string) => known.get(other) ?? whole)
+      .replaceAll("\0", "");
+    known.set(name, declared[name]);
+  }
+  return declared;
+}
+
+/** Leaves whatever environment Assay itself was started in, and enters this one. */
+export function enter(environment: Environment, outside: Variables, platform: NodeJS.Platform): Variables {
+  const paths = pathsOf(platform);
+  const variables = Object.fromEntries(Object.entries(outside).filter(([name]) => !OF_ACTIVE_ENVIRONMENT.test(name)));
+  const own = programFolders(environment, platform);
+  const left = outside.VIRTUAL_ENV ? ["bin", "Scripts"].map((name) => paths.join(outside.VIRTUAL_ENV ?? "", name)) : [];
+  const inherited = splitList(outside.PATH ?? (platform === "win32" ? "" : "/usr/bin:/bin"), platform);
+  variables.PATH = [...own, ...inherited.filter((folder) => !own.includes(folder) && !left.includes(folder))].join(
+    paths.delimiter,
+  );
+
+  if (isVenv(environment)) variables.VIRTUAL_ENV = environment.root;
+  if (environment.kind === "pyenv") variables.PYENV_VERSION = paths.basename(environment.root);
+  if (environment.language === "r") delete variables.R_HOME;
+  if (isCondaPrefix(environment)) {
+    variables.CONDA_PREFIX = environment.root;
+    variables.CONDA_DEFAULT_ENV =
+      paths.basename(paths.dirname(environment.root)) === "envs" ? paths.basename(environment.root) : environment.root;
+    variables.CONDA_SHLVL = "1";
+  }
+  return variables;
+}
+
+const variablesSchema = z.record(z.string().regex(/^\w+$/), z.string());
+const stateSchema = z.object({ env_vars: variablesSchema });
+
+/** What a conda prefix's packages declare, and what `conda env config vars set` stored. */
+export async function declaredVariables(root: string): Promise<Variables> {
+  const files = await Promise.all((await pathsIn(join(root, "etc", "conda", "env_vars.d"))).map(jsonOf));
+  const state = stateSchema.safeParse(await jsonOf(join(root, "conda-meta", "state"))).data;
+  const sets = [...files.map((file) => variablesSchema.safeParse(file).data), state?.env_vars];
+  return Object.fromEntries(
+    sets.flatMap((set) => Object.entries(set ?? {})).filter(([, value]) => value !== "***unset***"),
+  );
+}

@@ -1,0 +1,48 @@
+import type { Environment, Language } from "../environments/environment";
+
+export type EndedReason = "closed" | "restarted" | "switched" | "crashed" | "abandoned";
+
+/** Why a kernel exists: for an agent's cells, for `host.exec_background`, or to reproduce an artifact. */
+export type KernelRole = "foreground" | "background" | "replay";
+
+/** Who the running worker says it is. */
+export interface ReportedEnvironment {
+  interpreter: string;
+  environmentName: string;
+  environmentRoot: string;
+  /** `python` or `r`. */
+  runtime: string;
+  version: string;
+}
+
+/** Variables that a generation received from another one, rather than from its own cells. */
+export interface GenerationOrigin {
+  kind: "checkpoint" | "share";
+  generationId: string;
+  /** The last cell of that generation whose effects the variables may hold. */
+  asOfCellId: string;
+  names: string[];
+}
+
+/** One lifetime of one kernel process. Times are ISO 8601. */
+export interface Generation {
+  generationId: string;
+  sessionKey: string;
+  agentId: string;
+  parentAgentId: string | null;
+  language: Language;
+  role: KernelRole;
+  /** Counts from 1 for each agent and language. */
+  ordinal: number;
+  environment: ReportedEnvironment;
+  /** What was asked for, so that the same can be started again. */
+  requested: Environment;
+  /** Where the process ran: platform, host name, pid, and a launcher's image digest, job id or node. */
+  placement: Record<string, string>;
+  origin: GenerationOrigin | null;
+  startedAt: string;
+  endedAt: string | null;
+  endedReason: EndedReason | null;
+  /** The cause of a crash. */
+  endedDetail: string | null;
+}

@@ -1,0 +1,20 @@
+export const HEARTBEAT_TIMEOUT_MS = 30_000;
+const BEATS = 6;
+
+/** Notices a connection that is lost without closing. It counts beats, so a host that was paused blames nobody. */
+export class Heartbeat {
+  #missed = 0;
+  readonly #timer: NodeJS.Timeout;
+
+  constructor(timeoutMs: number, ping: () => void, onSilence: () => void) {
+    this.#timer = setInterval(() => (++this.#missed < BEATS ? ping() : onSilence()), timeoutMs / BEATS).unref();
+  }
+
+  heard(): void {
+    this.#missed = 0;
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+}

@@ -1,0 +1,39 @@
+// What the supervisor and the workers send. docs/protocol.md says what each part means.
+import { z } from "zod";
+
+const strings = z.record(z.string(), z.string());
+
+export const spawnedSchema = z.object({ cwd: z.string(), scratch: z.string(), placement: strings });
+export const outputSchema = z.object({ name: z.enum(["stdout", "stderr"]), text: z.string() });
+export const spilledSchema = z.object({ path: z.string() });
+export const exitedSchema = z.object({ code: z.int().optional(), signal: z.int().optional() });
+
+export const reportSchema = z.object({
+  interpreter: z.string(),
+  root: z.string(),
+  runtime: z.string(),
+  version: z.string(),
+});
+
+export const displaySchema = z
+  .object({ data: strings, reduced: z.string().nullish() })
+  .transform(({ data, reduced }) => ({ data: { "text/plain": "", ...data }, ...(reduced ? { reduced } : {}) }));
+
+const assignedSchema = z.object({ name: z.string(), type: z.string(), length: z.number().nullable().default(null) });
+
+export const outcomeSchema = z.object({
+  status: z.enum(["ok", "error", "interrupted"]),
+  value: z.string().nullable().default(null),
+  valueDisplayed: z.boolean().default(false),
+  error: z.object({ name: z.string(), message: z.string(), traceback: z.string() }).nullable().default(null),
+  progress: z
+    .object({ line: z.int().nullable().default(null), assigned: z.array(assignedSchema) })
+    .nullable()
+    .default(null),
+  notes: z.array(z.string()).default([]),
+  observations: z.record(z.string(), z.unknown()).default({}),
+});
+
+export type Spawned = z.infer<typeof spawnedSchema>;
+export type WorkerExit = z.infer<typeof exitedSchema>;
+export type Outcome = z.infer<typeof outcomeSchema>;

@@ -1,0 +1,39 @@
+// What no sandboxed process may read.
+import { readFile, realpath } from "node:fs/promises";
+import { devNull, homedir } from "node:os";
+import { join } from "node:path";
+import { assayHome, defaultConfigPath } from "../../config/home";
+import { thisMachine } from "../../environments/machine";
+import { workspaceVariables } from "../../environments/variables";
+import { contains } from "../../tools/files/confinement";
+import { credentialPaths, pointedAt } from "./credentials";
+
+/** Assay's own files and the credentials, with the key files that `.env` or `variables` point to. */
+export async function hiddenPaths(
+  workspace: string,
+  configPath: string | undefined,
+  variables: Record<string, string> = {},
+): Promise<string[]> {
+  const home = assayHome();
+  const declared = await workspaceVariables(workspace, thisMachine(), { names: [], values: [] });
+  const paths = [
+    ...[home, join(home, "workspaces"), join(home, "sandboxes"), defaultConfigPath(), configPath ?? []].flat(),
+    ...credentialPaths(homedir(), process.env),
+    ...[process.env, declared, variables].flatMap((each) => pointedAt(each, workspace)),
+  ];
+  const kept = [...new Set(paths)].map(async (path) => {
+    const real = await realpath(path).catch(() => path);
+    // People turn off a history or a config by leading it to the null device, which every program needs.
+    return real === devNull || contains(real, workspace) ? [] : [path];
+  });
+  return (await Promise.all(kept)).flat();
+}
+
+/** `.env`, if it sets a variable that is not among those given. */
+export async function secretDotenv(workspace: string, given: Record<string, string> = {}): Promise<string[]> {
+  const path = join(workspace, ".env");
+  const bytes = await readFile(path).catch(() => null);
+  if (bytes === null) return [];
+  const { parseDotenv } = await import("../../environments/dotenv-file");
+  return Object.keys(parseDotenv(bytes)).every((name) => name in given) ? [] : [path];
+}

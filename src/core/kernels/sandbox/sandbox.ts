@@ -1,0 +1,214 @@
+import { rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { delimiter, isAbsolute, join, resolve } from "node:path";
+import type { Config } from "../../config/config";
+import { expandTilde } from "../../config/home";
+import type { ActivatedEnvironment, Confine, Environment } from "../../environments/environment";
+import { AssayError } from "../../errors";
+import { contains, type Protection } from "../../tools/files/confinement";
+import type { Mount } from "../launchers/container-command";
+import type { KernelProcess, Launch, LaunchRequest } from "../launchers/launcher";
+import { supervisorCommand } from "../launchers/local";
+import { whenOrphaned } from "../launchers/orphaned";
+import { startProcess } from "../launchers/process";
+import { quoteWord } from "../launchers/shell";
+import { explainBlocked } from "./blocked";
+import { protectiveMounts } from "./container-mounts";
+import { isCredential, withoutCredentials } from "./credentials";
+import { environmentsWithin, filesOf, guardedByName, ownCode } from "./guarded";
+import { hiddenPaths, secretDotenv } from "./hidden";
+import { Ledger } from "./ledger";
+import type { Policy } from "./policy";
+import { copyMatplotlibSettings, kernelVariables, makePrivateFolder, toolVariables } from "./private-folder";
+import { requireMechanism } from "./support";
+
+/** What a tool that runs for an environment may do beyond reading. */
+export interface Allowance {
+  workspace: string;
+  environment: Environment;
+  writable?: string[];
+  network?: boolean;
+}
+
+/** The rules, for a container. It sees nothing of this machine but the workspace. */
+export interface Enclosure {
+  /** To go over the workspace, in this order. */
+  mounts: Mount[];
+  network: boolean;
+}
+
+/** Starts kernels and tools under the rules of the approval mode `sandbox`. */
+export class Sandbox {
+  /** By root. They may lie where no search would find them. */
+  readonly #named = new Map<string, Environment>();
+
+  constructor(private readonly options: { config: () => Config; configPath?: string }) {}
+
+  /** Keeps the sandboxes that start from now on from writing to this environment. */
+  guard(environment: Environment): void {
+    if (environment.launcher === undefined) this.#named.set(environment.root, environment);
+  }
+
+  /** The same rules, for the file tools. */
+  async protection(workspace: string): Promise<Protection> {
+    const environments = await this.#environments(workspace);
+    const unwritable = [...guardedByName(workspace), ...(await programFiles(environments, workspace))];
+    return { unreadable: await this.#hidden(workspace), unwritable };
+  }
+
+  async launch(request: LaunchRequest, environment: ActivatedEnvironment): Promise<Launch> {
+    const { python, workspace, scratchWorkspace: standIn } = request;
+    const mechanism = await requireMechanism(workspace);
+    requireOwnFolder(workspace);
+    const { network } = this.options.config().sandbox;
+    const environments = [...(await this.#environments(workspace)), python, environment];
+    const code = await programFiles(environments, workspace);
+    const temporary = await makePrivateFolder();
+    const confine = (variables: Record<string, string>): Record<string, string> => ({
+      ...withoutCredentials(variables),
+      ...kernelVariables(temporary),
+    });
+    const leave = standIn === undefined ? await new Ledger(workspace).enter(environments, mechanism.mounts) : undefined;
+    try {
+      const variables = confine(python.variables);
+      const prefix = await mechanism.prefix({
+        workspace,
+        standIn,
+        writable: standIn === undefined ? [workspace] : [],
+        guarded: standIn === undefined ? [...guardedByName(workspace), ...code] : code,
+        hidden: [...(await this.#hidden(workspace, python.variables)), ...(await secretDotenv(workspace, variables))],
+        needed: await this.#needed(workspace, [python, environment], python.variables),
+        temporary,
+        network,
+      });
+      await copyMatplotlibSettings(temporary, python.variables);
+      const script = await writeStartScript(temporary, variables);
+      const cwd = mechanism.mounts ? workspace : (standIn ?? workspace);
+      const command = [...prefix, "/bin/sh", script, ...supervisorCommand(python.interpreter)];
+      const process = startProcess(command, { variables: {}, cwd });
+      // A sandbox dies with Assay, with no time to clean up.
+      void process.ended.then(whenOrphaned(["/bin/rm", "-rf", temporary], {}));
+      return {
+        process: leave ? endingWith(leave, process) : process,
+        bootstrap: false,
+        sharesFiles: true,
+        cwd,
+        temporaryFolder: temporary,
+        privateFolder: temporary,
+        rVariables: confine(environment.variables),
+        annotate: (execution) =>
+          explainBlocked(execution, { network, outOfSight: mechanism.outOfSight, inSight: [cwd, temporary] }),
+      };
+    } catch (error) {
+      await Promise.all([leave?.(), rm(temporary, { recursive: true, force: true })]);
+      throw error;
+    }
+  }
+
+  /** Has a container started under the same rules. */
+  async enclose(request: LaunchRequest, start: (enclosure: Enclosure) => Promise<Launch>): Promise<Launch> {
+    const { python, workspace, scratchWorkspace } = request;
+    requireOwnFolder(workspace);
+    const { network } = this.options.config().sandbox;
+    const environments = await this.#environments(workspace);
+    const leave = await new Ledger(workspace).enter(environments, true);
+    try {
+      const guarded = [...guardedByName(workspace), ...(await programFiles(environments, workspace))];
+      const hidden = [...(await this.#hidden(workspace)), ...(await secretDotenv(workspace, python.forwarded))];
+      const mounts = scratchWorkspace === undefined ? await protectiveMounts(workspace, guarded, hidden) : [];
+      const launch = await start({ mounts, network });
+      return {
+        ...launch,
+        process: endingWith(leave, launch.process),
+        annotate: (execution) => explainBlocked(execution, { network, outOfSight: [], inSight: [] }),
+      };
+    } catch (error) {
+      await leave();
+      throw error;
+    }
+  }
+
+  /** Gives `work` the means to run commands in a sandbox, which is set up only if it does. */
+  async confining<T>(allowance: Allowance, work: (confine: Confine) => Promise<T>): Promise<T> {
+    const { workspace, environment, writable = [], network = this.options.config().sandbox.network } = allowance;
+    const undo: (() => Promise<void>)[] = [];
+    const confine: Confine = async (command) => {
+      const mechanism = await requireMechanism(workspace);
+      requireOwnFolder(workspace);
+      const temporary = await makePrivateFolder();
+      undo.push(() => rm(temporary, { recursive: true, force: true }));
+      const environments = [...(await this.#environments(workspace)), environment];
+      const code = await programFiles(environments, workspace);
+      if (writable.includes(workspace)) undo.push(await new Ledger(workspace).enter(environments, mechanism.mounts));
+      const opened = (path: string): boolean =>
+        writable.some((other) => other !== workspace && (contains(other, path) || contains(path, other)));
+      const policy: Policy = {
+        workspace,
+        writable,
+        guarded: [...guardedByName(workspace), ...code].filter((path) => contains(workspace, path) && !opened(path)),
+        hidden: [...(await this.#hidden(workspace)), ...(await secretDotenv(workspace))],
+        needed: [
+          ...(await this.#needed(workspace, [environment], process.env)),
+          ...command.filter((word) => isAbsolute(word)),
+        ],
+        temporary,
+        network,
+      };
+      const unset = Object.keys(process.env).flatMap((name) => (isCredential(name) ? ["-u", name] : []));
+      const set = Object.entries(toolVariables(temporary)).map(([name, value]) => `${name}=${value}`);
+      return ["/usr/bin/env", ...unset, ...set, ...(await mechanism.prefix(policy)), ...command];
+    };
+    try {
+      return await work(confine);
+    } finally {
+      await Promise.all(undo.map((step) => step()));
+    }
+  }
+
+  async #environments(workspace: string): Promise<Environment[]> {
+    return [...(await environmentsWithin(workspace)), ...this.#named.values()];
+  }
+
+  #hidden(workspace: string, variables?: Record<string, string>): Promise<string[]> {
+    return hiddenPaths(workspace, this.options.configPath, variables);
+  }
+
+  async #needed(
+    workspace: string,
+    environments: Environment[],
+    { PATH = "", PYTHONPATH = "" }: Record<string, string | undefined>,
+  ): Promise<string[]> {
+    const data = this.options.config().tools.dataFolders.map((folder) => resolve(workspace, expandTilde(folder)));
+    const searched = [PATH, PYTHONPATH].flatMap((list) => list.split(delimiter)).filter((path) => isAbsolute(path));
+    const interpreters = environments.map(({ interpreter }) => interpreter).filter((path) => isAbsolute(path));
+    return [homedir(), ...data, ...searched, ...interpreters, ...(await programFiles(environments, workspace))];
+  }
+}
+
+async function programFiles(environments: Environment[], workspace: string): Promise<string[]> {
+  const local = environments.filter(({ launcher }) => launcher === undefined);
+  return [...new Set([...ownCode(), ...(await Promise.all(local.map((each) => filesOf(each, workspace)))).flat()])];
+}
+
+/** A ledger that cannot be written must not keep a dead kernel from being seen as dead. */
+function endingWith(leave: () => Promise<void>, process: KernelProcess): KernelProcess {
+  return { ...process, ended: process.ended.finally(() => leave().catch(() => undefined)) };
+}
+
+function requireOwnFolder(workspace: string): void {
+  if (!contains(workspace, homedir())) return;
+  const problem = `The workspace ${workspace} holds your home folder, whose start-up files a cell could then change.`;
+  throw new AssayError("sandbox.workspace", `${problem} Nothing was run.`, {
+    remedy: 'Open a project folder, or choose the approval mode "ask" or "auto".',
+  });
+}
+
+/** The variables are set inside the sandbox, where `LD_PRELOAD` does no harm, and appear on no command line. */
+async function writeStartScript(folder: string, variables: Record<string, string>): Promise<string> {
+  const exports = Object.entries(variables)
+    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
+    .map(([name, value]) => `command export ${name}=${quoteWord(value)} 2>/dev/null\n`);
+  const script = join(folder, "start.sh");
+  await writeFile(script, `/bin/rm -f "$0"\n${exports.join("")}exec "$@"\n`, { mode: 0o600 });
+  return script;
+}
