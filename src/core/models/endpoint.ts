@@ -1,0 +1,79 @@
+import { AssayError } from "../errors";
+import { BUILT_IN_PROVIDERS, type BuiltInProvider } from "./providers";
+import type { ProviderSettings } from "./settings";
+
+const REMOTE_TIMEOUT_SECONDS = 300;
+/** A local server may load the model and read a long prompt on a CPU before it says anything. */
+const LOCAL_TIMEOUT_SECONDS = 1800;
+const DEFAULT_RETRIES = 4;
+
+export type Secrets = (provider: string) => Promise<string | undefined>;
+
+/** An OpenAI-compatible server, and how to talk to it. */
+export interface Endpoint {
+  provider: string;
+  builtIn: BuiltInProvider | undefined;
+  apiBase: string;
+  local: boolean;
+  /** For people: a host name, or "this machine". */
+  destination: string;
+  extraHeaders: Record<string, string>;
+  extraBody: Record<string, unknown>;
+  timeoutMs: number;
+  maxRetries: number;
+  /** Looked up for each request, so that a new key counts at once. Rejects when one is needed and there is none. */
+  apiKey(): Promise<string | undefined>;
+}
+
+export function endpointOf(provider: string, settings: ProviderSettings = {}, secrets?: Secrets): Endpoint {
+  const builtIn = BUILT_IN_PROVIDERS.get(provider);
+  const url = baseUrl(provider, settings.apiBase ?? builtIn?.apiBase);
+  const local = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(url.hostname);
+  // A vendor's key is taken from its usual variable only on the way to that vendor.
+  const atVendor = builtIn?.apiBase ? new URL(builtIn.apiBase).origin === url.origin : isAzure(url);
+  const keyNames = builtIn && atVendor ? builtIn.keyNames : [];
+  return {
+    provider,
+    builtIn,
+    apiBase: url.href.replace(/\/+$/, ""),
+    local,
+    destination: local ? "this machine" : url.host,
+    extraHeaders: settings.extraHeaders ?? {},
+    extraBody: settings.extraBody ?? {},
+    timeoutMs: 1000 * (settings.timeoutSeconds ?? (local ? LOCAL_TIMEOUT_SECONDS : REMOTE_TIMEOUT_SECONDS)),
+    maxRetries: settings.maxRetries ?? DEFAULT_RETRIES,
+    async apiKey() {
+      const candidates = [await secrets?.(provider), settings.apiKey, ...keyNames.map((name) => process.env[name])];
+      const key = candidates.map((candidate) => candidate?.trim()).find(Boolean);
+      if (key || keyNames.length === 0 || settings.extraHeaders) return key;
+      throw new AssayError("config.no-key", `There is no API key for "${provider}".`, {
+        remedy: `Set ${keyNames.join(" or ")}, or providers.${provider}.apiKey in the config, or run "Assay: Set API Key".`,
+      });
+    },
+  };
+}
+
+function baseUrl(provider: string, address: string | undefined): URL {
+  const example = provider === "azure" ? "https://RESOURCE.openai.azure.com" : "http://127.0.0.1:8000/v1";
+  const refuse = (problem: string): AssayError =>
+    new AssayError("config.provider", `The provider "${provider}" ${problem}.`, {
+      remedy: `Set providers.${provider}.apiBase to a URL such as ${example}.`,
+    });
+  if (address === undefined) throw refuse("has no address");
+  const url = URL.parse(address.trim());
+  if (!url || !/^https?:$/.test(url.protocol)) throw refuse("has an address that is not an http or https URL");
+  if (url.username || url.password) throw refuse("has a password in its address, which belongs in apiKey");
+  url.hash = "";
+  url.pathname = url.pathname.replace(/\/chat\/completions\/?$/, "");
+  // The portal shows a deployment's own address, which takes neither a bearer key nor the name of another model.
+  if (provider === "azure" && url.pathname.startsWith("/openai/deployments/")) return new URL("/openai/v1", url);
+  if (url.pathname === "/") {
+    if (provider === "azure") url.pathname = "/openai/v1";
+    else if (provider === "ollama" || provider === "lmstudio") url.pathname = "/v1";
+  }
+  return url;
+}
+
+function isAzure(url: URL): boolean {
+  return /\.azure\.(com|us|cn)$/.test(url.hostname);
+}

@@ -1,0 +1,12 @@
+import type { Config } from "../config/config";
+import type { ModelInfo, ModelSelector } from "./model";
+
+/** Where one word may name either, a preset's name wins. */
+export function selectorFor(name: string, { modelPresets }: Config): ModelSelector {
+  return Object.hasOwn(modelPresets, name) ? { modelPreset: name } : { model: name };
+}
+
+/** All about a model that could change its answer. */
+export function modelIdentity({ provider, model, parameters }: ModelInfo): unknown {
+  return [provider, model, parameters];
+}
