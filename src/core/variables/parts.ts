@@ -1,0 +1,61 @@
+import { randomUUID } from "node:crypto";
+import { basename } from "node:path";
+import { z } from "zod";
+import type { ServiceRequest } from "../kernels/execution";
+import type { Kernel } from "../kernels/kernel";
+import { answerOf } from "./service";
+
+/** One file, which holds variables that share objects. Its name comes from a kernel, and must not lead anywhere. */
+export const partSchema = z.object({
+  file: z.string().regex(/^[\w-]{1,64}\.\w{1,8}$/),
+  names: z.array(z.string()),
+  bytes: z.number().nonnegative(),
+});
+export const omissionSchema = z.object({ name: z.string(), reason: z.string() });
+const loadedSchema = z.object({ restored: z.array(z.string()), missing: z.array(omissionSchema) });
+
+export type Part = z.infer<typeof partSchema>;
+/** A variable that was not saved or not loaded. */
+export type Omission = z.infer<typeof omissionSchema>;
+export type Loaded = z.infer<typeof loadedSchema>;
+
+/** Whether the kernel can use the host's private folders, or files must be copied over its connection. */
+export function reachesHostFiles(kernel: Kernel): boolean {
+  return kernel.generation.requested.launcher === undefined && !kernel.sandboxed;
+}
+
+/** A new folder on the kernel's side, for files on their way to or from the host. */
+export function transitFolder(kernel: Kernel): string {
+  return `${kernel.scratch}/variables-${randomUUID()}`;
+}
+
+/** A failure does no harm: the folder also goes when the kernel does. */
+export async function discardTransit(request: ServiceRequest, folder: string): Promise<void> {
+  await request("checkpoints.discard", { folder }).catch(() => undefined);
+}
+
+/** Loads files of the host into the kernel's namespace. */
+export async function loadParts(
+  kernel: Kernel,
+  method: "checkpoints.load" | "sharing.load",
+  parts: (Part & { path: string })[],
+  signal: AbortSignal,
+): Promise<Loaded> {
+  const load = (placed: typeof parts): Promise<Loaded> =>
+    answerOf(loadedSchema, kernel.request(method, { parts: placed }, signal));
+  if (reachesHostFiles(kernel)) return load(parts);
+
+  const folder = transitFolder(kernel);
+  const there = (path: string): string => `${folder}/${basename(path)}`;
+  try {
+    for (const { path } of parts) await kernel.sendFile(path, there(path), signal);
+    return await load(parts.map((part) => ({ ...part, path: there(part.path) })));
+  } finally {
+    await discardTransit(kernel.request.bind(kernel), folder);
+  }
+}
+
+/** Compiled code and pickles carry over between two releases only if they agree in this. */
+export function minorVersion(version: string): string {
+  return version.split(".").slice(0, 2).join(".");
+}
