@@ -1,0 +1,85 @@
+import { join, resolve } from "node:path";
+import { messageOf } from "../errors";
+import type { Log } from "../log";
+import type { Store } from "../store/store";
+import type { ContentState } from "./artifact";
+import { Disk, type Fingerprint } from "./disk";
+import { MAX_HASHED_INPUT_BYTES, MAX_STORED_BYTES } from "./limits";
+import { OriginalTable } from "./tables/originals";
+import { SnapshotTable } from "./tables/snapshots";
+import { TraceTable } from "./tables/traces";
+import { VersionTable } from "./tables/versions";
+
+export type KeptFile = Fingerprint & { sha256: string; content: ContentState };
+
+/** All that is kept about one workspace's artifacts: rows in its database, and contents by their hash. */
+export class Archive {
+  readonly disk = new Disk();
+  readonly versions: VersionTable;
+  readonly traces: TraceTable;
+  readonly originals: OriginalTable;
+  readonly snapshots: SnapshotTable;
+  readonly blobs: string;
+  readonly #pending = new Set<Promise<void>>();
+
+  constructor(
+    readonly workspace: string,
+    readonly store: Store,
+    readonly log: Log,
+  ) {
+    if (store.folder === null) throw new Error("Provenance needs a store on disk.");
+    this.blobs = join(store.folder, "blobs");
+    this.versions = new VersionTable(store.sql);
+    this.traces = new TraceTable(store.sql);
+    this.originals = new OriginalTable(store.sql);
+    this.snapshots = new SnapshotTable(store.sql);
+  }
+
+  blobPath(sha256: string): string {
+    return join(this.blobs, sha256.slice(0, 2), sha256);
+  }
+
+  /** The files at these labels, as they are now. */
+  async hash(labels: string[]): Promise<(Fingerprint | null)[]> {
+    if (labels.length === 0) return [];
+    const paths = labels.map((label) => resolve(this.workspace, label));
+    return this.disk.run("fingerprint", { paths, follow: true, maxHashedBytes: MAX_HASHED_INPUT_BYTES });
+  }
+
+  /** Hashes files whatever their size, and copies those within the limit. A link is not a file. */
+  async keep(labels: string[]): Promise<(KeptFile | null)[]> {
+    if (labels.length === 0) return [];
+    const paths = labels.map((label) => resolve(this.workspace, label));
+    const keep = { blobs: this.blobs, maxBytes: MAX_STORED_BYTES };
+    const files = await this.disk.run("fingerprint", { paths, follow: false, keep });
+    const problem = files.find((file) => file?.problem)?.problem;
+    if (problem) this.log.warn(`The content of an artifact was not stored: ${problem}`);
+    return files.map((file) => {
+      if (!file?.sha256) return null;
+      return {
+        ...file,
+        sha256: file.sha256,
+        content: file.stored ? "stored" : file.problem ? "not-stored" : "too-large",
+      };
+    });
+  }
+
+  put(content: string, encoding: "utf8" | "base64"): Promise<{ sha256: string; bytes: number }> {
+    return this.disk.run("put", { blobs: this.blobs, content, encoding });
+  }
+
+  /** Work that goes on after its cell has ended. The promise that is returned never rejects. */
+  later(work: Promise<unknown>): Promise<void> {
+    const done = work.then(
+      () => undefined,
+      (error: unknown) => this.log.warn(`Part of a cell's provenance was not recorded: ${messageOf(error)}`),
+    );
+    this.#pending.add(done);
+    return done.finally(() => this.#pending.delete(done));
+  }
+
+  /** Resolves when the record of every cell that has ended is complete. */
+  async settled(): Promise<void> {
+    await Promise.all(this.#pending);
+  }
+}

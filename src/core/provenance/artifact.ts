@@ -1,0 +1,70 @@
+import type { ArtifactRef } from "../cells/cell";
+import type { ReportedEnvironment } from "../kernels/generation";
+
+/** `observed`: the kernel saw it. `inferred`: only this cell could have done it. `ambiguous`: others could too. */
+export type Attribution = ArtifactRef["attribution"];
+
+/** Whether Assay has a copy of a version, and if not, why. */
+export type ContentState = "stored" | "too-large" | "freed" | "not-stored";
+
+/** One immutable version of a file or a figure. */
+export interface ArtifactVersion extends ArtifactRef {
+  bytes: number;
+  content: ContentState;
+  /** These four are null where nothing made the file, as for one that was registered by hand. */
+  sessionKey: string | null;
+  agentId: string | null;
+  cellId: string | null;
+  generationId: string | null;
+  /** ISO 8601. */
+  createdAt: string;
+}
+
+/** A file that is no longer as it was recorded. */
+export interface FileChange {
+  path: string;
+  change: "modified" | "deleted";
+}
+
+export interface ArtifactSummary extends ArtifactVersion {
+  /** Whether the file itself or one of its inputs has changed since. */
+  stale: boolean;
+  changes: FileChange[];
+}
+
+/** A file that was read. Its path is absolute when it is outside the workspace. */
+export interface ArtifactInput {
+  path: string;
+  /** Null when the content that was read is unknown. */
+  sha256: string | null;
+}
+
+export interface EnvironmentSnapshot extends ReportedEnvironment {
+  /** Name to version: Python's or R's packages, and conda's. */
+  packages: Record<string, string>;
+  /** Those that conda installed, by conda's names. */
+  condaPackages: Record<string, string>;
+  platform: string | null;
+  gitCommit: string | null;
+}
+
+export interface ArtifactEnvironment extends EnvironmentSnapshot {
+  /** `recorded` from the generation that wrote the file, or `assumed` because none did. */
+  provenance: "recorded" | "assumed";
+}
+
+export interface ProvenanceRecord extends ArtifactSummary {
+  /** The code of the cell that wrote it. */
+  code: string | null;
+  /** What that cell read, and the cells that made its variables. */
+  inputs: ArtifactInput[];
+  /** Compiled code or a subprocess ran, whose reads cannot all be seen. */
+  inputsMayBeMissing: boolean;
+  environment: ArtifactEnvironment;
+  /** What this record does not know or does not hold, in sentences. */
+  notes: string[];
+}
+
+export function toRef({ path, version, sha256, kind, attribution }: ArtifactRef): ArtifactRef {
+  return { path, version, sha256, kind, attribution };
+}

@@ -1,0 +1,244 @@
+import type { ArtifactRef, Cell } from "../../cells/cell";
+import { messageOf } from "../../errors";
+import type { Emit } from "../../events";
+import type { Execution } from "../../kernels/execution";
+import type { Kernel } from "../../kernels/kernel";
+import { answerKey, WAITING_METHODS } from "../answers";
+import type { Archive } from "../archive";
+import { isInside } from "../paths";
+import type { Original } from "../tables/originals";
+import type { NewVersion } from "../tables/versions";
+import type { Answer, Trace } from "../trace";
+import type { Contender } from "./attribution";
+import type { EnvironmentTracker } from "./environment";
+import { fetchedOutputs } from "./fetching";
+import { type Figure, figuresOf } from "./figures";
+import { CellInputs } from "./inputs";
+import { writtenSoFar } from "./kernel-files";
+import { copiesLeftBy, takeOriginals } from "./originals";
+import { localOutputs, type Outputs } from "./outputs";
+import { blindReport, parseReport, type Report, touchedFiles } from "./report";
+import type { Watcher, Window } from "./watcher";
+
+export interface Captured extends Pick<Cell, "artifacts" | "undoable"> {
+  /** What is left to write, in the transaction that ends the cell. It spares most cells a commit. */
+  save?: () => void;
+}
+
+/** What is known of a kernel from one cell to the next. */
+export interface KernelState {
+  environment: EnvironmentTracker;
+  /** Stores the `context` variable, once a cell has used it. */
+  context?: () => Promise<Trace["context"]>;
+}
+
+export interface CaptureServices {
+  archive: Archive;
+  watcher: Watcher;
+  emit: Emit;
+  running: Set<Capture>;
+}
+
+/** The recording of one cell. */
+export class Capture implements Contender {
+  readonly rivals = new Set<Contender>();
+  readonly foreign = new Set<string>();
+  readonly leftToIt = new Map<string, Contender>();
+  /** What the cell registered by hand. */
+  readonly registered: ArtifactRef[] = [];
+  /** The cell has named a file that changed without the kernel seeing it. */
+  wroteUnseen = false;
+  ended?: { report: Report; atMs: number };
+  readonly #answers: Answer[] = [];
+
+  constructor(
+    private readonly services: CaptureServices,
+    readonly cell: Cell,
+    readonly kernel: Kernel,
+    readonly state: KernelState,
+    readonly window: Window,
+  ) {
+    for (const other of services.running) {
+      // The next cell of a kernel finds this one still here only if it was never finished.
+      if (other.kernel === kernel) {
+        other.#leave();
+      } else {
+        other.rivals.add(this);
+        this.rivals.add(other);
+      }
+    }
+    services.running.add(this);
+  }
+
+  recordHostCall(method: string, params: unknown, outcome: { result: unknown } | { error: string }): void {
+    if (this.ended) return;
+    const waited = WAITING_METHODS.has(method) && { afterSeq: this.services.archive.traces.lastCellSeq() };
+    this.#answers.push({ method, key: answerKey(method, params), ...waited, ...outcome });
+  }
+
+  /** A fault of capture never rejects: it is logged, and added to the execution's notes. */
+  async finish(execution: Execution): Promise<Captured> {
+    const { archive } = this.services;
+    try {
+      const report = parseReport(execution) ?? (await this.#reportOfLostKernel());
+      report.native ||= this.wroteUnseen;
+      this.ended = { report, atMs: Date.now() };
+      this.state.environment.report(report.installed);
+      return await this.#record(execution, report);
+    } catch (error) {
+      const note = `The provenance of this cell was not recorded: ${messageOf(error)}`;
+      archive.log.warn(note);
+      execution.notes.push(note);
+      this.#markUnknown();
+      return { artifacts: this.registered, undoable: [] };
+    } finally {
+      this.#leave();
+      if (this.ended?.report.native === false) this.#handBack(this.ended.report);
+    }
+  }
+
+  async claimLate(paths: string[]): Promise<void> {
+    const { archive, emit } = this.services;
+    const { cellId, sessionKey, agentId } = this.cell;
+    const files = new Map(paths.map((path) => [path, "inferred" as const]));
+    const [versions, snapshot] = await Promise.all([this.#store(files, []), this.state.environment.snapshot()]);
+    const cell = archive.store.write(() => {
+      const snapshotId = archive.snapshots.add(snapshot);
+      const added = versions.map((version) => archive.versions.add({ ...version, snapshotId }));
+      return archive.store.cells.amend(cellId, { artifacts: [...this.cell.artifacts, ...added] });
+    });
+    if (cell) emit({ type: "entry", sessionKey, agentId, entry: { id: cellId, type: "cell", cell } });
+    emit({ type: "artifacts.changed", paths });
+  }
+
+  /** This cell ran nothing that could have written a file unseen. */
+  #handBack({ writes }: Report): void {
+    const unclaimed = [...this.leftToIt].filter(([path]) => !writes.includes(path));
+    for (const [owner, entries] of Map.groupBy(unclaimed, ([, owner]) => owner)) {
+      void this.services.archive.later(owner.claimLate(entries.map(([path]) => path)));
+    }
+  }
+
+  async #record(execution: Execution, report: Report): Promise<Captured> {
+    const figures = figuresOf(this.cell.cellId, execution.displays);
+    const trace = await this.#trace(execution, report);
+    if (touchedFiles(report) || figures.length > 0) return this.#recordFiles(trace, report, figures, execution.notes);
+    const idle = execution.status === "ok" && Object.keys(report.effects).length + this.#answers.length === 0;
+    const save = (): void => this.services.archive.traces.save(this.cell.cellId, trace, [], this.#answers);
+    return { artifacts: this.registered, undoable: [], save: idle ? undefined : save };
+  }
+
+  async #recordFiles(trace: Trace, report: Report, figures: Figure[], notes: string[]): Promise<Captured> {
+    const { archive, watcher, emit } = this.services;
+    const { cellId } = this.cell;
+    const [outputs, copies] = await Promise.all([
+      this.kernel.sharesFiles
+        ? localOutputs(archive, watcher, this, report)
+        : fetchedOutputs(archive, this, report, notes),
+      takeOriginals(archive, this.kernel, cellId, report),
+    ]);
+    const byPath = new Map([...copies, ...outputs.displaced].map((original) => [original.path, original]));
+    const originals = [...byPath.values()].filter((original) => this.#isUsers(original));
+    const inputs = new CellInputs(archive, this, report, new Set(outputs.files.keys()), copies);
+    const made = outputs.files.size + figures.length > 0;
+    const [versions, snapshot] = made
+      ? await Promise.all([this.#store(outputs.files, figures), this.state.environment.snapshot()])
+      : [[], null];
+
+    const artifacts = archive.store.write(() => {
+      const whole = withFiles(trace, report, outputs, archive.versions.lastSeq());
+      archive.traces.save(cellId, whole, made ? inputs.listed : [], this.#answers);
+      for (const original of originals) archive.originals.add(cellId, original);
+      const snapshotId = snapshot && archive.snapshots.add(snapshot);
+      return versions.map((version) => archive.versions.add({ ...version, snapshotId }));
+    });
+    await inputs.save(made);
+    const paths = [...artifacts.map(({ path }) => path), ...report.deletes.filter(isInside)];
+    if (paths.length > 0) emit({ type: "artifacts.changed", paths });
+    const after = new Map(artifacts.map(({ path, sha256 }) => [path, sha256]));
+    return {
+      artifacts: [...artifacts, ...this.registered.filter(({ path }) => !after.has(path))],
+      undoable: originals.filter(({ path, sha256 }) => after.get(path) !== sha256).map(({ path }) => path),
+    };
+  }
+
+  async #trace({ progress }: Execution, { effects, spawned, network }: Report): Promise<Trace> {
+    const usesContext = effects.opaque === true || effects.uses?.includes("context") === true;
+    const { workspace } = this.services.archive;
+    return {
+      effects,
+      workspace: workspace.length > 1 && this.cell.code.includes(workspace) ? workspace : undefined,
+      stoppedAt: progress?.line ?? undefined,
+      sandboxed: this.kernel.sandboxed || undefined,
+      spawned: spawned || undefined,
+      network: network || undefined,
+      context: usesContext ? await this.state.context?.() : undefined,
+    };
+  }
+
+  async #store(files: Outputs["files"], figures: Figure[]): Promise<Omit<NewVersion, "snapshotId">[]> {
+    const { archive } = this.services;
+    const { sessionKey, agentId, cellId, generationId } = this.cell;
+    const maker = { sessionKey, agentId, cellId, generationId };
+    const kept = await archive.keep([...files.keys()]);
+    const written = [...files].flatMap(([path, attribution], index) => {
+      const file = kept[index];
+      if (!file) return [];
+      const { sha256, bytes, content, signature } = file;
+      return [{ ...maker, path, kind: "file" as const, attribution, sha256, bytes, content, signature }];
+    });
+    const shown = figures.map(async ({ path, content, encoding }) => ({
+      ...maker,
+      ...({ path, kind: "figure", attribution: "observed", content: "stored", signature: null } as const),
+      ...(await archive.put(content, encoding)),
+    }));
+    return [...written, ...(await Promise.all(shown))];
+  }
+
+  /** A file that is still as a cell wrote it comes back through its versions. */
+  #isUsers({ path, sha256 }: Original): boolean {
+    const latest = this.services.archive.versions.latest(path);
+    return latest?.sha256 !== sha256 || latest.cellId === null || latest.content !== "stored";
+  }
+
+  async #reportOfLostKernel(): Promise<Report> {
+    const { archive } = this.services;
+    const { cell, kernel } = this;
+    const opened = [...(await writtenSoFar(kernel, cell.cellId))];
+    const files = await archive.disk.run("stat", { paths: opened.map((path) => `${archive.workspace}/${path}`) });
+    const written = opened.filter(
+      (path, index) => this.window.paths.has(path) || (files[index]?.changedMs ?? 0) >= this.window.sinceMs,
+    );
+    return { ...blindReport(written), before: await copiesLeftBy(archive, kernel, cell.cellId).catch(() => ({})) };
+  }
+
+  #markUnknown(): void {
+    const { archive } = this.services;
+    try {
+      archive.traces.save(this.cell.cellId, { effects: { opaque: true }, unseen: true }, [], this.#answers);
+    } catch (error) {
+      archive.log.debug(`The cell could not be marked as unknown either: ${messageOf(error)}`);
+    }
+  }
+
+  #leave(): void {
+    this.services.running.delete(this);
+    this.services.watcher.release(this.window);
+    this.rivals.clear();
+  }
+}
+
+function withFiles(trace: Trace, report: Report, outputs: Outputs, horizon: number): Trace {
+  const absent = Object.keys(report.before).filter((path) => report.before[path] === "absent" && isInside(path));
+  const listed = (paths: string[]): string[] | undefined => (paths.length > 0 ? [...new Set(paths)] : undefined);
+  return {
+    ...trace,
+    horizon,
+    unseen: report.native || report.incomplete || undefined,
+    folders: listed(report.folders),
+    made: listed([...report.made, ...outputs.newFolders]),
+    created: listed([...absent, ...outputs.newFiles]),
+    deleted: listed(report.deletes.filter(isInside)),
+    outside: listed([...report.writes, ...report.deletes].filter((path) => !isInside(path))),
+  };
+}

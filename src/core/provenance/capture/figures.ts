@@ -1,0 +1,33 @@
+import type { Display } from "../../kernels/execution";
+
+export interface Figure {
+  /** No file has this path. */
+  path: string;
+  content: string;
+  encoding: "utf8" | "base64";
+}
+
+const FORMS: [mime: RegExp, suffix: string, encoding: Figure["encoding"]][] = [
+  [/^image\/png$/, "png", "base64"],
+  [/^image\/jpeg$/, "jpg", "base64"],
+  [/^image\/gif$/, "gif", "base64"],
+  [/^image\/svg\+xml$/, "svg", "utf8"],
+  [/^application\/vnd\.plotly\./, "plotly.json", "utf8"],
+  [/^application\/vnd\.vegalite\./, "vl.json", "utf8"],
+  [/^application\/vnd\.vega\./, "vg.json", "utf8"],
+];
+
+/** The pictures and charts among what a cell showed, each in its best form. */
+export function figuresOf(cellId: string, displays: Display[]): Figure[] {
+  const forms = displays.flatMap(({ data }) => {
+    for (const [mime, suffix, encoding] of FORMS) {
+      const content = Object.entries(data).find(([type]) => mime.test(type))?.[1];
+      if (content !== undefined) return [{ suffix, content, encoding }];
+    }
+    return [];
+  });
+  return forms.map(({ suffix, ...form }, index) => ({
+    path: `.assay/figures/${cellId.replace(/\W/g, "").slice(0, 12)}-${index + 1}.${suffix}`,
+    ...form,
+  }));
+}

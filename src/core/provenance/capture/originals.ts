@@ -1,0 +1,66 @@
+import { mkdir, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Kernel } from "../../kernels/kernel";
+import type { Archive } from "../archive";
+import { isInside } from "../paths";
+import type { Original } from "../tables/originals";
+import { fetchInto, hasLocalScratch, readScratch } from "./kernel-files";
+import type { Report } from "./report";
+
+/** Takes over the copies that the kernel made of files before the cell changed them. */
+export async function takeOriginals(
+  archive: Archive,
+  kernel: Kernel,
+  cellId: string,
+  report: Report,
+): Promise<Original[]> {
+  const copies = Object.entries(report.before).flatMap(([path, copy]) =>
+    typeof copy === "number" && isInside(path) ? [{ path, name: String(copy) }] : [],
+  );
+  if (copies.length === 0) return [];
+  const keepFrom = async (folder: string): Promise<Original[]> => {
+    const kept = await archive.keep(copies.map(({ name }) => join(folder, name)));
+    return copies.flatMap(({ path }, index) => {
+      const file = kept[index];
+      return file?.stored ? [{ path, sha256: file.sha256, mode: file.mode }] : [];
+    });
+  };
+  if (hasLocalScratch(kernel)) {
+    const kept = await keptFolder(kernel, cellId);
+    return kept === null ? [] : keepFrom(kept);
+  }
+
+  await mkdir(archive.blobs, { recursive: true, mode: 0o700 });
+  const folder = await mkdtemp(join(archive.blobs, "fetched-"));
+  try {
+    for (const { name } of copies) {
+      // A copy that does not arrive only means that Undo is not offered for its file.
+      await fetchInto(kernel, `${kernel.scratch}/kept/${cellId}/${name}`, folder, name).catch(() => undefined);
+    }
+    return await keepFrom(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Rebuilds the `before` of a report from what a kernel that died left in its scratch folder. */
+export async function copiesLeftBy(archive: Archive, kernel: Kernel, cellId: string): Promise<Report["before"]> {
+  const folder = hasLocalScratch(kernel) ? await keptFolder(kernel, cellId) : null;
+  if (folder === null) return {};
+  const names = await readdir(folder);
+  const before: Report["before"] = {};
+  for (const name of names.filter((name) => /^\d+\.path$/.test(name))) {
+    const note = join(folder, name);
+    const path = await readScratch(note);
+    if (!isInside(path)) continue;
+    const [now, copy] = await archive.hash([path, note.slice(0, -".path".length)]);
+    if (now?.sha256 !== copy?.sha256) before[path] = Number.parseInt(name);
+  }
+  return before;
+}
+
+/** Null when there is none, or when a cell has made it a link to somewhere else. */
+async function keptFolder(kernel: Kernel, cellId: string): Promise<string | null> {
+  const folder = join(await realpath(kernel.scratch).catch(() => kernel.scratch), "kept", cellId);
+  return (await realpath(folder).catch(() => null)) === folder ? folder : null;
+}

@@ -1,0 +1,39 @@
+import type { Archive } from "../archive";
+import type { Attribution } from "../artifact";
+import { isInside } from "../paths";
+import type { Original } from "../tables/originals";
+import { attribute, type Contender } from "./attribution";
+import type { Report } from "./report";
+import type { Watcher } from "./watcher";
+
+/** What a cell left in the workspace. */
+export interface Outputs {
+  files: Map<string, Attribution>;
+  /** What it made without the kernel seeing it. */
+  newFolders: string[];
+  newFiles: string[];
+  /** Files of this machine that were replaced by those from the kernel's. */
+  displaced: Original[];
+}
+
+export async function localOutputs(
+  archive: Archive,
+  watcher: Watcher,
+  own: Contender,
+  report: Report,
+): Promise<Outputs> {
+  const files = new Map<string, Attribution>();
+  const doubtful = new Set([...report.doubtful, ...own.foreign]);
+  for (const path of report.writes.filter(isInside)) files.set(path, doubtful.has(path) ? "ambiguous" : "observed");
+  const changed = report.native ? await watcher.changes(own.window) : [];
+  const unseen = changed.filter(({ type, path }) => type === "file" && !files.has(path));
+  const claimed = await attribute(archive, watcher, own, unseen);
+  for (const [path, attribution] of claimed) files.set(path, attribution);
+  const born = changed.filter(({ bornMs, path }) => bornMs >= own.window.sinceMs || own.window.appeared.has(path));
+  return {
+    files,
+    newFolders: born.filter(({ type }) => type === "folder").map(({ path }) => path),
+    newFiles: born.filter(({ path }) => claimed.has(path) && !(path in report.before)).map(({ path }) => path),
+    displaced: [],
+  };
+}

@@ -1,0 +1,88 @@
+import { readFile, stat } from "node:fs/promises";
+import { extname } from "node:path";
+import { decode, detectFormat } from "../../encoding";
+import type { Difference } from "../replay/verdict";
+import { shortHash } from "../replay/wording";
+import { compareTables } from "./tables";
+import { differsOnlyInTime } from "./timestamps";
+
+/** Larger files are compared by their hashes alone. */
+const MAX_COMPARED_BYTES = 8 * 1024 * 1024;
+const MAX_DIFF_LINES = 60;
+const MAX_LINE_LENGTH = 300;
+const DIFF_TIMEOUT_MS = 200;
+const IMAGES = new Set([".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"]);
+const SEPARATORS = new Map([
+  [".csv", ","],
+  [".tsv", "\t"],
+]);
+
+export interface Content {
+  sha256: string;
+  /** Null when the bytes were not kept. */
+  file: string | null;
+}
+
+/** Says how two contents of one path differ. They must not be equal. */
+export async function compareContents(path: string, before: Content, after: Content): Promise<Difference> {
+  const suffix = extname(path).toLowerCase();
+  const hashes = `SHA-256 ${shortHash(before.sha256)} became ${shortHash(after.sha256)}`;
+  const [old, now] = await Promise.all([bytesOf(before), bytesOf(after)]);
+  if (!old || !now) return { kind: IMAGES.has(suffix) ? "image" : "bytes", path, detail: `${hashes}.` };
+  if (await differsOnlyInTime(old, now)) {
+    return {
+      kind: "timestamp",
+      path,
+      detail: `Only an embedded timestamp differs, or ids made with it. The content of ${path} is the same.`,
+    };
+  }
+  const sizes = `${old.length} bytes became ${now.length}`;
+  if (IMAGES.has(suffix))
+    return { kind: "image", path, detail: `The images differ: ${dimensions(old, now) ?? sizes}.` };
+  const [oldText, nowText] = [textOf(old), textOf(now)];
+  if (oldText === null || nowText === null || oldText === nowText)
+    return { kind: "bytes", path, detail: `${sizes}; ${hashes}.` };
+  const separator = SEPARATORS.get(suffix);
+  const table = separator === undefined ? null : compareTables(oldText, nowText, separator);
+  return table === null
+    ? { kind: "text", path, detail: await diffOf(oldText, nowText) }
+    : { kind: "table", path, detail: table };
+}
+
+async function bytesOf({ file }: Content): Promise<Buffer | null> {
+  return file !== null && (await stat(file)).size <= MAX_COMPARED_BYTES ? readFile(file) : null;
+}
+
+function textOf(bytes: Buffer): string | null {
+  const format = bytes.subarray(0, 5).toString("latin1") === "%PDF-" ? null : detectFormat(bytes);
+  return format && decode(bytes, format);
+}
+
+function dimensions(...images: [Buffer, Buffer]): string | null {
+  if (!images.every((image) => image.length > 24 && image.toString("latin1", 1, 4) === "PNG")) return null;
+  const [before, after] = images.map((image) => `${image.readUInt32BE(16)}×${image.readUInt32BE(20)}`) as [
+    string,
+    string,
+  ];
+  return before === after ? `both are ${before} pixels` : `${before} pixels became ${after}`;
+}
+
+async function diffOf(before: string, after: string): Promise<string> {
+  const { structuredPatch } = await import("diff");
+  const patch = structuredPatch("", "", before, after, "", "", { context: 2, timeout: DIFF_TIMEOUT_MS });
+  const lines =
+    patch?.hunks.flatMap((hunk) => [`@@ line ${hunk.oldStart} @@`, ...hunk.lines]) ?? firstChange(before, after);
+  const more = lines.length - MAX_DIFF_LINES;
+  const shown = lines.slice(0, MAX_DIFF_LINES).map((line) => line.slice(0, MAX_LINE_LENGTH));
+  return [...shown, ...(more > 0 ? [`… and ${more} more lines`] : [])].join("\n");
+}
+
+/** For texts too unlike each other to align in time. */
+function firstChange(before: string, after: string): string[] {
+  const [old, now] = [before.split("\n"), after.split("\n")];
+  const index = Math.max(
+    old.findIndex((line, at) => line !== now[at]),
+    0,
+  );
+  return [`@@ line ${index + 1}, the first of many @@`, `-${old[index] ?? ""}`, `+${now[index] ?? ""}`];
+}

@@ -1,0 +1,84 @@
+import { AssayError } from "../../errors";
+import type { Archive } from "../archive";
+import type { EnvironmentSnapshot } from "../artifact";
+import { EnvironmentTracker } from "../capture/environment";
+import type { Provenance } from "../provenance";
+import { archivedContents, type Cells, cellsOf, recipeOf } from "../replay/recipe";
+import { listed } from "../replay/wording";
+import type { VersionRow } from "../tables/versions";
+import { toNotebook } from "./notebook";
+import { type PinFile, pinsOf } from "./pins";
+import { programOf } from "./program";
+import { toScript } from "./script";
+
+export type ExportFormat = "notebook" | "script";
+
+export interface Exported {
+  text: string;
+  suffix: ".ipynb" | ".py" | ".R";
+  /** The packages, to be saved beside it. */
+  pins: PinFile;
+}
+
+export async function exportArtifact(provenance: Provenance, row: VersionRow, format: ExportFormat): Promise<Exported> {
+  const recipe = recipeOf(provenance.archive, row);
+  const cells = { ...recipe, cells: recipe.cells.filter(({ needed }) => needed) };
+  const title = `Rebuilds version ${row.version} of ${row.path} (SHA-256 ${row.sha256}).`;
+  return render(
+    provenance.archive,
+    cells,
+    [...(await snapshotsOf(provenance, cells)), recipe.environment],
+    title,
+    format,
+  );
+}
+
+export async function exportSession(
+  provenance: Provenance,
+  sessionKey: string,
+  format: ExportFormat,
+): Promise<Exported> {
+  const { archive } = provenance;
+  const cells = cellsOf(archive, archive.traces.stepsOfSession(sessionKey), () => true);
+  if (cells.cells.length === 0) {
+    throw new AssayError(
+      "usage.no-cells",
+      `The session "${sessionKey}" has run no cell, so there is nothing to export.`,
+      {
+        remedy: "Choose another session.",
+      },
+    );
+  }
+  const title = `The cells of the session "${archive.store.sessions.get(sessionKey)?.title || sessionKey}".`;
+  return render(archive, cells, await snapshotsOf(provenance, cells), title, format);
+}
+
+async function render(
+  archive: Archive,
+  cells: Cells,
+  snapshots: EnvironmentSnapshot[],
+  title: string,
+  format: ExportFormat,
+): Promise<Exported> {
+  const program = await programOf(cells, archivedContents(archive));
+  const pins = pinsOf(snapshots);
+  const inputs = new Set(
+    cells.cells.flatMap((cell) => cell.inputs.filter(({ madeBy }) => !madeBy).map(({ path }) => path)),
+  );
+  const heading = [title, `Run it in the project's folder, with the packages of ${pins.name}.`];
+  if (inputs.size > 0) heading.push(`It reads ${listed([...inputs])}.`);
+  if (format === "notebook") return { text: toNotebook(program, heading), suffix: ".ipynb", pins };
+  return { text: toScript(program, heading), suffix: program.language === "r" ? ".R" : ".py", pins };
+}
+
+/** For each generation, the snapshot of its last artifact; without one, its environment as it is now. */
+function snapshotsOf({ archive, options }: Provenance, { cells }: Cells): Promise<EnvironmentSnapshot[]> {
+  const snapshots = [...Map.groupBy(cells, ({ generationId }) => generationId)].flatMap(([generationId, own]) => {
+    const last = own.findLast(({ outputs }) => outputs.length > 0);
+    const recorded = last && archive.versions.ofCell(last.cellId)[0];
+    if (recorded) return [Promise.resolve(archive.snapshots.get(recorded.snapshotId))];
+    const generation = archive.store.generations.get(generationId);
+    return generation ? [new EnvironmentTracker(archive, options.environments, generation).snapshot()] : [];
+  });
+  return Promise.all(snapshots);
+}

@@ -1,0 +1,56 @@
+// A label names a file in a record: relative to the workspace with forward slashes, or absolute outside it.
+import { realpathSync } from "node:fs";
+import { realpath } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { AssayError } from "../errors";
+import { contains } from "../tools/files/confinement";
+
+/** What holds no data: folders by their name, and environments by a file in them. */
+export const SKIPPED = {
+  names: [".git", "__pycache__", "node_modules", "site-packages", ".ipynb_checkpoints", ".venv", ".pixi", ".DS_Store"],
+  markers: ["pyvenv.cfg", "conda-meta"],
+};
+
+export function labelOf(workspace: string, path: string): string {
+  const absolute = resolve(workspace, path);
+  const real = contains(workspace, absolute) ? absolute : throughLinks(absolute);
+  return contains(workspace, real) ? relative(workspace, real).split(sep).join("/") : absolute;
+}
+
+/** A label may come from a kernel on another platform, or from a record that someone else wrote. */
+export function isInside(label: string): boolean {
+  const escapes = sep === "/" ? /^\/|^[a-z]:[\\/]|(^|\/)\.\.(\/|$)|\0/i : /^[\\/]|:|(^|[\\/])\.\.([\\/]|$)|\0/;
+  return label !== "" && !escapes.test(label);
+}
+
+export function isLabel(text: string): boolean {
+  return isInside(text) || isAbsolute(text);
+}
+
+/** Where Assay itself may write a label: no link on the way may lead out of `root`. */
+export async function writablePath(root: string, label: string): Promise<string> {
+  const path = join(root, label);
+  if (isInside(label) && contains(await realpath(root), await nearestReal(dirname(path)))) return path;
+  throw new AssayError("provenance.outside", `${label} leads outside the workspace, so Assay does not write it.`, {
+    remedy: "Replace the link on its path with a folder.",
+  });
+}
+
+/** The folders on the way to a label, outermost first. */
+export function foldersOf(label: string): string[] {
+  const parts = label.split("/");
+  return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join("/"));
+}
+
+/** The caller may know the workspace by a link to it. */
+function throughLinks(path: string): string {
+  try {
+    return join(realpathSync(dirname(path)), basename(path));
+  } catch {
+    return path;
+  }
+}
+
+async function nearestReal(folder: string): Promise<string> {
+  return realpath(folder).catch(() => (dirname(folder) === folder ? folder : nearestReal(dirname(folder))));
+}

@@ -1,0 +1,163 @@
+import type { ArtifactRef, Cell } from "../cells/cell";
+import type { EnvironmentCatalog } from "../environments/catalog";
+import { AssayError } from "../errors";
+import type { Emit } from "../events";
+import type { KernelFactory } from "../kernels/factory";
+import type { Kernel } from "../kernels/kernel";
+import type { Log } from "../log";
+import { filesystemOf } from "../store/location/filesystem";
+import type { Store } from "../store/store";
+import { Archive } from "./archive";
+import { toRef } from "./artifact";
+import { Capture, type KernelState } from "./capture/capture";
+import { EnvironmentTracker } from "./capture/environment";
+import { register } from "./capture/registration";
+import { OBSERVER } from "./capture/report";
+import { Watcher } from "./capture/watcher";
+import { labelOf } from "./paths";
+import { restoreVersion, undoCell } from "./restoring";
+import { forgetSession } from "./retention";
+import { sliceOfVariable } from "./slice";
+import type { VersionRow } from "./tables/versions";
+
+export type { Capture };
+
+export interface ProvenanceOptions {
+  workspace: string;
+  store: Store;
+  kernels: KernelFactory;
+  environments: EnvironmentCatalog;
+  /** Whether kernels run in the sandbox, at the moment of asking. */
+  sandbox: () => boolean;
+  /** Throws unless code may run in this workspace. */
+  checkTrust: () => void;
+  emit: Emit;
+  log: Log;
+}
+
+/** Records what the cells of one workspace read and write. */
+export class Provenance {
+  readonly observers = [OBSERVER];
+  readonly archive: Archive;
+  readonly #watcher: Watcher;
+  readonly #running = new Set<Capture>();
+  readonly #kernels = new WeakMap<Kernel, KernelState>();
+  readonly #replays = new Set<Promise<unknown>>();
+  readonly #closing = new AbortController();
+
+  constructor(readonly options: ProvenanceOptions) {
+    this.archive = new Archive(options.workspace, options.store, options.log);
+    this.#watcher = new Watcher(options.workspace, this.archive.disk, options.log);
+  }
+
+  /** Aborts when Assay closes. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  adopt(kernel: Kernel): void {
+    this.#watcher.start();
+    if (kernel.generation.requested.launcher === undefined || !kernel.sharesFiles) return;
+    const check = filesystemOf(this.options.workspace).then(({ network }) => {
+      if (network) this.#watcher.scanInstead("it is on a network file system, and kernels run on other machines");
+    });
+    void this.archive.later(check);
+  }
+
+  /** The kernel's `context` variable from now on. It is stored only if a cell uses it. */
+  noteContext(kernel: Kernel, context: { text: string; json: boolean } | null): void {
+    let stored: ReturnType<Archive["put"]> | undefined;
+    this.#stateOf(kernel).context = async () => {
+      if (!context) return undefined;
+      stored ??= this.archive.put(context.text, "utf8");
+      return { sha256: (await stored).sha256, json: context.json };
+    };
+  }
+
+  /** The cell is stored already, with its generation. */
+  async begin(cell: Cell, kernel: Kernel): Promise<Capture> {
+    const window = await this.#watcher.open();
+    const services = { archive: this.archive, watcher: this.#watcher, emit: this.options.emit, running: this.#running };
+    return new Capture(services, cell, kernel, this.#stateOf(kernel), window);
+  }
+
+  /** The user or a file tool wrote this file, so no running cell did. */
+  noteOutsideWrite(absolutePath: string): void {
+    const path = labelOf(this.options.workspace, absolutePath);
+    for (const capture of this.#running) capture.foreign.add(path);
+  }
+
+  /** The last version of each file and figure that a session or one of its agents made, oldest first. */
+  artifactsOf({ sessionKey, agentId }: { sessionKey: string; agentId?: string }): ArtifactRef[] {
+    const versions = this.archive.versions.ofSession(sessionKey, agentId);
+    return [...new Map(versions.map((version) => [version.path, toRef(version)])).values()];
+  }
+
+  async saveArtifact(path: string, cell: Cell): Promise<ArtifactRef> {
+    const capture = [...this.#running].find((running) => running.cell.cellId === cell.cellId);
+    if (!capture) throw new AssayError("provenance.cell-ended", `The cell ended before ${path} was registered.`);
+    const ref = await register(this.archive, this.#watcher, capture, path);
+    this.options.emit({ type: "artifacts.changed", paths: [ref.path] });
+    return ref;
+  }
+
+  /** The cells that would rebuild a variable as it was after a cell, in order. */
+  cellsThatBuild({ asOfCellId, name }: { asOfCellId: string; name: string }): string[] {
+    return sliceOfVariable(this.archive, asOfCellId, name).map(({ cellId }) => cellId);
+  }
+
+  /** Brings back the user's files that a cell overwrote or deleted, and returns their paths. */
+  async undo(cellId: string): Promise<string[]> {
+    const paths = await this.#writing(this.options.store.cells.get(cellId)?.undoable ?? [], () =>
+      undoCell(this.archive, cellId),
+    );
+    const cell = this.options.store.cells.get(cellId);
+    if (cell && paths.length > 0) {
+      const { sessionKey, agentId } = cell;
+      this.options.emit({ type: "entry", sessionKey, agentId, entry: { id: cellId, type: "cell", cell } });
+    }
+    return paths;
+  }
+
+  restore(version: VersionRow): Promise<void> {
+    return this.#writing([version.path], () => restoreVersion(this.archive, version));
+  }
+
+  async deleteSession(sessionKey: string): Promise<void> {
+    await this.archive.settled();
+    await forgetSession(this.archive, sessionKey);
+    this.options.emit({ type: "artifacts.changed", paths: [] });
+  }
+
+  /** `close` waits for this replay, which `closing` cancels. */
+  outlast<T>(replay: Promise<T>): Promise<T> {
+    this.#replays.add(replay);
+    return replay.finally(() => this.#replays.delete(replay));
+  }
+
+  /** Call before the store closes. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.#watcher.close();
+    await Promise.allSettled(this.#replays);
+    await this.archive.settled();
+    await this.archive.disk.close();
+  }
+
+  async #writing<T>(paths: string[], work: () => Promise<T>): Promise<T> {
+    for (const path of paths) this.noteOutsideWrite(path);
+    try {
+      return await work();
+    } finally {
+      if (paths.length > 0) this.options.emit({ type: "artifacts.changed", paths });
+    }
+  }
+
+  #stateOf(kernel: Kernel): KernelState {
+    const state = this.#kernels.get(kernel) ?? {
+      environment: new EnvironmentTracker(this.archive, this.options.environments, kernel.generation),
+    };
+    this.#kernels.set(kernel, state);
+    return state;
+  }
+}

@@ -1,0 +1,169 @@
+import { z } from "zod";
+import { AssayError } from "../../errors";
+import type { Generation } from "../../kernels/generation";
+import type { Archive } from "../archive";
+import { producerOf, sliceOf } from "../slice";
+import type { Step } from "../tables/traces";
+import type { VersionRow } from "../tables/versions";
+import { answerSchema, inputSchema, insideLabel, sha256Schema, traceSchema } from "../trace";
+
+const language = z.enum(["python", "r"]);
+const versions = z.record(z.string(), z.string());
+
+const recipeInputSchema = inputSchema.extend({
+  /** The cell that wrote what was read. */
+  madeBy: z.string().optional(),
+  /** A cell has since replaced or deleted it. */
+  superseded: z.boolean().optional(),
+  /** A record brings it along, for a workspace that lacks it. */
+  carried: z.boolean().optional(),
+});
+
+const cellSchema = z.object({
+  seq: z.number(),
+  cellId: z.string().regex(/^[\w-]+$/),
+  generationId: z.string(),
+  code: z.string(),
+  status: z.string(),
+  durationMs: z.number(),
+  /** Whether the artifact's slice has it, and not only its history. */
+  needed: z.boolean(),
+  trace: traceSchema,
+  inputs: z.array(recipeInputSchema),
+  outputs: z.array(insideLabel),
+  answers: z.array(answerSchema),
+});
+
+const generationSchema = z.object({
+  generationId: z.string(),
+  agentId: z.string(),
+  language,
+  requested: z.object({
+    name: z.string(),
+    language,
+    interpreter: z.string(),
+    root: z.string(),
+    kind: z.enum(["venv", "uv", "conda", "pixi", "poetry", "pyenv", "system", "launcher"]),
+    version: z.string().optional(),
+    launcher: z.string().optional(),
+  }),
+  origin: z
+    .object({
+      kind: z.enum(["checkpoint", "share"]),
+      generationId: z.string(),
+      asOfCellId: z.string(),
+      names: z.array(z.string()),
+    })
+    .nullable(),
+});
+
+const environmentSchema = z.object({
+  interpreter: z.string(),
+  environmentName: z.string(),
+  environmentRoot: z.string(),
+  runtime: z.string(),
+  version: z.string(),
+  packages: versions,
+  condaPackages: versions,
+  platform: z.string().nullable(),
+  gitCommit: z.string().nullable(),
+});
+
+/** All that a replay or an export needs, apart from the contents of files. */
+export const recipeSchema = z.object({
+  /** Where the cells ran, for the absolute paths in their code. */
+  workspace: z.string().min(2),
+  target: z.object({
+    path: insideLabel,
+    version: z.number(),
+    kind: z.enum(["file", "figure"]),
+    sha256: sha256Schema,
+    bytes: z.number(),
+    cellId: z.string(),
+    sessionKey: z.string(),
+  }),
+  environment: environmentSchema,
+  generations: z.array(generationSchema),
+  /** The whole history, in the order in which the cells began. */
+  cells: z.array(cellSchema),
+});
+
+export type Recipe = z.infer<typeof recipeSchema>;
+export type RecipeCell = Recipe["cells"][number];
+export type RecipeGeneration = Recipe["generations"][number];
+export type Cells = Pick<Recipe, "workspace" | "generations" | "cells">;
+
+/** The file that holds the bytes with this hash, if they were kept. */
+export type Contents = (sha256: string) => Promise<string | null>;
+
+export function recipeOf(archive: Archive, row: VersionRow): Recipe {
+  const { path, version, kind, sha256, bytes, cellId, sessionKey } = row;
+  const history = cellId === null ? [] : sliceOf(archive, [cellId], "history").steps;
+  if (cellId === null || sessionKey === null || history.length === 0) {
+    throw new AssayError(
+      "provenance.no-cell",
+      `No cell is known to have written ${path}, so there is nothing to replay.`,
+      {
+        remedy: "Have a cell write it.",
+      },
+    );
+  }
+  const needed = new Set(sliceOf(archive, [cellId], "slice").steps.map((step) => step.cellId));
+  return {
+    target: { path, version, kind, sha256, bytes, cellId, sessionKey },
+    environment: archive.snapshots.get(row.snapshotId),
+    ...cellsOf(archive, history, (id) => needed.has(id)),
+  };
+}
+
+export function cellsOf(archive: Archive, steps: Step[], needed: (cellId: string) => boolean): Cells {
+  const generations = [...new Set(steps.map(({ generationId }) => generationId))].flatMap(
+    (id) => archive.store.generations.get(id) ?? [],
+  );
+  const deleted = new Set(steps.flatMap(({ trace }) => trace.deleted ?? []));
+  return {
+    workspace: archive.workspace,
+    generations: generations.map(toRecipeGeneration),
+    cells: steps.map((step) => ({ ...toRecipeCell(archive, step, deleted), needed: needed(step.cellId) })),
+  };
+}
+
+export function archivedContents(archive: Archive): Contents {
+  return async (sha256) => {
+    const path = archive.blobPath(sha256);
+    return (await archive.disk.run("stat", { paths: [path] }))[0] ? path : null;
+  };
+}
+
+function toRecipeCell(archive: Archive, step: Step, deleted: Set<string>): Omit<RecipeCell, "needed"> {
+  const { code = "", startedAt = "", endedAt = null } = archive.store.cells.get(step.cellId) ?? {};
+  const inputs = archive.traces.inputs(step.cellId).map((input) => {
+    const latest = archive.versions.latest(input.path);
+    const overwritten = Boolean(latest?.cellId) && (latest?.seq ?? 0) > (step.trace.horizon ?? 0);
+    const superseded = input.replaced === true || overwritten || deleted.has(input.path);
+    return {
+      ...input,
+      madeBy: producerOf(archive, step, input)?.cellId ?? undefined,
+      superseded: superseded || undefined,
+    };
+  });
+  return {
+    ...step,
+    code,
+    durationMs: endedAt === null ? 0 : Date.parse(endedAt) - Date.parse(startedAt),
+    inputs,
+    outputs: archive.versions.ofCell(step.cellId).flatMap(({ kind, path }) => (kind === "file" ? [path] : [])),
+    answers: archive.traces.answers(step.cellId),
+  };
+}
+
+function toRecipeGeneration({ generationId, agentId, language, requested, origin }: Generation): RecipeGeneration {
+  const { name, interpreter, root, kind, version, launcher } = requested;
+  return {
+    generationId,
+    agentId,
+    language,
+    origin,
+    requested: { name, language, interpreter, root, kind, version, launcher },
+  };
+}

@@ -1,0 +1,92 @@
+// An artifact's record as one JSON file, from which it can be reproduced without the database that recorded it.
+import { createHash } from "node:crypto";
+import { open, readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { AssayError, messageOf } from "../../errors";
+import { isSecretPath } from "../../tools/files/secrets";
+import type { Archive } from "../archive";
+import { isInside } from "../paths";
+import { sha256Schema } from "../trace";
+import { archivedContents, type Contents, type Recipe, recipeSchema } from "./recipe";
+
+const FORMAT = "assay-record";
+const MAX_EMBEDDED_BYTES = 200 * 1024 * 1024;
+
+const recordSchema = recipeSchema.extend({
+  format: z.literal(FORMAT),
+  formatVersion: z.literal(1),
+  /** Base64, by hash. */
+  contents: z.record(sha256Schema, z.string()),
+});
+
+/** It always holds the artifact, and what the cells read that no longer exists. `inputs` adds the workspace's inputs. */
+export async function writeRecord(archive: Archive, recipe: Recipe, { inputs }: { inputs: boolean }): Promise<string> {
+  const stored = archivedContents(archive);
+  const sources = new Map<string, string | null>([[recipe.target.sha256, await stored(recipe.target.sha256)]]);
+  for (const cell of recipe.cells) {
+    const { context } = cell.trace;
+    if (context) sources.set(context.sha256, await stored(context.sha256));
+    for (const { path, sha256, madeBy, superseded } of cell.inputs) {
+      if (sha256 === null || madeBy !== undefined || !isInside(path) || !(inputs || superseded)) continue;
+      if (isSecretPath(path)) continue;
+      sources.set(sha256, (await stored(sha256)) ?? (inputs ? join(archive.workspace, path) : null));
+    }
+  }
+  const contents: Record<string, string> = {};
+  let room = MAX_EMBEDDED_BYTES;
+  for (const [sha256, file] of sources) {
+    const size =
+      file === null
+        ? null
+        : await stat(file).then(
+            ({ size }) => size,
+            () => null,
+          );
+    if (file === null || size === null || size > room) continue;
+    const bytes = await readFile(file);
+    if (createHash("sha256").update(bytes).digest("hex") !== sha256) continue;
+    contents[sha256] = bytes.toString("base64");
+    room -= size;
+  }
+  // Whoever runs the record chooses whether to use a sandbox, and may have none.
+  const cells = recipe.cells.map((cell) => ({
+    ...cell,
+    trace: { ...cell.trace, sandboxed: undefined },
+    inputs: cell.inputs.map((input) => ({ ...input, carried: inputs || undefined })),
+  }));
+  return `${JSON.stringify({ format: FORMAT, formatVersion: 1, ...recipe, cells, contents }, null, 1)}\n`;
+}
+
+export async function readRecord(archive: Archive, file: string): Promise<{ recipe: Recipe; contents: Contents }> {
+  let record: z.infer<typeof recordSchema>;
+  try {
+    record = recordSchema.parse(JSON.parse(await readFile(file, "utf8")));
+  } catch (error) {
+    const problem =
+      error instanceof z.ZodError ? z.prettifyError(error).split("\n").slice(0, 2).join(" ") : messageOf(error);
+    throw new AssayError("usage.record", `${file} is not a record that this Assay can read (${problem}).`, {
+      remedy: "Export it again with `assay provenance FILE --record`.",
+    });
+  }
+  const { contents: embedded, format, formatVersion, ...recipe } = record;
+  const contents: Contents = async (sha256) => {
+    const content = embedded[sha256];
+    const stored = content === undefined ? null : await archive.put(content, "base64");
+    return stored?.sha256 === sha256 ? archive.blobPath(sha256) : null;
+  };
+  return { recipe, contents };
+}
+
+export async function isRecordFile(file: string): Promise<boolean> {
+  const handle = await open(file).catch(() => null);
+  if (!handle) return false;
+  try {
+    const { buffer, bytesRead } = await handle.read(Buffer.alloc(100), 0, 100, 0);
+    return new RegExp(`^\\s*\\{\\s*"format":\\s*"${FORMAT}"`).test(buffer.toString("utf8", 0, bytesRead));
+  } catch {
+    return false;
+  } finally {
+    await handle.close();
+  }
+}

@@ -1,0 +1,31 @@
+import { AssayError } from "../../errors";
+import type { HostCall } from "../../kernels/execution";
+import { answerKey } from "../answers";
+import type { Answer } from "../trace";
+
+/** One cell's recorded answers. Each is given once, in order among those to the same question. */
+export class RecordedHost {
+  readonly #left: Map<string, Answer[]>;
+
+  constructor(answers: Answer[]) {
+    this.#left = Map.groupBy(answers, ({ method, key }) => `${method} ${key}`);
+  }
+
+  /** A loop that polls may go round more often than it did, and gets the last answer again. */
+  take({ method, params }: HostCall): Answer | undefined {
+    const key = answerKey(method, params);
+    const answers = this.#left.get(`${method} ${key}`);
+    return key === "" && answers?.length === 1 ? answers[0] : answers?.shift();
+  }
+}
+
+export function outcomeOf(answer: Answer | undefined, method: string): unknown {
+  if (!answer) {
+    throw new AssayError(
+      "provenance.unrecorded-call",
+      `The replay called host.${method} with something that the recorded cell did not ask. A replay never asks a model.`,
+    );
+  }
+  if (answer.error !== undefined) throw new Error(answer.error);
+  return answer.result ?? null;
+}

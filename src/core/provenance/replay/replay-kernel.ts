@@ -1,0 +1,196 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Environment } from "../../environments/environment";
+import { AssayError } from "../../errors";
+import type { Execution, HostCallHandler } from "../../kernels/execution";
+import type { Kernel } from "../../kernels/kernel";
+import { SharedVariables } from "../../variables/sharing";
+import { EnvironmentTracker } from "../capture/environment";
+import { changedThere, fetchInto, mayFetch } from "../capture/kernel-files";
+import { OBSERVER, parseReport } from "../capture/report";
+import type { Provenance } from "../provenance";
+import type { Contents, Recipe, RecipeCell } from "./recipe";
+import type { Stage, Staging } from "./stage";
+import { whatRan } from "./what-ran";
+
+/** A statement that was stopped gets as long as its whole cell had, and this much more. */
+const STOPPED_EXTRA_MS = 500;
+const REPLAY_AGENT = "replay";
+
+/** What all the kernels of one replay share. */
+export interface Setting {
+  provenance: Provenance;
+  recipe: Recipe;
+  contents: Contents;
+  stage: Stage;
+  warnings: Set<string>;
+}
+
+/** A fresh kernel whose workspace is the scratch folder. */
+export class ReplayKernel {
+  readonly environment: EnvironmentTracker;
+  busy = false;
+  /** The workspace, as the replayed code must name it. */
+  readonly #folder: string;
+  #context: string | undefined;
+
+  private constructor(
+    readonly kernel: Kernel,
+    private readonly setting: Setting,
+  ) {
+    const { archive, options } = setting.provenance;
+    this.environment = new EnvironmentTracker(archive, options.environments, kernel.generation);
+    this.#folder = kernel.sharesFiles ? kernel.cwd : `${kernel.scratch}/replay`;
+  }
+
+  static async start(
+    setting: Setting,
+    environment: Environment,
+    python: Environment | null,
+    signal: AbortSignal,
+  ): Promise<ReplayKernel> {
+    const { workspace, store, kernels, environments, emit } = setting.provenance.options;
+    const owner = { sessionKey: setting.recipe.target.sessionKey, agentId: REPLAY_AGENT };
+    const kernel = await kernels.start({
+      environment: await environments.activate(environment, { signal, python }),
+      supervisor: python ? await environments.activate(python, { signal }) : undefined,
+      workspace,
+      scratchWorkspace: setting.stage.folder,
+      owner: { ...owner, parentAgentId: null, role: "replay" },
+      generations: store.generations,
+      observers: [OBSERVER],
+      sandbox: setting.stage.sandboxed,
+      signal,
+      onGeneration: (generation) => emit({ type: "generation", ...owner, generation }),
+      onActivity: () => undefined,
+    });
+    const started = new ReplayKernel(kernel, setting);
+    try {
+      await started.#isolate(signal);
+      return started;
+    } catch (error) {
+      await kernel.close("closed");
+      throw error;
+    }
+  }
+
+  /** Runs as much of the cell as ran then. */
+  async run(cell: RecipeCell, staging: Staging, onHostCall: HostCallHandler, signal: AbortSignal): Promise<Execution> {
+    if (!this.kernel.sharesFiles) await this.#send(cell, staging, signal);
+    await this.#setContext(cell, signal);
+    const { finished, broken } = whatRan(cell);
+    const execute = (code: string, until: AbortSignal): Promise<Execution> =>
+      this.#execute(cell.cellId, this.redirect(code, cell.trace.workspace), onHostCall, until);
+    if (cell.status === "ok" || cell.status === "error") return execute(finished + broken, signal);
+    const first = finished === "" ? null : await execute(finished, signal);
+    if (first && first.status !== "ok") return first;
+    const last = await execute(
+      broken,
+      AbortSignal.any([signal, AbortSignal.timeout(cell.durationMs + STOPPED_EXTRA_MS)]),
+    );
+    return { ...last, displays: [...(first?.displays ?? []), ...last.displays] };
+  }
+
+  /** Those of the variables that exist, as a checkpoint would carry them. Null where they cannot be carried. */
+  async pack(names: string[], signal: AbortSignal): Promise<SharedVariables | null> {
+    const { kernel } = this;
+    if (kernel.generation.language !== "python") return null;
+    const present = z.array(z.string()).parse(await kernel.request("provenance.present", { names }, signal));
+    return SharedVariables.export(kernel, kernel.request.bind(kernel), present, signal).catch(() => null);
+  }
+
+  /** Points the absolute paths of the recorded workspace at the scratch folder. */
+  redirect(text: string, recorded = this.setting.recipe.workspace): string {
+    const workspace = this.kernel.sharesFiles ? recorded : this.kernel.cwd;
+    if (this.#folder === workspace || workspace.length < 2) return text;
+    const spellings = [
+      (path: string) => path.replaceAll("\\", "\\\\"),
+      String,
+      (path: string) => path.replaceAll("\\", "/"),
+    ];
+    const to = new Map(spellings.map((spell) => [spell(workspace), spell(this.#folder)]));
+    const from = [...to.keys()].map((path) => path.replace(/[^\w\s]/g, (c) => (c < "\x7f" ? `\\${c}` : c)));
+    // An environment that lives in the workspace stays where it is.
+    const pattern = new RegExp(`(?:${from.join("|")})(?![\\w.-]|[\\\\/]+\\.(?:venv|pixi))`, "g");
+    return text.replace(pattern, (found) => to.get(found) ?? found);
+  }
+
+  async #isolate(signal: AbortSignal): Promise<void> {
+    const { kernel, setting } = this;
+    const { workspace } = setting.provenance.options;
+    if (kernel.sharesFiles && kernel.cwd !== setting.stage.folder) return;
+    if (kernel.generation.language === "python") {
+      const real = kernel.sharesFiles ? workspace : kernel.cwd;
+      await kernel.request("provenance.isolate", { folder: this.#folder, real }, signal);
+    } else if (!kernel.sharesFiles) {
+      throw new AssayError(
+        "provenance.remote-r",
+        "R cells on another file system cannot be replayed in a scratch folder.",
+        {
+          remedy: "Name a local environment to replay them on.",
+        },
+      );
+    }
+    setting.warnings.add(
+      "The scratch folder could not be mounted over the workspace here. Absolute paths in the code were redirected, and " +
+        "Python's own writes to the workspace refused. A path that R, compiled code or a subprocess works out for itself " +
+        "cannot be guarded.",
+    );
+  }
+
+  async #execute(cellId: string, code: string, onHostCall: HostCallHandler, signal: AbortSignal): Promise<Execution> {
+    const { kernel } = this;
+    const execution = await kernel.execute({
+      cellId,
+      code,
+      signal,
+      onOutput: () => undefined,
+      onHostCall,
+    });
+    const report = parseReport(execution);
+    this.environment.report(report?.installed);
+    if (report && !kernel.sharesFiles) {
+      const written = new Set([
+        ...report.writes.filter(mayFetch),
+        ...(report.native ? await changedThere(kernel) : []),
+      ]);
+      for (const path of written) await fetchInto(kernel, `${this.#folder}/${path}`, this.setting.stage.folder, path);
+    }
+    return execution;
+  }
+
+  /** An input comes from the far side's own workspace where that has it, and from this machine otherwise. */
+  async #send(cell: RecipeCell, { folders, placed, removed }: Staging, signal: AbortSignal): Promise<void> {
+    const { kernel, setting } = this;
+    const inputs = cell.inputs.filter(({ path }) => mayFetch(path));
+    const theirs = inputs.filter(({ madeBy, replaced }) => madeBy === undefined && !replaced);
+    const copy = theirs.map(({ path }) => path);
+    await kernel.request("provenance.stage", { real: kernel.cwd, folders, remove: removed, copy }, signal);
+    const hashes = z.array(z.unknown()).parse(await kernel.request("provenance.hashes", { paths: copy }, signal));
+    const found = new Set(copy.filter((_, index) => hashes[index] !== null));
+    for (const [index, { path, sha256 }] of theirs.entries()) {
+      if (hashes[index] === null) continue;
+      setting.stage.warnings.delete(path);
+      if (hashes[index] === (sha256 ?? false)) setting.stage.changedInputs.delete(path);
+      else
+        setting.stage.changedInputs.set(path, {
+          kind: "input",
+          path,
+          detail: `The input ${path} has changed since it was read.`,
+        });
+    }
+    const ours = new Set([...placed, ...inputs.filter(({ madeBy }) => madeBy !== undefined).map(({ path }) => path)]);
+    for (const path of [...ours].filter((path) => !found.has(path))) {
+      await kernel.sendFile(join(setting.stage.folder, path), `${this.#folder}/${path}`, signal);
+    }
+  }
+
+  async #setContext({ trace: { context } }: RecipeCell, signal: AbortSignal): Promise<void> {
+    if (!context || context.sha256 === this.#context) return;
+    const file = await this.setting.contents(context.sha256);
+    if (file === null) return;
+    await this.kernel.setContext({ text: await readFile(file, "utf8"), json: context.json }, signal);
+    this.#context = context.sha256;
+  }
+}

@@ -1,0 +1,239 @@
+import { utimes } from "node:fs/promises";
+import { join } from "node:path";
+import type { Environment } from "../../environments/environment";
+import { AssayError, messageOf } from "../../errors";
+import type { Execution, HostCall } from "../../kernels/execution";
+import { SharedVariables } from "../../variables/sharing";
+import { Turnstile } from "../../waiting";
+import { WAITING_METHODS } from "../answers";
+import type { EnvironmentSnapshot } from "../artifact";
+import { figuresOf } from "../capture/figures";
+import type { Answer } from "../trace";
+import type { RecipeCell, RecipeGeneration } from "./recipe";
+import { outcomeOf, RecordedHost } from "./recorded-host";
+import { ReplayKernel, type Setting } from "./replay-kernel";
+import type { Staging } from "./stage";
+
+/** A time that no write gives a file, so that any write shows. */
+const LONG_AGO = new Date("2001-01-01T00:00:00Z");
+
+/** What the cell that made the artifact made this time. */
+export interface Product {
+  sha256: string;
+  /** Null when it was too large to keep. */
+  file: string | null;
+}
+
+export interface Outcome {
+  cells: string[];
+  product: Product | null;
+  /** The first thing that went wrong, and had not gone wrong the first time. */
+  failure: string | null;
+  environment: EnvironmentSnapshot | null;
+}
+
+export interface ReplayOptions {
+  cells: RecipeCell[];
+  environmentFor(generation: RecipeGeneration): Promise<{ environment: Environment; python: Environment | null }>;
+  onCell(cellId: string, done: number): void;
+  signal: AbortSignal;
+}
+
+/**
+ * Runs some recorded cells once, with a fresh kernel for each generation. A child's cells run inside the `host` call
+ * that waited for them, as they did the first time.
+ */
+export class Replay {
+  readonly #outcome: Outcome = { cells: [], product: null, failure: null, environment: null };
+  readonly #pending: Set<RecipeCell>;
+  /** By the generation that each stands for. */
+  readonly #kernels = new Map<string, ReplayKernel>();
+  readonly #started: ReplayKernel[] = [];
+  readonly #shared = new Map<string, SharedVariables>();
+  readonly #carried: SharedVariables[] = [];
+  readonly #over = new AbortController();
+  readonly #signal: AbortSignal;
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly options: ReplayOptions,
+  ) {
+    this.#pending = new Set(options.cells);
+    this.#signal = AbortSignal.any([options.signal, this.#over.signal]);
+  }
+
+  /** Rejects only when it is cancelled. */
+  async run(): Promise<Outcome> {
+    try {
+      await this.#advance(Infinity);
+    } finally {
+      await Promise.all(this.#started.map(({ kernel }) => kernel.close("closed")));
+      await Promise.all([...this.#shared.values(), ...this.#carried].map((shared) => shared.dispose()));
+    }
+    this.options.signal.throwIfAborted();
+    return this.#outcome;
+  }
+
+  async #advance(untilSeq: number): Promise<void> {
+    for (const cell of this.#pending) {
+      if (cell.seq > untilSeq || this.#signal.aborted) return;
+      if (this.#kernels.get(cell.generationId)?.busy) continue;
+      this.#pending.delete(cell);
+      this.options.onCell(cell.cellId, this.#outcome.cells.length);
+      try {
+        const kernel = await this.#kernelFor(cell.generationId);
+        this.#outcome.cells.push(cell.cellId);
+        await this.#play(cell, kernel);
+        if (!this.#isStillNeeded(cell.generationId)) await kernel.kernel.close("closed");
+      } catch (error) {
+        this.#end(messageOf(error));
+      }
+    }
+  }
+
+  async #play(cell: RecipeCell, kernel: ReplayKernel): Promise<void> {
+    const { stage, recipe } = this.setting;
+    const isTarget = cell.cellId === recipe.target.cellId;
+    const staging = await stage.prepare(cell, this.#signal);
+    if (isTarget) await utimes(join(stage.folder, recipe.target.path), LONG_AGO, LONG_AGO).catch(() => undefined);
+    const execution = await this.#execute(cell, kernel, staging);
+    if (this.#signal.aborted) return;
+    const failure = execution.status === "ok" ? null : describeFailure(cell, execution);
+    if (isTarget) {
+      this.#outcome.product = await this.#productOf(execution);
+      this.#outcome.environment = await kernel.environment.snapshot();
+      this.#end(cell.status === "ok" || !this.#outcome.product ? failure : null);
+    } else if (failure !== null && cell.status === "ok") {
+      // A cell that only the history has may fail without harm to the result.
+      if (cell.needed || !kernel.kernel.alive) this.#end(failure);
+      else this.setting.warnings.add(failure);
+    }
+  }
+
+  async #execute(cell: RecipeCell, kernel: ReplayKernel, staging: Staging): Promise<Execution> {
+    const host = new RecordedHost(cell.answers);
+    const turns = new Turnstile();
+    const answer = async (call: HostCall): Promise<unknown> => {
+      const recorded = host.take(call);
+      if (call.method === "delegate") await this.#share(cell, kernel, call, recorded);
+      if (WAITING_METHODS.has(call.method)) await turns.run(() => this.#advance(recorded?.afterSeq ?? 0));
+      return JSON.parse(kernel.redirect(JSON.stringify(outcomeOf(recorded, call.method))));
+    };
+    kernel.busy = true;
+    try {
+      return await kernel.run(cell, staging, answer, this.#signal);
+    } finally {
+      await turns.drained();
+      kernel.busy = false;
+    }
+  }
+
+  /** Takes the variables for the children that this call made. */
+  async #share(cell: RecipeCell, parent: ReplayKernel, call: HostCall, recorded: Answer | undefined): Promise<void> {
+    const names = (answer: Answer | undefined, agentId: string): boolean =>
+      JSON.stringify(answer?.result ?? null).includes(agentId);
+    for (const { generationId, agentId, origin } of this.setting.recipe.generations) {
+      if (origin?.kind !== "share" || origin.asOfCellId !== cell.cellId || this.#shared.has(generationId)) continue;
+      if (![...this.#pending].some((pending) => pending.generationId === generationId)) continue;
+      if (
+        !names(recorded, agentId) &&
+        cell.answers.some((answer) => answer.method === "delegate" && names(answer, agentId))
+      )
+        continue;
+      this.#shared.set(
+        generationId,
+        await SharedVariables.export(parent.kernel, call.request, origin.names, call.signal),
+      );
+    }
+  }
+
+  async #kernelFor(generationId: string): Promise<ReplayKernel> {
+    const known = this.#kernels.get(generationId);
+    if (known) return known;
+    const kernel = await this.#inherit(this.#generation(generationId));
+    this.#kernels.set(generationId, kernel);
+    return kernel;
+  }
+
+  /** A kernel that holds what the generation began with. */
+  async #inherit(generation: RecipeGeneration): Promise<ReplayKernel> {
+    const { origin } = generation;
+    const earlier = this.options.cells.filter(({ generationId }) => generationId === origin?.generationId);
+    if (origin?.kind !== "checkpoint" || !this.#hasCellsBehind(generation)) {
+      const kernel = await this.#start(generation);
+      await this.#shared.get(generation.generationId)?.loadInto(kernel.kernel, this.#signal);
+      return kernel;
+    }
+    const asOf = this.setting.recipe.cells.find(({ cellId }) => cellId === origin.asOfCellId)?.seq ?? Infinity;
+    let kernel = this.#kernels.get(origin.generationId);
+    // That kernel holds the checkpoint's state, unless it has gone on past it, or has an heir already.
+    if (kernel?.kernel.alive && earlier.every(({ seq }) => seq <= asOf)) {
+      this.#kernels.delete(origin.generationId);
+    } else {
+      kernel = await this.#inherit(this.#generation(origin.generationId));
+      for (const cell of earlier.filter(({ seq }) => seq <= asOf)) await this.#play(cell, kernel);
+    }
+    // A restore brings back variables, and not options, seeds or the working folder.
+    const variables = await kernel.pack(origin.names, this.#signal);
+    if (!variables) return kernel;
+    this.#carried.push(variables);
+    await kernel.kernel.close("closed");
+    const heir = await this.#start(generation);
+    await variables.loadInto(heir.kernel, this.#signal);
+    return heir;
+  }
+
+  async #start(generation: RecipeGeneration): Promise<ReplayKernel> {
+    const { environment, python } = await this.options.environmentFor(generation);
+    const kernel = await ReplayKernel.start(this.setting, environment, python, this.#signal);
+    this.#started.push(kernel);
+    return kernel;
+  }
+
+  async #productOf({ displays }: Execution): Promise<Product | null> {
+    const { provenance, recipe, stage } = this.setting;
+    const { archive } = provenance;
+    const { path, kind, cellId } = recipe.target;
+    if (kind === "figure") {
+      const figure = figuresOf(cellId, displays).find((shown) => shown.path === path);
+      const stored = figure && (await archive.put(figure.content, figure.encoding));
+      return stored ? { sha256: stored.sha256, file: archive.blobPath(stored.sha256) } : null;
+    }
+    const [file] = await archive.keep([join(stage.folder, path)]);
+    if (!file || file.modifiedMs === LONG_AGO.getTime()) return null;
+    return { sha256: file.sha256, file: file.stored ? archive.blobPath(file.sha256) : null };
+  }
+
+  /** Whether this replay has a cell of a generation from which this one was restored, directly or not. */
+  #hasCellsBehind({ origin }: RecipeGeneration): boolean {
+    const earlier = this.setting.recipe.generations.find(({ generationId }) => generationId === origin?.generationId);
+    if (origin?.kind !== "checkpoint" || !earlier) return false;
+    return (
+      this.options.cells.some((cell) => cell.generationId === earlier.generationId) || this.#hasCellsBehind(earlier)
+    );
+  }
+
+  #isStillNeeded(generationId: string): boolean {
+    for (const cell of this.#pending) if (cell.generationId === generationId) return true;
+    const { generations } = this.setting.recipe;
+    return generations.some(({ origin }) => origin?.kind === "checkpoint" && origin.generationId === generationId);
+  }
+
+  #generation(generationId: string): RecipeGeneration {
+    const generation = this.setting.recipe.generations.find((known) => known.generationId === generationId);
+    if (!generation)
+      throw new AssayError("provenance.no-generation", `The record lacks the generation ${generationId}.`);
+    return generation;
+  }
+
+  #end(failure: string | null): void {
+    if (this.#signal.aborted) return;
+    this.#outcome.failure = failure;
+    this.#over.abort();
+  }
+}
+
+function describeFailure({ cellId }: RecipeCell, { status, error }: Execution): string {
+  const cause = error ? `${error.name}: ${error.message}` : `it was ${status}`;
+  return `The cell ${cellId.slice(0, 8)} failed in the replay. ${cause}`;
+}

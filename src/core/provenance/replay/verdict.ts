@@ -1,0 +1,50 @@
+export interface Difference {
+  /**
+   * `input`, `package` and `interpreter` are causes. The others describe the result: `missing` when the replay did not
+   * write it, and `timestamp` when only a time embedded in it differs.
+   */
+  kind: "input" | "package" | "interpreter" | "missing" | "timestamp" | "text" | "table" | "image" | "bytes";
+  /** The input or the artifact; for a package, its name. */
+  path: string;
+  detail: string;
+}
+
+export interface Reproduction {
+  verdict: "identical" | "different" | "failed";
+  /** The ids of the cells that were replayed for this verdict, in order. */
+  cells: string[];
+  differences: Difference[];
+  error: string | null;
+  /** Whether the slice gave the verdict, or it took the whole history. */
+  scope: "slice" | "history";
+  /** What could not be guarded, and what had changed without changing the result. */
+  warnings: string[];
+  /** Unless they are identical: the files that hold the recorded and the replayed bytes, where Assay has them. */
+  recordedFile: string | null;
+  replayedFile: string | null;
+}
+
+export interface ReplayProgress {
+  scope: Reproduction["scope"];
+  /** The cell that is about to run. */
+  cellId: string;
+  done: number;
+  total: number;
+}
+
+export interface ReproduceOptions {
+  /** Aborting ends the replay's kernels, and rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+  onProgress?: ((progress: ReplayProgress) => void) | undefined;
+  /** An environment to use in place of the recorded ones, by name or path. */
+  env?: string | undefined;
+}
+
+/** What Reproduce would run, to show before it does. */
+export interface ReplayPlan {
+  cells: { cellId: string; language: "python" | "r"; code: string }[];
+  /** The rest of the history, which also runs if the slice fails or differs. */
+  otherCells: ReplayPlan["cells"];
+  /** Effects that would happen again. */
+  warnings: string[];
+}

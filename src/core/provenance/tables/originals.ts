@@ -1,0 +1,21 @@
+import type { Sql } from "../../store/sql";
+
+/** A user's file as it was before a cell overwrote or deleted it. */
+export interface Original {
+  path: string;
+  sha256: string;
+  mode: number;
+}
+
+export class OriginalTable {
+  constructor(private readonly sql: Sql) {}
+
+  add(cellId: string, { path, sha256, mode }: Original): void {
+    const now = new Date().toISOString();
+    this.sql.run("INSERT OR REPLACE INTO originals VALUES (?, ?, ?, ?, ?)", cellId, path, sha256, mode, now);
+  }
+
+  ofCell(cellId: string): Original[] {
+    return this.sql.all("SELECT path, sha256, mode FROM originals WHERE cell_id = ? ORDER BY path", cellId);
+  }
+}

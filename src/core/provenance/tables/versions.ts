@@ -1,0 +1,99 @@
+import type { ArtifactRef } from "../../cells/cell";
+import type { Sql } from "../../store/sql";
+import { type ArtifactVersion, toRef } from "../artifact";
+
+export interface VersionRow extends ArtifactVersion {
+  seq: number;
+  /** Of the file on disk when it was recorded. */
+  signature: string | null;
+  snapshotId: string | null;
+}
+
+export type NewVersion = Omit<VersionRow, "seq" | "version" | "createdAt">;
+
+export interface ArtifactFilter {
+  sessionKey?: string | undefined;
+  kind?: "file" | "figure" | undefined;
+  /** Paths after this one, for the next page. */
+  after?: string | undefined;
+  limit?: number | undefined;
+}
+
+const COLUMNS = `seq, path, version, kind, sha256, bytes, content, signature, attribution, session_key AS sessionKey,
+  agent_id AS agentId, cell_id AS cellId, generation_id AS generationId, snapshot_id AS snapshotId,
+  created_at AS createdAt`;
+
+export class VersionTable {
+  constructor(private readonly sql: Sql) {}
+
+  add(fields: NewVersion): ArtifactRef {
+    return this.sql.write(() => {
+      const row = {
+        ...fields,
+        version: (this.latest(fields.path)?.version ?? 0) + 1,
+        createdAt: new Date().toISOString(),
+      };
+      this.sql.run(
+        `INSERT INTO versions (path, version, kind, sha256, bytes, content, signature, attribution, session_key,
+           agent_id, cell_id, generation_id, snapshot_id, created_at)
+         VALUES (@path, @version, @kind, @sha256, @bytes, @content, @signature, @attribution, @sessionKey,
+           @agentId, @cellId, @generationId, @snapshotId, @createdAt)`,
+        row,
+      );
+      return toRef(row);
+    });
+  }
+
+  get(path: string, version: number): VersionRow | undefined {
+    return this.#select("WHERE path = ? AND version = ?", path, version)[0];
+  }
+
+  latest(path: string): VersionRow | undefined {
+    return this.#select("WHERE path = ? ORDER BY version DESC LIMIT 1", path)[0];
+  }
+
+  /** The newest version with that content, up to the one whose `seq` is `horizon`. */
+  matching(path: string, sha256: string, horizon = Number.MAX_SAFE_INTEGER): VersionRow | undefined {
+    const clause = "WHERE path = ? AND sha256 = ? AND seq <= ? ORDER BY version DESC LIMIT 1";
+    return this.#select(clause, path, sha256, horizon)[0];
+  }
+
+  /** Newest first. */
+  ofPath(path: string, { before = Number.MAX_SAFE_INTEGER, limit = -1 } = {}): VersionRow[] {
+    return this.#select("WHERE path = ? AND version < ? ORDER BY version DESC LIMIT ?", path, before, limit);
+  }
+
+  ofCell(cellId: string): VersionRow[] {
+    return this.#select("WHERE cell_id = ? ORDER BY seq", cellId);
+  }
+
+  /** Oldest first. */
+  ofSession(sessionKey: string, agentId?: string): VersionRow[] {
+    const clause = "WHERE session_key = ? AND agent_id IS coalesce(?, agent_id) ORDER BY seq";
+    return this.#select(clause, sessionKey, agentId ?? null);
+  }
+
+  /** The last version of each path, in the order of paths. */
+  newest({ sessionKey, kind, after = "", limit = -1 }: ArtifactFilter): VersionRow[] {
+    const session = sessionKey === undefined ? "" : "session_key = @sessionKey AND";
+    return this.#select(
+      `WHERE seq IN (
+         SELECT max(seq) FROM versions WHERE ${session} path > @after AND kind = coalesce(@kind, kind)
+         GROUP BY path ORDER BY path LIMIT @limit
+       ) ORDER BY path`,
+      { sessionKey, kind: kind ?? null, after, limit },
+    );
+  }
+
+  lastSeq(): number {
+    return this.sql.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM versions")?.seq ?? 0;
+  }
+
+  #select(clause: string, ...parameters: unknown[]): VersionRow[] {
+    return this.sql.all(`SELECT ${COLUMNS} FROM versions ${clause}`, ...parameters);
+  }
+}
+
+export function toVersion({ seq, signature, snapshotId, ...version }: VersionRow): ArtifactVersion {
+  return version;
+}

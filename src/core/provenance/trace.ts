@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { isInside, isLabel } from "./paths";
+
+const names = z.array(z.string()).optional();
+export const insideLabel = z.string().refine(isInside, "must be a path inside the workspace");
+export const sha256Schema = z.string().regex(/^[0-9a-f]{64}$/);
+
+/** What a cell did to the kernel's state. A name that starts with `@` stands for state outside the namespace. */
+export const effectsSchema = z.object({
+  /** Names whose earlier value the cell may have read. */
+  uses: names,
+  /** Names that, if the cell ran to its end, no longer depend on their earlier value. */
+  defines: names,
+  changes: names,
+  /** Names bound by an import: they bring none of the cell's data with them. */
+  imports: names,
+  /** The cell may have used or changed any name. */
+  opaque: z.boolean().optional(),
+  /** Where each top-level statement starts. */
+  lines: z.array(z.number()).optional(),
+});
+export type Effects = z.infer<typeof effectsSchema>;
+
+/** What a cell did, apart from what it read and wrote. What did not happen is left out. */
+export const traceSchema = z.object({
+  effects: effectsSchema,
+  /** The line at which the cell failed or was stopped. */
+  stoppedAt: z.number().optional(),
+  /** The `seq` of the last version that the cell could have read. */
+  horizon: z.number().optional(),
+  /** It ran compiled code or a subprocess, or touched more files than are listed. */
+  unseen: z.boolean().optional(),
+  /** Where the workspace was, if the code spells that out: the folder may move. */
+  workspace: z.string().min(2).optional(),
+  sandboxed: z.boolean().optional(),
+  spawned: z.boolean().optional(),
+  network: z.boolean().optional(),
+  /** Folders that it found, and folders that it made. */
+  folders: z.array(insideLabel).optional(),
+  made: z.array(insideLabel).optional(),
+  /** Files that did not exist before it. */
+  created: z.array(insideLabel).optional(),
+  deleted: z.array(insideLabel).optional(),
+  /** Files outside the workspace that it changed. */
+  outside: names,
+  /** The `context` variable that it used. */
+  context: z.object({ sha256: sha256Schema, json: z.boolean() }).optional(),
+});
+export type Trace = z.infer<typeof traceSchema>;
+
+export const inputSchema = z.object({
+  path: z.string().refine(isLabel, "must not lead out of the workspace"),
+  sha256: sha256Schema.nullable(),
+  /** For a file too large to hash. */
+  signature: z.string().optional(),
+  /** The cell handed the file to code whose reads cannot be seen. */
+  inferred: z.boolean().optional(),
+  /** The cell then changed or removed the file. */
+  replaced: z.boolean().optional(),
+});
+export type Input = z.infer<typeof inputSchema>;
+
+/** How a call of the `host` API ended. */
+export const answerSchema = z.object({
+  method: z.string(),
+  /** Tells apart the questions to a model or a child; empty for other calls, which go by their order. */
+  key: z.string(),
+  /** The `seq` of the last cell that had begun by then, for a call that may have waited for other cells. */
+  afterSeq: z.number().optional(),
+  result: z.unknown().optional(),
+  error: z.string().optional(),
+});
+export type Answer = z.infer<typeof answerSchema>;

@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Project } from "../cli/process";
+import { cell } from "../support/model-server";
+
+describe("the provenance commands", () => {
+  let project: Project;
+  before(async () => {
+    const write = (text: string) => cell(`open('out.txt', 'w').write(open('in.txt').read() + '${text}')`);
+    project = await Project.create({
+      files: { "in.txt": "a", "requirements.txt": "mine" },
+      script: [write("1"), write("2"), "done"],
+    });
+    await project.json("run", "--env", "plain", "--approval", "auto", "Write it.");
+  });
+  after(() => project.server.close());
+
+  it("lists artifacts, and shows where one came from", async () => {
+    assert.match((await project.assay("artifacts")).stdout, /out\.txt +2 +2 +observed +\w{8} +current/);
+    assert.match(
+      (await project.assay("provenance", "out.txt")).stdout,
+      /Environment +plain: python.*recorded[^]*Inputs +in\.txt/,
+    );
+    assert.equal((await project.json("provenance", "out.txt", "--at", "1")).version, 1);
+    const unknown = await project.assay("provenance", "in.txt");
+    assert.deepEqual([unknown.exitCode, /no record of in\.txt/.test(unknown.stderr)], [1, true]);
+    assert.deepEqual(await project.json("artifacts", "--free"), { versions: 1, bytes: 2 });
+  });
+
+  it("exports a notebook and a record, from which another installation reproduces the file", async () => {
+    await project.json(
+      "provenance",
+      "out.txt",
+      "--notebook",
+      "out.ipynb",
+      "--record",
+      "out.assay.json",
+      "--with-inputs",
+    );
+    const read = (path: string) => readFileSync(join(project.workspace, path), "utf8");
+    assert.deepEqual([JSON.parse(read("out.ipynb")).nbformat, read("requirements.txt")], [4, "mine"]);
+    assert.match(read("out.requirements.txt"), /^# Python 3/);
+    const other = await Project.create({ files: { "out.assay.json": read("out.assay.json") } });
+    assert.equal((await other.json("reproduce", "out.assay.json", "--env", "plain")).verdict, "identical");
+    await other.server.close();
+  });
+
+  it("exits 0 only for identical", async () => {
+    assert.equal((await project.json("reproduce", "out.txt")).verdict, "identical");
+    writeFileSync(join(project.workspace, "in.txt"), "b");
+    const { exitCode, stdout } = await project.assay("reproduce", "out.txt");
+    assert.deepEqual([exitCode, /^different: out\.txt[^]*The input in\.txt has changed/.test(stdout)], [1, true]);
+    assert.equal((await project.json("artifacts", "--stale")).length, 1);
+  });
+});

@@ -1,0 +1,136 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { parse } from "yaml";
+import type { Exported } from "../../src/sdk/provenance";
+import { makeVenv, SCIENCE_RSCRIPT } from "../support/environments";
+import { temporaryFolder } from "../support/folders";
+import { SCIENCE_PYTHON } from "../support/toolchain";
+import { children, openProject, sha256 } from "./project";
+
+const JUPYTER = `
+import nbformat, sys
+from nbclient import NotebookClient
+notebook = nbformat.read(sys.argv[1], as_version=nbformat.NO_CONVERT)
+nbformat.validate(notebook)
+NotebookClient(notebook, startup_timeout=300).execute()`;
+
+/** Runs an export in a new folder that has only the given files, and gives the hash of a file that it wrote. */
+async function runExport({ text, suffix }: Exported, files: Record<string, string> = {}) {
+  const cwd = temporaryFolder({ ...files, [`export${suffix}`]: text });
+  const [program, ...args] = {
+    ".ipynb": [SCIENCE_PYTHON, "-c", JUPYTER],
+    ".py": [SCIENCE_PYTHON],
+    ".R": [SCIENCE_RSCRIPT],
+  }[suffix];
+  const home = temporaryFolder();
+  const env = {
+    ...process.env,
+    PATH: dirname(SCIENCE_PYTHON) + delimiter + process.env.PATH,
+    IPYTHONDIR: home,
+    JUPYTER_DATA_DIR: home,
+  };
+  await promisify(execFile)(program!, [...args, `export${suffix}`], { cwd, env });
+  return (path: string) => sha256(readFileSync(join(cwd, path)));
+}
+
+describe("export", () => {
+  it("gives a notebook and a script that write the same bytes without Assay", async () => {
+    const files = { "rain.csv": "year,mm\n2012,3\n2013,5\n" };
+    const { assay, runAll, record, provenance } = await openProject({
+      files: { ...files, "out/keep": "" },
+      script: children({}),
+    });
+    await runAll(
+      "%matplotlib inline\nimport asyncio, pandas as pd\nimport matplotlib.pyplot as plt",
+      "df = pd.read_csv('rain.csv')",
+      "unrelated = 1",
+    );
+    await assay.execute("df['twice'] = df.mm * 2\nraise ValueError('''a\n!b''')\ndf['never'] = 0");
+    await runAll(
+      "await asyncio.sleep(0)\ndf['label'] = llm_query_batched(['\"é\"', 'b'])",
+      "!echo title > title.txt",
+      "plt.bar(df.year, df.twice)\nplt.title(open('title.txt').read() + df.label[1] + str(df.shape))\nplt.savefig('out/figure.png')",
+    );
+    const { sha256: recorded, environment } = await record("out/figure.png");
+
+    for (const format of ["notebook", "script"] as const) {
+      const exported = await provenance.export({ path: "out/figure.png" }, format);
+      assert.doesNotMatch(exported.text, /unrelated|never/);
+      assert.equal((await runExport(exported, files))("out/figure.png"), recorded, format);
+      assert.equal(exported.pins.name, "environment.yml");
+      assert.ok(parse(exported.pins.text).dependencies.includes(`pandas=${environment.packages.pandas}`));
+    }
+  });
+
+  it("exports a session, with each child's variables its own", async () => {
+    const { interpreter } = makeVenv(undefined, { "Some_Lib-1.0.dist-info/METADATA": "" });
+    const script = children({ "task-add": "values.append(2)\nk = 9\nopen('child.txt', 'w').write(str(values))" });
+    const { runAll, record, provenance } = await openProject({ env: interpreter, script });
+    await runAll(
+      "values, k = [1], 0",
+      "result = host.delegate('task-add', share=['values'])",
+      "open('parent.txt', 'w').write(str((values, k, result['output'])))",
+    );
+    const exported = await provenance.export({ sessionKey: "sdk:default" }, "script");
+    const hashOf = await runExport(exported);
+    for (const path of ["child.txt", "parent.txt"]) assert.equal(hashOf(path), (await record(path)).sha256, path);
+    assert.deepEqual(
+      [exported.pins.name, exported.pins.text.split("\n").slice(1)],
+      ["requirements.txt", ["some-lib==1.0", ""]],
+    );
+    await assert.rejects(provenance.export({ sessionKey: "none" }), /nothing to export/);
+  });
+
+  it("captures, reproduces and exports R, alone and after Python", async () => {
+    const files = { "in.csv": "a\n1\n2\n" };
+    const { run, record, identical, provenance } = await openProject({ files });
+    const r = async (code: string) => (await run(code, { language: "r" })).cellId;
+    const read = await r("d <- read.csv('in.csv')");
+    await r("unrelated <- 1");
+    const written = await r("set.seed(1)\nd$b <- runif(2)\nwrite.csv(d, 'r.csv')");
+    await run("open('both.txt', 'w').write(open('r.csv').read().upper())");
+
+    const found = await record("r.csv");
+    assert.deepEqual(
+      [found.attribution, found.environment.runtime, found.inputs.map(({ path }) => path)],
+      ["inferred", "r", ["in.csv"]],
+    );
+    assert.ok(found.environment.packages.ggplot2);
+    assert.deepEqual((await identical("both.txt")).cells.slice(0, -1), [read, written]);
+    for (const path of ["r.csv", "both.txt"]) {
+      const hashOf = await runExport(await provenance.export({ path }, "script"), files);
+      assert.equal(hashOf(path), (await record(path)).sha256);
+    }
+  });
+
+  it("gives a record that reproduces in another workspace, with or without the inputs", async () => {
+    const author = await openProject({ files: { "in.txt": "a" }, script: children({}) });
+    await author.runAll(
+      `text = open('${author.workspace}/in.txt').read() + llm_query('q')`,
+      "open('out.txt', 'w').write(text)",
+    );
+    const bare = await author.provenance.exportRecord("out.txt");
+    const full = await author.provenance.exportRecord("out.txt", { inputs: true });
+    author.write("in.txt", "the author has moved on");
+
+    const colleague = await openProject({ files: { "bare.json": bare, "full.json": full } });
+    await colleague.identical("full.json");
+    assert.equal(
+      (await colleague.provenance.reproduce("bare.json")).differences[0]?.detail,
+      "The input in.txt no longer exists.",
+    );
+    colleague.write("in.txt", "a");
+    await colleague.identical("bare.json");
+    colleague.write("in.txt", "b");
+    assert.deepEqual(
+      (await colleague.provenance.reproduce("bare.json")).differences.map(({ kind }) => kind),
+      ["input", "text"],
+    );
+
+    writeFileSync(join(colleague.workspace, "bad.json"), bare.replaceAll('"out.txt"', '"../out.txt"'));
+    assert.match((await colleague.provenance.reproduce("bad.json")).error ?? "", /not a record.*inside the workspace/);
+  });
+});
