@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import type { Services } from "../services";
+import type { ToolEffect } from "../tools/tool";
+import { abortable } from "../waiting";
+import type { Agent } from "./agent";
+import type { ApprovalDecision, PendingApproval } from "./status";
+
+export interface ApprovalAnswer {
+  decision: ApprovalDecision;
+  /** The cell as the user edited it. */
+  code?: string;
+}
+
+/** Puts a request to a person or a program. The signal aborts when the answer is no longer wanted. */
+export interface Approver {
+  (approval: PendingApproval, signal: AbortSignal): Promise<ApprovalAnswer>;
+  /** It answers only what a chat page shows, which an ephemeral run never is. */
+  needsPage?: boolean;
+}
+
+export type Verdict = { granted: true; code?: string } | { granted: false; reason: string };
+
+type Asker = Pick<Agent, "key" | "assignment">;
+type Request = Pick<PendingApproval, "name" | "arguments" | "entryId" | "change">;
+
+const DECLINED = "The user declined this, so nothing ran. Do not try it again by another way; ask what they want.";
+const NOBODY =
+  "This needs approval and there is nobody to ask, so nothing ran. To allow it, pass --approval auto or " +
+  '--approval sandbox to the command, or give the SDK an `approve` callback or `approval: "auto"`.';
+
+/** The approvals of one session, children included. */
+export class Approvals {
+  readonly #granted = new Set<string>();
+  readonly #waiting = new Map<string, { approval: PendingApproval; effect: ToolEffect; release(): void }>();
+
+  constructor(private readonly services: Services) {}
+
+  get pending(): PendingApproval[] {
+    return [...this.#waiting.values()].map(({ approval }) => approval);
+  }
+
+  needed(name: string, effect: ToolEffect): boolean {
+    const mode = this.services.settings.approval;
+    if (effect === "read" || mode === "auto" || this.#granted.has(name)) return false;
+    // Whoever may run cells can write files anyway.
+    return effect === "external" || (mode === "ask" && !this.#granted.has("run_cell"));
+  }
+
+  async ask(asker: Asker, request: Request, effect: ToolEffect, signal: AbortSignal): Promise<Verdict> {
+    const { approver, emit } = this.services;
+    if (!this.needed(request.name, effect)) return { granted: true };
+    if (!approver) return { granted: false, reason: NOBODY };
+    signal.throwIfAborted();
+
+    const approval = { ...asker.key, ...request, childName: asker.assignment?.name ?? null, approvalId: randomUUID() };
+    const { sessionKey, agentId, approvalId } = approval;
+    const released = Promise.withResolvers<ApprovalAnswer>();
+    const settled = new AbortController();
+    this.#waiting.set(approvalId, { approval, effect, release: () => released.resolve({ decision: "once" }) });
+    try {
+      const asked = approver(approval, settled.signal);
+      emit({ type: "approval.requested", sessionKey, agentId, approval });
+      const { decision, code } = await abortable(Promise.race([asked, released.promise]), signal);
+      if (decision === "session") this.#granted.add(request.name);
+      return decision === "once" || decision === "session"
+        ? { granted: true, code }
+        : { granted: false, reason: DECLINED };
+    } finally {
+      settled.abort();
+      this.#waiting.delete(approvalId);
+      emit({ type: "approval.settled", sessionKey, agentId, approvalId });
+      this.review();
+    }
+  }
+
+  /** Lets through whatever a grant or a change of mode has made free. */
+  review(): void {
+    for (const waiting of this.#waiting.values()) {
+      if (!this.needed(waiting.approval.name, waiting.effect)) waiting.release();
+    }
+  }
+
+  revoke(): void {
+    this.#granted.clear();
+  }
+}

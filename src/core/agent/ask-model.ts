@@ -1,0 +1,134 @@
+import { randomUUID } from "node:crypto";
+import { codeOf, messageOf } from "../errors";
+import { estimateTokens } from "../models/estimate";
+import type { ModelEvent, ModelMessage, Reply } from "../models/model";
+import { TOUR_MODEL } from "../models/tour/tour";
+import { assistantView } from "../transcript/entries";
+import type { Entry } from "../transcript/entry";
+import type { Transcript } from "../transcript/transcript";
+import type { Agent } from "./agent";
+import type { Briefing } from "./briefing";
+import { compact, type Kept } from "./compaction";
+import { FenceScanner } from "./fences";
+import { report, type Run } from "./run";
+
+/** Shares of the model's window: where compaction starts, what it keeps, and the least that is worth a summary. */
+const WINDOW = { full: 0.8, kept: 0.25, worthwhile: 0.1 };
+
+export interface Asked {
+  reply: Reply;
+  /** Of the entry that showed it as it streamed. */
+  entryId: string;
+}
+
+/** Gets the model's next reply, after making room for the prompt if it needs that. */
+export async function askModel(agent: Agent, run: Run, briefing: Briefing, iteration: number): Promise<Asked> {
+  const model = run.model();
+  const { specs: tools } = briefing;
+  const system: ModelMessage = { role: "system", text: await briefing.system() };
+  let messages = [system, ...agent.transcript.modelHistory()];
+
+  const makeRoom = async (kept: Kept): Promise<boolean> => {
+    const summary = await compact(agent, run, kept).catch((error: unknown) => {
+      run.signal.throwIfAborted();
+      run.summaryFailed = true;
+      agent.transcript.notice(
+        "warning",
+        `The conversation could not be summarised, and is kept whole. ${messageOf(error)}`,
+      );
+      return "";
+    });
+    messages = [system, ...agent.transcript.modelHistory()];
+    return summary !== "";
+  };
+  const ask = async (): Promise<Asked> => {
+    const live = new LiveReply(agent.transcript, run, iteration);
+    try {
+      const reply = await model.reply({ messages, tools, signal: run.signal, onEvent: (event) => live.take(event) });
+      run.meter.spend(reply.usage);
+      run.onReply?.();
+      agent.tokenScales.set(model.info.model, Math.max(1, reply.usage.promptTokens / estimateTokens(messages, tools)));
+      await live.endReasoning();
+      return { reply, entryId: live.entry.id };
+    } catch (error) {
+      live.abandon();
+      throw error;
+    }
+  };
+
+  const window = model.info.contextWindowTokens / (agent.tokenScales.get(model.info.model) ?? 1);
+  if (!run.summaryFailed && estimateTokens(messages, tools) > window * WINDOW.full) {
+    await makeRoom({ tokens: window * WINDOW.kept, unlessBelowTokens: window * WINDOW.worthwhile });
+  }
+  return ask().catch(async (error: unknown) => {
+    if (codeOf(error) === "model.context-overflow" && (await makeRoom({ tokens: 0 }))) return ask();
+    throw error;
+  });
+}
+
+/** A reply as it streams. What follows its cell is invention, and is never shown. */
+class LiveReply {
+  readonly entry: Extract<Entry, { type: "assistant" }>;
+  #scanner = new FenceScanner();
+  #shown = false;
+  #reasoning = false;
+
+  constructor(
+    private readonly transcript: Transcript,
+    private readonly run: Run,
+    private readonly iteration: number,
+  ) {
+    const scripted = run.model().info.model === TOUR_MODEL;
+    this.entry = { id: randomUUID(), ...assistantView(""), streaming: true, scripted };
+  }
+
+  async take(event: ModelEvent): Promise<void> {
+    switch (event.type) {
+      case "reasoning":
+        this.#reasoning = true;
+        return this.#add("reasoning", event.delta);
+      case "text": {
+        await this.endReasoning();
+        if (this.run.model().info.cells === "fence") this.#scanner.push(event.delta);
+        const room = (this.#scanner.cells[0]?.end ?? Infinity) - this.entry.text.length;
+        return this.#add("text", event.delta.slice(0, Math.max(0, room)));
+      }
+      case "retry":
+        this.transcript.withdraw(this.entry.id);
+        Object.assign(this.entry, { text: "", reasoning: "" });
+        this.#scanner = new FenceScanner();
+        this.#shown = this.#reasoning = false;
+        return this.transcript.setActivity(
+          `${event.reason} Trying again in ${Math.ceil(event.delayMs / 1000)} s (attempt ${event.attempt}).`,
+        );
+      case "warning":
+        return this.transcript.warn(event.message);
+    }
+  }
+
+  async endReasoning(): Promise<void> {
+    this.transcript.setActivity(null);
+    if (!this.#reasoning) return;
+    this.#reasoning = false;
+    const { run, transcript, iteration } = this;
+    await report(run, transcript, { type: "reasoning.completed", content: this.entry.reasoning, iteration });
+  }
+
+  /** The user keeps what they have read. The model never sees a reply that did not arrive whole. */
+  abandon(): void {
+    const { id, ...view } = this.entry;
+    if (this.#shown) this.transcript.append({ entryId: id, view: { ...view, streaming: false } });
+  }
+
+  async #add(part: "text" | "reasoning", delta: string): Promise<void> {
+    if (delta === "") return;
+    const { entry, run, transcript, iteration } = this;
+    if (!this.#shown) {
+      transcript.setActivity(null);
+      transcript.show(entry);
+    }
+    this.#shown = true;
+    entry[part] += delta;
+    await report(run, transcript, { type: `${part}.delta`, entryId: entry.id, delta, iteration });
+  }
+}

@@ -1,0 +1,64 @@
+import type { Environment } from "../environments/environment";
+import type { ToolSpec } from "../models/model";
+import type { Tool } from "../tools/tool";
+import { abortable } from "../waiting";
+import type { Agent } from "./agent";
+import { FINALIZE_RESPONSE, RUN_CELL } from "./loop-tools";
+import { systemPrompt, type DescribedEnvironment } from "./prompt";
+import type { Run } from "./run";
+import type { WorkspaceFacts } from "./surroundings";
+
+/** What the model is given at each turn of one run, beside the conversation. */
+export class Briefing {
+  readonly specs: ToolSpec[];
+
+  private constructor(
+    private readonly agent: Agent,
+    private readonly run: Run,
+    private readonly facts: WorkspaceFacts,
+    readonly tools: Tool[],
+  ) {
+    const offered = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+    const cells = run.model().info.cells === "tool" ? [RUN_CELL] : [];
+    this.specs = [...cells, ...offered, ...(agent.assignment?.schema === undefined ? [FINALIZE_RESPONSE] : [])];
+  }
+
+  static async gather(agent: Agent, run: Run): Promise<Briefing> {
+    agent.services.checkTrust();
+    const facts = await abortable(agent.tree.surroundings.facts(), run.signal);
+    const { tools, warnings } = await agent.services.toolbox.tools(facts.skills.length > 0, run.signal);
+    if (!agent.assignment) for (const warning of warnings) agent.transcript.warn(warning);
+    return new Briefing(agent, run, facts, tools);
+  }
+
+  /** Names the environment that the next cell would run on, which may have changed since the last turn. */
+  async system(): Promise<string> {
+    const { agent, run } = this;
+    const { environments, settings, workspace } = agent.services;
+    const selection = await agent.choice.current(run.signal);
+    const [python, r] = await Promise.all([
+      this.#describe(selection.python),
+      environments.rFor(selection, run.signal).then((found) => this.#describe(found)),
+    ]);
+    return systemPrompt({
+      ...this.facts,
+      workspace,
+      python,
+      r,
+      cells: run.model().info.cells,
+      sandboxed: settings.approval === "sandbox",
+      dataFolders: settings.config.tools.dataFolders,
+      mayDelegate: agent.depth < settings.config.limits.depth,
+      context: agent.context?.description ?? null,
+      assignment: agent.assignment,
+    });
+  }
+
+  async #describe(environment: Environment | null): Promise<DescribedEnvironment | null> {
+    if (!environment) return null;
+    return {
+      ...environment,
+      packages: await abortable(this.agent.tree.surroundings.packages(environment), this.run.signal),
+    };
+  }
+}

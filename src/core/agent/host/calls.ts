@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { AssayError } from "../../errors";
+import type { HostCall } from "../../kernels/execution";
+import type { Provenance } from "../../provenance/provenance";
+import { delegationMethods } from "./delegation";
+import { environmentMethods } from "./environments";
+import { sendFiles } from "./files";
+import { hostMethod, requireApproval, texts, type CallSite, type HostMethod } from "./site";
+import { llm } from "./sub-calls";
+
+const id = z.string();
+
+const METHODS = new Map<string, HostMethod>(
+  Object.entries({
+    llm,
+    send_files: sendFiles,
+    ...delegationMethods,
+    ...environmentMethods,
+
+    submit_output: hostMethod(
+      { output: z.unknown().default(null), completion_bullets: texts.nullish() },
+      ({ output, completion_bullets: bullets }, { agent, cell }) => {
+        if (cell.cell.author === "background") {
+          throw new AssayError("usage.host", "host.submit_output is not available in a background cell.");
+        }
+        agent.assignment?.checkOutput(output);
+        cell.deferred.submission = { output, bullets: bullets ?? [] };
+      },
+    ),
+
+    exec_background: hostMethod({ code: z.string() }, ({ code }, { agent, run, kernel }) => {
+      if (kernel.sandboxed && agent.services.settings.approval !== "sandbox") {
+        throw new AssayError(
+          "sandbox.changed",
+          "This cell is in the sandbox, and a background cell no longer would be.",
+        );
+      }
+      return agent.background.start(run, code);
+    }),
+    exec_peek: hostMethod({ id }, (args, { agent }) => agent.background.peek(args.id)),
+    exec_interrupt: hostMethod({ id }, (args, { agent }) => agent.background.interrupt(args.id)),
+
+    artifacts: hostMethod({}, (_args, site) =>
+      provenanceOf(site).artifactsOf({ sessionKey: site.agent.key.sessionKey }),
+    ),
+    save_artifact: hostMethod({ path: z.string() }, ({ path }, site) =>
+      provenanceOf(site).saveArtifact(path, site.cell.cell),
+    ),
+
+    "mcp.call": hostMethod(
+      { server: z.string(), tool: z.string(), args: z.record(z.string(), z.unknown()).nullish() },
+      async ({ server, tool, args }, site, { signal }) => {
+        const { mcp } = site.agent.services.toolbox;
+        await requireApproval(site, mcp.nameOf(server, tool), args ?? {}, signal);
+        return mcp.call(server, tool, args ?? {}, signal);
+      },
+    ),
+  }),
+);
+
+/** The host's side of the `host` API. A rejection becomes a `RuntimeError` in the cell. */
+export async function answerHostCall(site: CallSite, call: HostCall): Promise<unknown> {
+  const method = METHODS.get(call.method);
+  if (!method) throw new AssayError("usage.host", `host.${call.method} does not exist.`);
+  return await method(site, call);
+}
+
+function provenanceOf({ agent }: CallSite): Provenance {
+  if (agent.services.provenance) return agent.services.provenance;
+  throw new AssayError("usage.host", "Artifacts are not available in an ephemeral run, which records nothing.");
+}

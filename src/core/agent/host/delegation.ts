@@ -1,0 +1,97 @@
+import { z } from "zod";
+import { delegate, type Order } from "../../delegation/delegate";
+import { AssayError } from "../../errors";
+import { abortable } from "../../waiting";
+import { hostMethod, modelNamed, texts, type HostMethod } from "./site";
+
+const id = z.string();
+const task = z.string().regex(/\S/, "expected the task in words");
+const options = {
+  output_schema: z
+    .union([z.record(z.string(), z.unknown()), z.boolean()], { error: "expected a JSON Schema" })
+    .nullish(),
+  model: z.string().nullish(),
+  max_turns: z.int().positive().nullish(),
+};
+/** A dict sets one child's options. */
+const request = z.union([
+  task.transform((text) => ({ request: text })),
+  z.strictObject({ request: task, name: id.nullish(), ...options }),
+]);
+
+export const delegationMethods: Record<string, HostMethod> = {
+  delegate: hostMethod(
+    {
+      request_or_requests: z.union([request, z.array(request)], {
+        error:
+          "expected a task in words, a dict with `request` and any of name, output_schema, model, max_turns, or a list of those",
+      }),
+      name: texts.nullish(),
+      share: texts.nullish(),
+      wait: z.boolean().nullish(),
+      fresh: z.boolean().nullish(),
+      ...options,
+    },
+    async ({ request_or_requests: given, name: names, share, wait, fresh, ...common }, site, call) => {
+      const requests = [given].flat();
+      if (names && names.length > 1 && names.length !== requests.length) {
+        throw new AssayError("usage.host", `host.delegate got ${names.length} names for ${requests.length} requests.`);
+      }
+      const nameAt = (index: number): string | undefined =>
+        names?.length === 1 && requests.length > 1 ? `${names.join()}-${index + 1}` : names?.[index];
+      const orders = requests.map((own, index): Order => {
+        const settings = { ...common, name: nameAt(index), ...own };
+        return {
+          task: settings.request,
+          name: settings.name ?? undefined,
+          schema: settings.output_schema ?? undefined,
+          model: modelNamed(site, settings.model),
+          maxTurns: settings.max_turns ?? site.run.maxTurns,
+        };
+      });
+      const results = await delegate(site, call, orders, {
+        share: share ?? [],
+        wait: wait ?? true,
+        fresh: fresh ?? false,
+      });
+      return Array.isArray(given) ? results : results[0];
+    },
+  ),
+
+  children: hostMethod({}, (_args, { agent }) =>
+    agent.children.all().map(({ agentId, name, task, state, stopReason, environmentName, turns, usage }) => ({
+      child_id: agentId,
+      name,
+      task,
+      status: state,
+      stop_reason: stopReason,
+      env_name: environmentName,
+      turns,
+      total_tokens: usage.totalTokens,
+    })),
+  ),
+
+  collect: hostMethod(
+    { ids: z.union([id, z.array(id)]).nullish(), timeout: z.number().nonnegative().nullish() },
+    async ({ ids, timeout }, { agent: { children } }, { signal }) => {
+      const wanted = [ids ?? children.all().map(({ agentId }) => agentId)].flat();
+      const ended = abortable(Promise.all(wanted.map((agentId) => children.ended(agentId))), signal);
+      await (typeof timeout === "number" ? within(timeout, ended) : ended);
+      const results = wanted.map((agentId) => children.result(agentId));
+      return typeof ids === "string" ? results[0] : results;
+    },
+  ),
+
+  send_message: hostMethod({ id, text: task }, (args, { agent }) => agent.children.send(args.id, args.text)),
+
+  stop_child: hostMethod({ id }, async (args, { agent: { children } }, { signal }) => {
+    await abortable(children.stop(args.id), signal);
+    return children.result(args.id);
+  }),
+};
+
+async function within(seconds: number, work: Promise<unknown>): Promise<void> {
+  const late = Promise.withResolvers<undefined>();
+  const timer = setTimeout(() => late.resolve(undefined), Math.min(seconds * 1000, 2 ** 31 - 1));
+  await Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
+}

@@ -1,0 +1,155 @@
+import { randomUUID } from "node:crypto";
+import { codeOf } from "../errors";
+import { TOUR_MODEL } from "../models/tour/tour";
+import { assistantView } from "../transcript/entries";
+import type { NoticeAction } from "../transcript/entry";
+import type { Message } from "../transcript/message";
+import type { Agent } from "./agent";
+import { checkAnswer, showSubmission } from "./answers";
+import { askModel, type Asked } from "./ask-model";
+import { Briefing } from "./briefing";
+import type { HookContext, ToolEvent } from "./hooks";
+import { routeReply, type Action } from "./reply-routing";
+import { endingOf, explain, report, succeeded, type Ending, type Run } from "./run";
+import { cellCall, nativeCall, performCalls, type Call } from "./tool-calls";
+
+/** The same failure this many times running ends a run. */
+const REPEATS = 3;
+
+const NOTES = {
+  fragment:
+    "Your reply was cut off before its end, so nothing ran. Reply again, with a shorter cell and a closed fence.",
+  schema:
+    "Words alone cannot end this task. Call host.submit_output(output, bullets) in a cell, with an output that fits the schema.",
+};
+
+interface Step {
+  ending?: Ending;
+  /** Tells this failure from another. */
+  failure?: string;
+  calls?: Call[];
+  events?: ToolEvent[];
+}
+
+/** Has the agent answer the messages in its transcript. Never rejects. */
+export async function converse(agent: Agent, run: Run): Promise<Ending> {
+  return conclude(agent, run, await iterate(agent, run).catch((error: unknown) => endingOf(error, run.signal)));
+}
+
+/** Winds up a run, however it ended. Never rejects: a fault on the way becomes the ending. */
+export async function conclude(agent: Agent, run: Run, reached: Ending): Promise<Ending> {
+  let ending = reached;
+  agent.transcript.setActivity(null);
+  try {
+    agent.inbox.close();
+    if (succeeded(ending.stopReason)) agent.services.store.journal.lapse(agent.key, run.id);
+  } catch (fault) {
+    if (ending.stopReason !== "error") ending = { stopReason: "error", fault };
+  }
+  if (reached.stopReason === "cancelled") await Promise.all([agent.children.stopAll(), agent.background.ended(run)]);
+  if (!succeeded(ending.stopReason)) announce(agent, ending);
+  return ending;
+}
+
+/** Tells the user why a run gave no answer, and what they can do about it. Never throws. */
+export function announce({ transcript, assignment }: Agent, ending: Ending): void {
+  const text = explain(ending) ?? "";
+  if (ending.stopReason === "cancelled") transcript.alert("info", "Stopped.");
+  else if (ending.stopReason !== "error") transcript.alert("warning", text, assignment ? undefined : "retry");
+  else transcript.alert("error", text, assignment ? undefined : remedyFor(codeOf(ending.fault) ?? ""));
+}
+
+async function iterate(agent: Agent, run: Run): Promise<Ending> {
+  const briefing = await Briefing.gather(agent, run);
+  let last: { failure?: string; times: number } = { times: 0 };
+
+  for (let iteration = 0; iteration < run.maxTurns; iteration += 1) {
+    run.signal.throwIfAborted();
+    if (run.meter.exhaustion) return { stopReason: "budget", reason: run.meter.exhaustion };
+    agent.inbox.deliver();
+    const context = ({ calls = [], events = [] }: Step): HookContext => ({
+      iteration,
+      messages: agent.transcript.messages(),
+      toolCalls: calls.map(({ id, name, arguments: args }) => ({ id, name, arguments: args })),
+      toolEvents: events,
+    });
+
+    await run.hooks?.call("beforeIteration", () => context({}), run.signal);
+    const asked = await askModel(agent, run, briefing, iteration);
+    const action = routeReply(asked.reply, run.model().info.cells);
+    let step = await commit(agent, run, asked, action, iteration);
+    const { calls } = step;
+    if (calls) {
+      const before = (): Promise<void> | undefined =>
+        run.hooks?.call("beforeExecuteTools", () => context({ calls }), run.signal);
+      const { events, submission, failure } = await performCalls(
+        { agent, run, tools: briefing.tools, iteration },
+        calls,
+        before,
+      );
+      run.signal.throwIfAborted();
+      step = { calls, events, failure, ending: submission && showSubmission(agent, submission) };
+    }
+    await run.hooks?.call("afterIteration", () => context(step), run.signal);
+
+    // A message that arrived meanwhile is still owed an answer.
+    if (step.ending && (agent.inbox.empty || iteration + 1 === run.maxTurns)) return step.ending;
+    last = { failure: step.failure, times: step.failure === last.failure ? last.times + 1 : 1 };
+    if (last.failure !== undefined && last.times >= REPEATS) {
+      return {
+        stopReason: "no_progress",
+        reason: `The same step failed ${REPEATS} times in a row, so the run was ended.`,
+      };
+    }
+  }
+  return { stopReason: "max_turns", reason: `The run reached its limit of ${run.maxTurns} turns (maxTurns).` };
+}
+
+/** Stores the reply, and says what follows from it. */
+async function commit(
+  agent: Agent,
+  run: Run,
+  { reply, entryId }: Asked,
+  action: Action,
+  iteration: number,
+): Promise<Step> {
+  const { transcript } = agent;
+  const { content } = action;
+  const { reasoning, providerData } = reply;
+  const answers = action.kind === "answer" && agent.assignment?.schema === undefined;
+  const numbers = answers ? checkAnswer(agent, content) : [];
+
+  const message: Message = {
+    role: "assistant",
+    content,
+    ...(reasoning && { reasoning }),
+    ...(providerData && { providerData }),
+  };
+  if (action.kind === "tools") {
+    message.tool_calls = action.calls.map(({ id, ...call }) => ({ id, type: "function", function: call }));
+  }
+  const text = (action.kind === "cell" ? content.slice(0, action.cell.start) : content).trimEnd();
+  const scripted = run.model().info.model === TOUR_MODEL;
+  transcript.append({ entryId, message, view: { ...assistantView(text, reasoning), scripted, numbers } });
+  if (content !== "") await report(run, transcript, { type: "text.completed", content, iteration });
+
+  if (action.kind === "tools") return { calls: action.calls.map(nativeCall) };
+  if (action.kind === "cell") return { calls: [cellCall(randomUUID(), action.cell, action.moreCells)] };
+  if (answers) {
+    if (reply.truncated) transcript.notice("warning", "The answer was cut off at the model's length limit.");
+    if (action.unclosedCell) {
+      const retry = agent.assignment ? undefined : "retry";
+      transcript.notice("warning", "The model never closed its cell, so the cell did not run.", retry);
+    }
+    return { ending: { stopReason: "completed", content, numbers } };
+  }
+  const failure = action.kind === "fragment" ? "fragment" : "schema";
+  transcript.note(NOTES[failure]);
+  return { failure };
+}
+
+function remedyFor(code: string): NoticeAction {
+  if (code.startsWith("environment.") || ["kernel.start", "usage.unknown-environment"].includes(code))
+    return "select-environment";
+  return code.startsWith("config.") || code === "usage.unknown-preset" ? "select-model" : "retry";
+}

@@ -1,0 +1,39 @@
+import type { Sandbox } from "../kernels/sandbox/sandbox";
+import type { Log } from "../log";
+import type { Settings } from "../services";
+import { type FileScope, fileTools } from "../tools/files";
+import { McpServers } from "../tools/mcp/servers";
+import { Skills } from "../tools/skills";
+import type { Tool } from "../tools/tool";
+import { webFetchTool } from "../tools/web-fetch";
+
+/** The tools of one workspace. Cells and `finalize_response` are the loop's own. */
+export class Toolbox {
+  readonly skills: Skills;
+  readonly mcp: McpServers;
+  /** The paths that the file tools may touch. It follows the config and the approval mode. */
+  readonly scope: FileScope;
+  readonly #builtIn: Tool[];
+
+  constructor(workspace: string, settings: Settings, sandbox: Sandbox, log: Log) {
+    this.skills = new Skills({ workspace, log });
+    this.mcp = new McpServers({ servers: () => settings.config.tools.mcpServers, workspace, log });
+    this.scope = {
+      workspace,
+      dataFolders: () => settings.config.tools.dataFolders,
+      get protect() {
+        return settings.approval === "sandbox" ? sandbox.protection(workspace) : undefined;
+      },
+    };
+    this.#builtIn = [...fileTools(this.scope), webFetchTool()];
+  }
+
+  async tools(hasSkills: boolean, signal: AbortSignal): Promise<{ tools: Tool[]; warnings: string[] }> {
+    const { tools, warnings } = await this.mcp.tools(signal);
+    return { tools: [...this.#builtIn, ...(hasSkills ? [this.skills.tool] : []), ...tools], warnings };
+  }
+
+  close(): Promise<void> {
+    return this.mcp.close();
+  }
+}

@@ -1,0 +1,197 @@
+import { randomUUID } from "node:crypto";
+import type { Environment, Language } from "../environments/environment";
+import { codeOf, messageOf } from "../errors";
+import type { Execution, HostCall, HostCallHandler, Output } from "../kernels/execution";
+import type { Kernel } from "../kernels/kernel";
+import type { Services } from "../services";
+import type { Transcript } from "../transcript/transcript";
+import type { Cell, CellResult, CellStatus } from "./cell";
+import { CellJournal } from "./journal";
+import { cellMessage, describeProgress } from "./report";
+
+/** What is kept of a running cell's output for a page that opens in the middle of it. */
+const LIVE_CHARACTERS = 100_000;
+const LIVE_OUTPUTS = 200;
+const PROGRESS_INTERVAL_MS = 100;
+
+export interface CellSource {
+  code: string;
+  language: Language;
+  author: Cell["author"];
+  cellId?: string;
+  notes?: string[];
+}
+
+export interface Submission {
+  output: unknown;
+  bullets: string[];
+}
+
+/** One cell, from its first appearance to its commit. */
+export class CellRun {
+  readonly cell: Cell;
+  readonly journal: CellJournal;
+  /** What the model should know beside the output. */
+  readonly notes: string[];
+  /** What the cell asked for through `host`, to take effect when it ends. */
+  readonly deferred: { submission?: Submission; environments: Environment[] } = { environments: [] };
+  /** The ends of the children that it waits for. They stop when it does, and it is not over until they are. */
+  readonly awaited: Promise<unknown>[] = [];
+  readonly #stop = new AbortController();
+  #execution: Execution | undefined;
+  #saveCapture: (() => void) | undefined;
+  #progressTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly services: Services,
+    private readonly transcript: Transcript,
+    runId: string,
+    { cellId = randomUUID(), notes = [], ...source }: CellSource,
+  ) {
+    this.notes = [...notes];
+    this.journal = new CellJournal(services.store.journal, transcript.key, cellId, runId);
+    this.cell = {
+      cellId,
+      ...transcript.key,
+      ...source,
+      generationId: null,
+      environmentName: null,
+      status: "starting",
+      outputs: [],
+      error: null,
+      note: null,
+      artifacts: [],
+      undoable: [],
+      subCalls: null,
+      startedAt: new Date().toISOString(),
+      endedAt: null,
+    };
+  }
+
+  /** Aborts when this cell is stopped. */
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  stop(): void {
+    this.#stop.abort();
+  }
+
+  /** Also stored, so that a cell that waits when Assay dies is found and marked. */
+  hold(status: "waiting" | "starting"): void {
+    this.cell.status = status;
+    this.services.store.cells.save(this.cell);
+    this.show();
+  }
+
+  show(): void {
+    this.transcript.show({ id: this.cell.cellId, type: "cell", cell: this.cell });
+  }
+
+  /** Binds the cell to the kernel's generation, and runs it there. */
+  async dispatch(kernel: Kernel, answer: HostCallHandler): Promise<void> {
+    const { cell, services } = this;
+    const { generationId, environment } = kernel.generation;
+    this.signal.throwIfAborted();
+    Object.assign(cell, { generationId, environmentName: environment.environmentName, status: "running" });
+    cell.startedAt = new Date().toISOString();
+    services.store.cells.save(cell);
+    this.show();
+
+    const capture = await services.provenance?.begin(cell, kernel);
+    const onHostCall = async (call: HostCall): Promise<unknown> => {
+      try {
+        const result = (await answer(call)) ?? null;
+        capture?.recordHostCall(call.method, call.params, { result });
+        return result;
+      } catch (error) {
+        capture?.recordHostCall(call.method, call.params, { error: messageOf(error) });
+        throw error;
+      }
+    };
+    const onOutput = (output: Output): void => this.#relay(output);
+    const execution = await kernel.execute({
+      cellId: cell.cellId,
+      code: cell.code,
+      signal: this.signal,
+      onOutput,
+      onHostCall,
+    });
+    this.#execution = execution;
+    if (capture) {
+      const { save, ...files } = await capture.finish(execution);
+      Object.assign(cell, files);
+      this.#saveCapture = save;
+    }
+    await Promise.all(this.awaited);
+    this.notes.push(...execution.notes, ...describeProgress(execution, cell.subCalls?.finished ?? 0));
+    if (cell.subCalls?.reused) {
+      const { reused, tokensSaved } = cell.subCalls;
+      this.notes.push(`${reused} of its answers were reused from the journal, which saved ${tokensSaved} tokens.`);
+    }
+    Object.assign(cell, { outputs: execution.outputs, error: execution.error });
+    this.end(execution.status);
+  }
+
+  /** Ends a cell that could not be run, or that was stopped before it began. */
+  fail(error: unknown): void {
+    if (this.signal.aborted) {
+      this.notes.push("The cell was stopped before it began.");
+      this.end("interrupted");
+    } else {
+      this.cell.error = { name: codeOf(error) ?? "Error", message: messageOf(error), traceback: "" };
+      this.end("error");
+    }
+  }
+
+  end(status: CellStatus): void {
+    clearTimeout(this.#progressTimer);
+    Object.assign(this.cell, { status, note: this.notes.join("\n") || null, endedAt: new Date().toISOString() });
+  }
+
+  /** Stores the ended cell, with the message that tells the model of it. */
+  commit(toolCallId?: string): CellResult {
+    const { cell } = this;
+    const status = cell.status as CellStatus;
+    const save = (): void => {
+      this.services.store.cells.save(cell);
+      this.#saveCapture?.();
+      this.journal.settle(status);
+    };
+    try {
+      if (cell.author === "background") this.services.store.write(save);
+      else
+        this.transcript.append(
+          { entryId: cell.cellId, message: cellMessage(cell, toolCallId), view: { type: "cell" } },
+          save,
+        );
+    } catch (error) {
+      this.transcript.withdraw(cell.cellId);
+      throw error;
+    }
+    if (cell.author === "background") this.transcript.settle({ id: cell.cellId, type: "cell", cell });
+    const { stdout = "", stderr = "", value = null, displays = [] } = this.#execution ?? {};
+    const { cellId, generationId, error, artifacts, note } = cell;
+    return { cellId, generationId, status, stdout, stderr, value, displays, error, artifacts, note };
+  }
+
+  /** Adds to the progress on the cell's card. */
+  countSubCalls(change: Partial<NonNullable<Cell["subCalls"]>>): void {
+    if (this.cell.endedAt) return;
+    const counts = (this.cell.subCalls ??= { total: 0, finished: 0, reused: 0, tokensSaved: 0 });
+    for (const [name, count] of Object.entries(change)) counts[name as keyof typeof counts] += count;
+    this.#progressTimer ??= setTimeout(() => {
+      this.#progressTimer = undefined;
+      this.show();
+    }, PROGRESS_INTERVAL_MS);
+  }
+
+  #relay(output: Output): void {
+    const { outputs, cellId } = this.cell;
+    const last = outputs.at(-1);
+    if (output.type === "stream" && last?.type === "stream" && last.name === output.name) {
+      last.text = (last.text + output.text).slice(-LIVE_CHARACTERS);
+    } else if (outputs.push({ ...output }) > LIVE_OUTPUTS) outputs.shift();
+    this.transcript.tell({ type: "cell.output", cellId, output });
+  }
+}

@@ -1,0 +1,56 @@
+import type { Language } from "../environments/environment";
+import type { CellError, Display, Output } from "../kernels/execution";
+
+export type CellStatus = "ok" | "error" | "interrupted" | "crashed" | "denied";
+
+/** One version of a file that a cell wrote, or of a figure that it showed. */
+export interface ArtifactRef {
+  /** Relative to the workspace, with forward slashes. */
+  path: string;
+  version: number;
+  sha256: string;
+  kind: "file" | "figure";
+  attribution: "observed" | "inferred" | "ambiguous";
+}
+
+/** A cell as it is stored and shown. Times are ISO 8601. */
+export interface Cell {
+  cellId: string;
+  sessionKey: string;
+  agentId: string;
+  /** Null until the cell is dispatched, and for good if it never is. */
+  generationId: string | null;
+  environmentName: string | null;
+  language: Language;
+  code: string;
+  author: "model" | "user" | "background";
+  /** `waiting` is for approval; `starting` is for a kernel. */
+  status: CellStatus | "waiting" | "starting" | "running";
+  outputs: Output[];
+  error: CellError | null;
+  /** What the model was told beside the output. */
+  note: string | null;
+  artifacts: ArtifactRef[];
+  /** The user's files that the cell overwrote or deleted, and that Undo can bring back. */
+  undoable: string[];
+  /** Model calls made from inside the cell. `reused` of the finished ones came from the journal. */
+  subCalls: { total: number; finished: number; reused: number; tokensSaved: number } | null;
+  startedAt: string;
+  endedAt: string | null;
+}
+
+export interface CellResult {
+  cellId: string;
+  /** Null when the cell never reached a kernel. */
+  generationId: string | null;
+  status: CellStatus;
+  stdout: string;
+  stderr: string;
+  /** The repr of a trailing expression. */
+  value: string | null;
+  displays: Display[];
+  error: CellError | null;
+  artifacts: ArtifactRef[];
+  /** What else there is to know: variables that were kept or lost, a switch of environment. */
+  note: string | null;
+}

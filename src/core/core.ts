@@ -1,0 +1,180 @@
+import { realpath } from "node:fs/promises";
+import { resolve } from "node:path";
+import type { Approver } from "./agent/approvals";
+import type { ApprovalMode } from "./agent/status";
+import { Toolbox } from "./agent/toolbox";
+import { assayHome, expandTilde } from "./config/home";
+import { loadConfig } from "./config/load";
+import type { LoadedConfig } from "./config/parse";
+import { AssayError, closedError, messageOf } from "./errors";
+import type { AssayEvent } from "./events";
+import { KernelFactory } from "./kernels/factory";
+import { ConfinedCatalog } from "./kernels/sandbox/confined-catalog";
+import { stderrLog, type Log } from "./log";
+import { ModelCatalog, type CatalogOptions } from "./models/catalog";
+import type { ModelSelector } from "./models/model";
+import { Provenance } from "./provenance/provenance";
+import type { Services, Settings } from "./services";
+import { Memory } from "./sessions/memory";
+import { recover } from "./sessions/recovery";
+import { SessionRegistry } from "./sessions/registry";
+import { WorkspaceSelection } from "./sessions/selection";
+import { openDatabase, type OpenedDatabase } from "./store/database/open";
+import { Store } from "./store/store";
+import { Checkpoints } from "./variables/checkpoints";
+
+/** What is left out follows the config. */
+export interface Overrides extends ModelSelector {
+  approval?: ApprovalMode;
+}
+
+export interface CoreOptions extends Overrides, Pick<CatalogOptions, "secrets" | "hosted"> {
+  workspace?: string;
+  configPath?: string;
+  /** A name or a path. */
+  env?: string;
+  approver?: Approver;
+  log?: Log;
+  trusted?: () => boolean;
+  /** The editor's interpreter. A change of it wins over the stored choice. */
+  followSelection?: () => Promise<string | undefined>;
+}
+
+/** One workspace, wired together. The SDK is its public face. */
+export class Core {
+  readonly services: Services & { provenance: Provenance; checkpoints: Checkpoints };
+  readonly selection: WorkspaceSelection;
+  readonly #sessions: SessionRegistry;
+  /** What the user should know about opening the store. */
+  readonly notices: string[];
+  readonly configPath: string;
+  readonly #namedConfig: boolean;
+  readonly #subscribers = new Set<(event: AssayEvent) => void>();
+  #overrides: Overrides = {};
+  #closing: Promise<void> | undefined;
+
+  static async open(options: CoreOptions): Promise<Core> {
+    const loaded = await loadConfig(options.configPath);
+    const given = resolve(expandTilde(options.workspace ?? loaded.config.agents.defaults.workspace ?? "."));
+    const database = await openDatabase({ home: assayHome(), workspace: given, log: options.log ?? stderrLog });
+    let core: Core | undefined;
+    try {
+      core = new Core(options, await realpath(given), loaded, database);
+      const { store, emit, environments } = core.services;
+      recover(store, emit);
+      if (options.env !== undefined) core.selection.pin(await environments.resolve(options.env));
+      return core;
+    } catch (error) {
+      await core?.close().catch(() => undefined);
+      database.db.close();
+      throw error;
+    }
+  }
+
+  private constructor(options: CoreOptions, workspace: string, loaded: LoadedConfig, database: OpenedDatabase) {
+    const { log = stderrLog, secrets, hosted, trusted = () => true } = options;
+    const { config, secretNames } = loaded;
+    const settings: Settings = { config, approval: "ask", model: {} };
+    const emit = (event: AssayEvent): void => this.#emit(event);
+    const checkTrust = (): void => {
+      if (trusted()) return;
+      throw new AssayError("usage.untrusted", "Nothing runs in a workspace that is not trusted.", {
+        remedy: "Trust it first.",
+      });
+    };
+    const store = new Store(database.db, database.folder);
+    const kernels = new KernelFactory({ log, config: () => settings.config, configPath: loaded.path });
+    const sandbox = (): boolean => settings.approval === "sandbox";
+    const catalog = { workspace, config, secretNames, cache: store.settings, log };
+    const environments = new ConfinedCatalog(catalog, kernels.sandbox, sandbox);
+    const provenance = new Provenance({ workspace, store, kernels, environments, sandbox, checkTrust, emit, log });
+
+    this.services = {
+      workspace,
+      settings,
+      store,
+      kernels,
+      environments,
+      provenance,
+      checkpoints: new Checkpoints({
+        store,
+        log,
+        provenance,
+        limitBytes: () => settings.config.limits.checkpointMegabytes * 2 ** 20,
+      }),
+      models: new ModelCatalog({ config, quirks: store.settings, log, secrets, hosted }),
+      toolbox: new Toolbox(workspace, settings, kernels.sandbox, log),
+      memory: new Memory(database.folder),
+      approver: options.approver ?? null,
+      checkTrust,
+      emit,
+      log,
+    };
+    this.notices = database.notices;
+    this.configPath = loaded.path;
+    this.#namedConfig = options.configPath !== undefined;
+    this.selection = new WorkspaceSelection({
+      settings: store.settings,
+      environments,
+      log,
+      follow: options.followSelection,
+    });
+    this.#sessions = new SessionRegistry(this.services, this.selection);
+    this.configure(options);
+  }
+
+  /** Throws once closing has begun, so that nothing new starts. */
+  get sessions(): SessionRegistry {
+    if (!this.#closing) return this.#sessions;
+    throw closedError();
+  }
+
+  subscribe(listener: (event: AssayEvent) => void): () => void {
+    this.#subscribers.add(listener);
+    return () => void this.#subscribers.delete(listener);
+  }
+
+  configure({ model, modelPreset, approval }: Overrides): void {
+    const { settings } = this.services;
+    this.#overrides = { model, modelPreset, approval };
+    settings.model = { model, modelPreset };
+    settings.approval = approval ?? settings.config.agents.defaults.approval;
+    for (const session of this.#sessions.open) session.root.tree.approvals.review();
+  }
+
+  /** A file with a fault rejects, and leaves the config as it was. */
+  async reloadConfig(): Promise<void> {
+    const { settings, models, environments } = this.services;
+    const { config, secretNames } = await loadConfig(this.#namedConfig ? this.configPath : undefined);
+    settings.config = config;
+    models.reconfigure(config);
+    environments.reconfigure(config, secretNames);
+    this.configure(this.#overrides);
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  /** In this order, since each may still write through the later ones. A fault in one does not keep the rest open. */
+  async #close(): Promise<void> {
+    const { checkpoints, provenance, kernels, toolbox, models, store, log } = this.services;
+    for (const part of [this.#sessions, checkpoints, provenance, kernels, toolbox, models, store]) {
+      try {
+        await part.close();
+      } catch (error) {
+        log.warn(`Closing did not go cleanly. ${messageOf(error)}`);
+      }
+    }
+  }
+
+  #emit(event: AssayEvent): void {
+    for (const subscriber of this.#subscribers) {
+      try {
+        subscriber(event);
+      } catch (error) {
+        this.services.log.warn(`A listener for ${event.type} failed: ${messageOf(error)}`);
+      }
+    }
+  }
+}

@@ -1,0 +1,155 @@
+import type { CallSite } from "../agent/host/site";
+import type { ChildResult } from "../agent/status";
+import type { Claim } from "../cells/journal";
+import { expectLaunches } from "../cells/launch";
+import type { Config } from "../config/config";
+import type { Selection } from "../environments/environment";
+import { identityOf } from "../environments/identity";
+import { AssayError } from "../errors";
+import type { HostCall } from "../kernels/execution";
+import type { Model } from "../models/model";
+import { modelIdentity } from "../models/selector";
+import { SharedVariables } from "../variables/sharing";
+import type { Terms } from "./assignment";
+import type { Child } from "./child";
+import { compileSchema, type JsonSchema, type OutputCheck } from "./output-schema";
+
+/** What a cell wants of one child. */
+export interface Order {
+  task: string;
+  name: string | undefined;
+  schema: JsonSchema | undefined;
+  model: Model;
+  maxTurns: number;
+}
+
+type ClaimedOrder = Order & { claim: Claim };
+
+/** `host.delegate`: the children's results in order, or without `wait` their ids. A refusal starts none of them. */
+export async function delegate(
+  site: CallSite,
+  call: HostCall,
+  orders: Order[],
+  options: { share: string[]; wait: boolean; fresh: boolean },
+): Promise<(ChildResult | string)[]> {
+  const { agent, run, cell } = site;
+  const { signal } = call;
+  checkCall(site, orders.length);
+  const selection = await agent.choice.current(signal);
+  const checks = new Map<JsonSchema, OutputCheck>();
+  for (const { schema } of orders) {
+    if (schema !== undefined && !checks.has(schema)) checks.set(schema, await compileSchema(schema));
+  }
+  const over = Promise.withResolvers<unknown>();
+  const share =
+    options.share.length > 0 ? await prepareShare(site, call, selection, options.share, over.promise) : null;
+  const inherited = [selection.python, selection.r].map((environment) => environment && identityOf(environment));
+
+  const claimed = orders.map((order): ClaimedOrder => {
+    const { model, task, maxTurns, schema } = order;
+    const identity = [
+      "delegate",
+      modelIdentity(model.info),
+      task,
+      maxTurns,
+      schema,
+      inherited,
+      share?.variables.digest,
+    ];
+    return { ...order, claim: cell.journal.claim(identity, options.fresh) };
+  });
+
+  const started: Child[] = [];
+  const startOrReuse = (order: ClaimedOrder): { id: string; result: Promise<ChildResult> } => {
+    const { task, name, schema, model, maxTurns, claim } = order;
+    if (claim.kind === "stored") {
+      const stored = claim.answer as ChildResult;
+      cell.countSubCalls({ total: 1, finished: 1, reused: 1, tokensSaved: claim.tokens });
+      return { id: stored.child_id, result: Promise.resolve({ ...stored, name: name ?? stored.name }) };
+    }
+    const output = schema === undefined ? null : { schema, check: checks.get(schema) as OutputCheck };
+    const child = agent.children.start({
+      task,
+      name,
+      terms: { selection, output, share },
+      cellId: cell.cell.cellId,
+      model,
+      maxTurns,
+      run,
+      onSuccess(result) {
+        claim.record(result, result.usage.total_tokens);
+        if (options.wait) cell.countSubCalls({ finished: 1 });
+      },
+    });
+    if (options.wait) {
+      cell.countSubCalls({ total: 1 });
+      cell.awaited.push(child.done);
+    }
+    started.push(child);
+    return { id: child.status.agentId, result: child.done };
+  };
+
+  const stopAll = (): void => started.forEach((child) => child.stop());
+  try {
+    signal.throwIfAborted();
+    checkRoom(site, claimed.filter(({ claim }) => claim.kind === "new").length);
+    const children = claimed.map(startOrReuse);
+    if (!options.wait) return children.map(({ id }) => id);
+    signal.addEventListener("abort", stopAll);
+    return await Promise.all(children.map(({ result }) => result));
+  } catch (error) {
+    stopAll();
+    for (const { claim } of claimed) claim.giveBack();
+    throw error;
+  } finally {
+    signal.removeEventListener("abort", stopAll);
+    over.resolve(Promise.all(started.map((child) => child.done)));
+  }
+}
+
+/** Writes the variables while their libraries are imported for the children. Both are kept until `over` resolves. */
+async function prepareShare(
+  { agent, cell, kernel }: CallSite,
+  { signal, request }: HostCall,
+  selection: Selection,
+  names: string[],
+  over: Promise<unknown>,
+): Promise<Terms["share"]> {
+  const exporting = SharedVariables.export(kernel, request, names, signal, (modules) => {
+    expectLaunches(agent.services, selection, modules, disposed);
+  });
+  const disposed: Promise<void> = exporting.then(
+    (variables) => over.then(() => variables.dispose()),
+    () => undefined,
+  );
+  const { generationId } = kernel.generation;
+  return { variables: await exporting, origin: { kind: "share", generationId, asOfCellId: cell.cell.cellId, names } };
+}
+
+function checkCall(site: CallSite, orders: number): void {
+  const { limits } = site.agent.services.settings.config;
+  if (site.agent.depth >= limits.depth)
+    refuse(site, "depth", "This agent is at the greatest depth", "Do the work here.");
+  if (orders > limits.childrenPerCall) {
+    refuse(site, "childrenPerCall", `${orders} children are too many for one call`, "Split the list.");
+  }
+}
+
+/** Results from the journal cost nothing, and need no room. No wait may come between this and the children's start. */
+function checkRoom(site: CallSite, newChildren: number): void {
+  if (newChildren === 0) return;
+  const { key, services } = site.agent;
+  if (
+    services.store.children.count(key.sessionKey) + newChildren >
+    services.settings.config.limits.childrenPerSession
+  ) {
+    const remedy = "Do the work here, or in a new session.";
+    refuse(site, "childrenPerSession", "This session would have too many children", remedy);
+  }
+  site.run.meter.check();
+}
+
+function refuse({ agent }: CallSite, limit: keyof Config["limits"], problem: string, remedy: string): never {
+  const value = agent.services.settings.config.limits[limit];
+  throw new AssayError("limit.children", `${problem} (limits.${limit} is ${value}).`, { remedy });
+}

@@ -1,0 +1,43 @@
+import type { Approver } from "./agent/approvals";
+import type { ApprovalMode } from "./agent/status";
+import type { Config } from "./config/config";
+import type { EnvironmentCatalog } from "./environments/catalog";
+import type { Emit } from "./events";
+import type { KernelFactory } from "./kernels/factory";
+import type { Log } from "./log";
+import type { ModelCatalog } from "./models/catalog";
+import type { ModelSelector } from "./models/model";
+import type { Provenance } from "./provenance/provenance";
+import type { Memory } from "./sessions/memory";
+import type { Store } from "./store/store";
+import type { Toolbox } from "./agent/toolbox";
+import type { Checkpoints } from "./variables/checkpoints";
+
+/** What may change while Assay is open. Read it at the moment of use. */
+export interface Settings {
+  config: Config;
+  approval: ApprovalMode;
+  /** Overrides the config's default model. */
+  model: ModelSelector;
+}
+
+/** What all sessions of one workspace share. */
+export interface Services {
+  workspace: string;
+  settings: Settings;
+  store: Store;
+  kernels: KernelFactory;
+  environments: EnvironmentCatalog;
+  models: ModelCatalog;
+  toolbox: Toolbox;
+  memory: Memory;
+  /** Null in an ephemeral run, which leaves nothing on disk. */
+  provenance: Provenance | null;
+  checkpoints: Checkpoints | null;
+  /** Null when there is nobody to ask. */
+  approver: Approver | null;
+  /** Throws unless code may run in this workspace. */
+  checkTrust(): void;
+  emit: Emit;
+  log: Log;
+}

@@ -1,0 +1,67 @@
+import { readFile, stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import type { Letter } from "../agent/inbox";
+import { AssayError, messageOf } from "../errors";
+import type { Image } from "../models/model";
+import { fenced } from "../text";
+
+const MAX_IMAGE_BYTES = 20 * 1024 * 1024;
+const SIGNATURES: [RegExp, string][] = [
+  [/^\x89PNG/, "image/png"],
+  [/^\xff\xd8\xff/, "image/jpeg"],
+  [/^GIF8/, "image/gif"],
+  [/^RIFF.{4}WEBP/s, "image/webp"],
+];
+
+/** Something that goes with a message. Only an image and a selection go whole; the rest goes by name. */
+export interface Attachment {
+  kind: "file" | "image" | "variable" | "selection";
+  /** A workspace path, a variable's name, or `file.py:3-9`. */
+  label: string;
+  /** Such as a type or a size. */
+  detail?: string;
+  /** Where a file or an image is. An image may be a `data:` URL. */
+  path?: string;
+  /** The text of a selection. */
+  text?: string;
+}
+
+export async function composeLetter(text: string, attachments: Attachment[], workspace: string): Promise<Letter> {
+  const pictured = attachments.filter(({ kind }) => kind === "image");
+  const images = await Promise.all(pictured.map(({ label, path }) => loadImage(path ?? label, label, workspace)));
+  const content = [text, ...attachments.flatMap(describe)].join("\n\n");
+  return {
+    message: { role: "user", content, ...(images.length > 0 && { images }) },
+    text,
+    attachments: attachments.map(({ label }) => label),
+  };
+}
+
+function describe({ kind, label, detail, text }: Attachment): string[] {
+  if (kind === "image") return [];
+  const head = `[Attached ${kind}: ${label}${detail ? ` (${detail})` : ""}]`;
+  return [text === undefined ? head : `${head}\n${fenced(text)}`];
+}
+
+async function loadImage(source: string, label: string, workspace: string): Promise<Image> {
+  try {
+    const bytes = await bytesOf(source, workspace);
+    const start = bytes.toString("latin1", 0, 12);
+    const mimeType = SIGNATURES.find(([signature]) => signature.test(start))?.[1];
+    if (!mimeType) throw new Error("it is not an image");
+    return { mimeType, data: bytes.toString("base64") };
+  } catch (error) {
+    throw new AssayError("usage.media", `${label} cannot be attached: ${messageOf(error)}.`, {
+      remedy: "Give the path or data: URL of a PNG, JPEG, GIF or WebP image of at most 20 MB.",
+    });
+  }
+}
+
+async function bytesOf(source: string, workspace: string): Promise<Buffer> {
+  const inline = source.startsWith("data:") ? Buffer.from(source.slice(source.indexOf(",") + 1), "base64") : undefined;
+  const path = resolve(workspace, inline ? "" : source);
+  const file = inline ? undefined : await stat(path);
+  if (file && !file.isFile()) throw new Error("it is not a file");
+  if ((inline?.length ?? file?.size ?? 0) > MAX_IMAGE_BYTES) throw new Error("it is too large");
+  return inline ?? readFile(path);
+}

@@ -1,0 +1,33 @@
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { codeOf } from "../errors";
+import { storeError } from "../store/database/open";
+
+/** What the model is told in every session of a workspace. It is a file, so that any editor can change it. */
+export class Memory {
+  readonly path: string;
+
+  constructor(dataFolder: string) {
+    this.path = join(dataFolder, "MEMORY.md");
+  }
+
+  read(): string {
+    try {
+      return readFileSync(this.path, "utf8").replace(/^\uFEFF/, "");
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return "";
+      throw storeError(error);
+    }
+  }
+
+  /** Whole or not at all. */
+  write(text: string): void {
+    const draft = `${this.path}.${process.pid}.tmp`;
+    try {
+      writeFileSync(draft, text, { mode: 0o600 });
+      renameSync(draft, this.path);
+    } catch (error) {
+      throw storeError(error);
+    }
+  }
+}

@@ -1,0 +1,146 @@
+import { z } from "zod";
+import { decode, detectFormat, encode, lineEnding, type TextFormat } from "../../encoding";
+import { AssayError, codeOf } from "../../errors";
+import { replaceFile } from "../../replace-file";
+import { Turnstile } from "../../waiting";
+import { defineTool } from "../define-tool";
+import { counted, formatBytes, showName } from "../phrases";
+import type { PreparedCall, Tool } from "../tool";
+import { binaryFormat } from "./binary";
+import { Confinement, type FileScope, type Place } from "./confinement";
+import { explainingFaults, pathArgument } from "./faults";
+import { renderNotebook } from "./notebook";
+import { withFile } from "./open-file";
+import { replaceText, withLineEnding } from "./replace-text";
+
+const MAX_BYTES = 2_000_000;
+
+/** Agents run side by side: between one's check that a file is unchanged and its write, no other may write. */
+const writes = new Turnstile();
+
+export function writeFileTool(scope: FileScope): Tool {
+  return defineTool({
+    name: "write_file",
+    description: "Creates a text file, or replaces all of one. Write computed results from a cell instead.",
+    effect: "write",
+    arguments: {
+      path: pathArgument.describe("Relative to the workspace. Missing folders are created."),
+      content: z.string().max(MAX_BYTES),
+    },
+    prepare: ({ path, content }) =>
+      prepareChange(scope, path, (before) => {
+        const ending = lineEnding(before ?? "");
+        const after = ending === "\n" ? content : withLineEnding(content, ending);
+        return { after, summary: before === null ? "created" : "replaced" };
+      }),
+  });
+}
+
+export function editFileTool(scope: FileScope): Tool {
+  return defineTool({
+    name: "edit_file",
+    description: "Replaces a passage of a text file. The file keeps its encoding and line endings.",
+    effect: "write",
+    arguments: {
+      path: pathArgument.describe("Relative to the workspace."),
+      old_text: z.string().min(1).describe("The exact passage, without read_file's line numbers. It must occur once."),
+      new_text: z.string().max(MAX_BYTES),
+      replace_all: z.boolean().default(false).describe("Replace every occurrence."),
+    },
+    prepare: ({ path, old_text, new_text, replace_all }) =>
+      prepareChange(scope, path, (before) => {
+        if (before === null) throw refusal(`${path} does not exist.`, "Create it with write_file.");
+        const { count, text: rest } = replaceText(before, old_text, "");
+        if (count === 0) {
+          const how = isNotebook(path) ? "with raw set to true, " : "";
+          throw refusal(`old_text is not in ${path}.`, `Read the file again, ${how}and copy the passage exactly.`);
+        }
+        if (count > 1 && !replace_all) {
+          throw refusal(
+            `old_text occurs ${count} times in ${path}.`,
+            "Include more lines around it, or set replace_all.",
+          );
+        }
+        if (rest.length + count * new_text.length > MAX_BYTES) throw tooLarge(path);
+        return { after: replaceText(before, old_text, new_text).text, summary: counted(count, "replacement") };
+      }),
+  });
+}
+
+function prepareChange(
+  scope: FileScope,
+  path: string,
+  change: (before: string | null) => { after: string; summary: string },
+): Promise<PreparedCall> {
+  const look = async (): Promise<{ place: Place; current: Content | null }> => {
+    const place = await (await Confinement.of(scope)).resolve(path, "write");
+    return { place, current: await readContent(place) };
+  };
+  return explainingFaults(path, async () => {
+    const { place, current } = await look();
+    const before = current?.text ?? null;
+    const { after, summary } = change(before);
+    if (isNotebook(path) && !renderNotebook(after) && (before === null || renderNotebook(before))) {
+      throw refusal(
+        `${path} would not be a valid notebook.`,
+        "Keep its JSON whole, or write it with nbformat in a cell.",
+      );
+    }
+    const bytes = encode(after, current?.format ?? { encoding: "utf-8", bom: false });
+    if (!bytes) {
+      throw refusal(
+        `${path} is not UTF-8, and its encoding may lack some of the new characters.`,
+        "Convert it in a cell.",
+      );
+    }
+    const write = async (): Promise<void> => {
+      const now = await look();
+      if (now.place.real !== place.real || (now.current?.text ?? null) !== before) {
+        throw refusal(`${path} changed after this call was made, so nothing was written.`, "Read it again first.");
+      }
+      if (after !== before) await replaceFile(place.real, bytes);
+    };
+    return {
+      change: { path: place.shown, before, after },
+      async run(signal) {
+        await explainingFaults(path, () => writes.run(write, signal));
+        const detail = `${showName(place.shown)}: ${after === before ? "unchanged" : summary}, ${formatBytes(bytes.length)}`;
+        return { text: detail, detail };
+      },
+    };
+  });
+}
+
+interface Content {
+  text: string;
+  format: TextFormat;
+}
+
+/** Null when there is no file. Refuses one whose bytes a diff could not show in full. */
+async function readContent(place: Place): Promise<Content | null> {
+  try {
+    return await withFile(place, async (file) => {
+      if (file.size > MAX_BYTES) throw tooLarge(place.shown);
+      const bytes = await file.bytes();
+      const format = binaryFormat(bytes) === undefined ? detectFormat(bytes) : null;
+      const text = format ? decode(bytes, format) : "";
+      if (format && encode(text, format)?.equals(bytes)) return { text, format };
+      throw refusal(`${place.shown} is not plain text.`, "Change it in a cell, or use another name.");
+    });
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return null;
+    throw error;
+  }
+}
+
+function isNotebook(path: string): boolean {
+  return /\.ipynb$/i.test(path);
+}
+
+function tooLarge(path: string): AssayError {
+  return refusal(`${path} is, or would be, larger than ${formatBytes(MAX_BYTES)}.`, "Change it in a cell.");
+}
+
+function refusal(problem: string, remedy: string): AssayError {
+  return new AssayError("tool.file", problem, { remedy });
+}

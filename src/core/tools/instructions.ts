@@ -1,0 +1,15 @@
+import { codeOf, messageOf } from "../errors";
+import { Confinement } from "./files/confinement";
+import { readDocument } from "./files/document";
+
+const MAX_CHARS = 32_000;
+
+/** The workspace's AGENTS.md, or "". For one that cannot be used, a sentence that says why. */
+export async function readInstructions(workspace: string): Promise<string> {
+  try {
+    const confinement = await Confinement.of({ workspace, dataFolders: () => [] });
+    return await readDocument(await confinement.resolve("AGENTS.md", "read"), MAX_CHARS);
+  } catch (error) {
+    return codeOf(error) === "ENOENT" ? "" : `[AGENTS.md was not read: ${messageOf(error)}]`;
+  }
+}

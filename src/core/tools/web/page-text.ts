@@ -1,0 +1,43 @@
+import { convert } from "html-to-text";
+import { decode, detectFormat } from "../../encoding";
+import { AssayError } from "../../errors";
+import { binaryFormat } from "../files/binary";
+import type { Download } from "./download";
+
+/** HTML loses its markup and keeps its links and tables. Other text stays as it is. */
+export function pageText(page: Download): string {
+  const text = decodePage(page);
+  const isHtml = page.contentType ? /html/i.test(page.contentType) : /^\s*<(!doctype html|html)/i.test(text);
+  if (!isHtml) return text;
+  const pathRewrite = (path: string): string =>
+    path.startsWith("#") ? path : (URL.parse(path, page.url.href)?.href ?? path);
+  return convert(text, {
+    wordwrap: false,
+    limits: { maxDepth: 200 },
+    selectors: [
+      ...["img", "svg", "nav", "template", "noscript"].map((selector) => ({ selector, format: "skip" })),
+      ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } })),
+      { selector: "a", options: { hideLinkHrefIfSameAsText: true, pathRewrite } },
+      // The library's own table layout allocates whatever `colspan` asks for.
+      { selector: "tr", format: "block", options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
+      ...["td", "th"].map((selector) => ({ selector, format: "inlineSurround", options: { suffix: " | " } })),
+    ],
+  });
+}
+
+function decodePage({ url, bytes, contentType, complete }: Download): string {
+  const known = binaryFormat(bytes);
+  const format = known === undefined ? detectFormat(bytes, !complete) : null;
+  if (!format) {
+    throw new AssayError("tool.web", `${url.href} is ${known ?? "not text"}.`, { remedy: "Download it in a cell." });
+  }
+  const charset = /charset=["']?([\w-]+)/i;
+  const declared = charset.exec(contentType)?.[1] ?? charset.exec(bytes.toString("latin1", 0, 1024))?.[1];
+  if (format.encoding !== "windows-1252" || declared === undefined) return decode(bytes, format);
+  try {
+    const decoder = new TextDecoder(declared);
+    return decoder.encoding === "windows-1252" ? decode(bytes, format) : decoder.decode(bytes);
+  } catch {
+    return decode(bytes, format);
+  }
+}

@@ -1,0 +1,134 @@
+import { randomUUID } from "node:crypto";
+import type { AgentEvent, Emit } from "../events";
+import type { ModelMessage } from "../models/model";
+import type { Store } from "../store/store";
+import type { AgentKey, View } from "../store/tables/transcript";
+import { entryOf } from "./entries";
+import type { Entry, NoticeAction, NoticeLevel } from "./entry";
+import type { Message } from "./message";
+import { toModelHistory } from "./model-history";
+
+export interface Addition {
+  /** The id of the entry that was shown while this was in flight. */
+  entryId?: string;
+  message?: Message;
+  view?: View;
+}
+
+/** One agent's conversation: what is committed, and what is still in flight. */
+export class Transcript {
+  readonly #inFlight = new Map<string, Entry>();
+  readonly #warned = new Set<string>();
+  #activity: string | null = null;
+
+  constructor(
+    readonly key: AgentKey,
+    private readonly store: Store,
+    private readonly emit: Emit,
+  ) {}
+
+  get activity(): string | null {
+    return this.#activity;
+  }
+
+  /** All that `warn` has told, oldest first. */
+  get warnings(): string[] {
+    return [...this.#warned];
+  }
+
+  tell(event: AgentEvent): void {
+    this.emit({ ...event, ...this.key });
+  }
+
+  setActivity(text: string | null): void {
+    if (text !== this.#activity) this.tell({ type: "activity", text: (this.#activity = text) });
+  }
+
+  /** Shows work in flight. Its owner may go on changing the entry, as long as it tells the same in events. */
+  show(entry: Entry): void {
+    this.#inFlight.set(entry.id, entry);
+    this.tell({ type: "entry", entry: copyOf(entry) });
+  }
+
+  /** Shows the last state of an entry whose row is already stored. */
+  settle(entry: Entry): void {
+    this.#inFlight.delete(entry.id);
+    this.tell({ type: "entry", entry });
+  }
+
+  withdraw(entryId: string): void {
+    if (this.#inFlight.delete(entryId)) this.tell({ type: "entry.removed", entryId });
+  }
+
+  /** Commits a row together with whatever `alongside` writes, and only then shows it. */
+  append({ entryId = randomUUID(), message, view }: Addition, alongside?: () => void): void {
+    const row = {
+      entryId,
+      message: message ? { ...message, timestamp: message.timestamp ?? new Date().toISOString() } : null,
+      view: view ?? null,
+    };
+    this.store.write(() => {
+      this.store.sessions.touch(this.key.sessionKey);
+      this.store.transcript.append(this.key, row);
+      alongside?.();
+    });
+    const shown = this.#inFlight.get(entryId);
+    const entry = shown?.type === "cell" ? shown : entryOf(row, this.store.cells);
+    if (entry) this.settle(entry);
+    else this.withdraw(entryId);
+  }
+
+  /** Tells the model something, in Assay's voice. */
+  note(text: string): void {
+    this.append({ message: noteMessage(text) });
+  }
+
+  /** Tells the user something. */
+  notice(level: NoticeLevel, text: string, action?: NoticeAction): void {
+    this.append({ view: { type: "notice", level, text, action } });
+  }
+
+  /** A notice that is shown even if it cannot be stored, since that may be the very fault that it tells of. */
+  alert(level: NoticeLevel, text: string, action?: NoticeAction): void {
+    try {
+      this.notice(level, text, action);
+    } catch {
+      this.tell({ type: "entry", entry: { id: randomUUID(), type: "notice", level, text, action } });
+    }
+  }
+
+  /** Tells the user of a lasting fault, once. */
+  warn(text: string): void {
+    if (!this.#warned.has(text)) this.notice("warning", text);
+    this.#warned.add(text);
+  }
+
+  entries(): Entry[] {
+    const stored = this.store.transcript.rows(this.key).flatMap((row) => entryOf(row, this.store.cells) ?? []);
+    const inFlight = [...this.#inFlight.values()].map(copyOf);
+    return [...new Map([...stored, ...inFlight].map((entry) => [entry.id, entry])).values()];
+  }
+
+  messages(): Message[] {
+    return this.store.transcript.messages(this.key).map((row) => row.message);
+  }
+
+  /** What the model is sent: the summary, if there is one, and the messages since. */
+  modelHistory(): ModelMessage[] {
+    const summary = this.store.transcript.summary(this.key);
+    const recent = this.store.transcript.messages(this.key, summary?.throughSeq).map((row) => row.message);
+    return toModelHistory(summary ? [noteMessage(`The conversation so far:\n\n${summary.text}`), ...recent] : recent);
+  }
+}
+
+export function noteMessage(text: string): Message {
+  return { role: "user", content: `[Assay] ${text}`, assay: "note" };
+}
+
+/** As deep as an entry changes while it is in flight, and no deeper: a cell's figures are large. */
+function copyOf(entry: Entry): Entry {
+  if (entry.type !== "cell") return { ...entry };
+  const { outputs, subCalls } = entry.cell;
+  const copies = { outputs: outputs.map((output) => ({ ...output })), subCalls: subCalls && { ...subCalls } };
+  return { ...entry, cell: { ...entry.cell, ...copies } };
+}
