@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import type { ReplayProgress, Reproduction } from "../../sdk/provenance";
+import { EXIT } from "../exit-codes";
+import { stopping } from "../stopping";
+import { print, printJson, tell } from "../terminal";
+import {
+  approvalOption,
+  envOption,
+  withWorkbench,
+  workspaceCommand,
+  type WorkspaceOptions,
+} from "../workspace-command";
+import { locate, versionOption } from "./artifact-arguments";
+
+export function addReproduce(program: Command): void {
+  workspaceCommand(program, "reproduce <file>", "rebuild an artifact, or the one in a record, and compare")
+    .addOption(versionOption())
+    .addOption(envOption())
+    .addOption(approvalOption("`sandbox` replays inside the sandbox"))
+    .action((file: string, { env, ...options }: WorkspaceOptions & { at?: number }) =>
+      withWorkbench(options, async (workbench) => {
+        const onProgress = ({ scope, done, total }: ReplayProgress): void =>
+          tell(
+            `Replaying cell ${done + 1} of ${total} (${scope === "slice" ? "its slice" : "the whole history"})`,
+            "dim",
+          );
+        const request = { version: options.at, env, signal: stopping, onProgress };
+        const result = await workbench.assay.provenance.reproduce(await locate(workbench, file), request);
+        for (const warning of result.warnings) tell(`assay: ${warning}`, "yellow");
+        if (options.json) printJson(result);
+        else print(describe(file, result));
+        if (result.verdict !== "identical") process.exitCode = EXIT.failed;
+      }),
+    );
+}
+
+function describe(
+  file: string,
+  { verdict, cells, differences, error, recordedFile, replayedFile }: Reproduction,
+): string {
+  const details = new Set([...(error === null ? [] : [error]), ...differences.map(({ detail }) => detail)]);
+  const files = recordedFile && replayedFile ? [`Recorded: ${recordedFile}`, `Replayed: ${replayedFile}`] : [];
+  return [
+    `${verdict}: ${file}, from ${cells.length} ${cells.length === 1 ? "cell" : "cells"}`,
+    ...details,
+    ...files,
+  ].join("\n");
+}

@@ -1,0 +1,49 @@
+import { createReadStream } from "node:fs";
+import { addAbortSignal } from "node:stream";
+import { AssayError, decode, detectFormat, messageOf } from "../sdk/command-line";
+import { stopping } from "./stopping";
+import { log } from "./terminal";
+
+const MAX_BYTES = 256 * 2 ** 20;
+
+/** The text of a file that the user named. `-` is standard input. */
+export async function readInput(path: string): Promise<string> {
+  const bytes = await readBytes(path);
+  const format = detectFormat(bytes);
+  if (!format) throw badInput(path, "is not text", "Put it in the workspace, and name it in the prompt.");
+  if (format.encoding === "windows-1252") log.warn(`${nameOf(path)} is not UTF-8, and is read as Windows-1252.`);
+  return decode(bytes, format);
+}
+
+export function parseJson(text: string, path: string, reviver?: Parameters<typeof JSON.parse>[1]): unknown {
+  try {
+    return JSON.parse(text, reviver);
+  } catch (error) {
+    throw badInput(path, `is not valid JSON (${messageOf(error)})`, "Correct it there.");
+  }
+}
+
+export function badInput(path: string, problem: string, remedy: string): AssayError {
+  return new AssayError("usage.input", `${nameOf(path)} ${problem}.`, { remedy });
+}
+
+async function readBytes(path: string): Promise<Buffer> {
+  const source = path === "-" ? process.stdin : createReadStream(path, { highWaterMark: 2 ** 20 });
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of addAbortSignal(stopping, source) as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > MAX_BYTES) break;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw badInput(path, `cannot be read (${messageOf(error)})`, "Check the path.");
+  }
+  if (size > MAX_BYTES) throw badInput(path, `is larger than ${MAX_BYTES / 2 ** 20} MB`, "Split it.");
+  return Buffer.concat(chunks);
+}
+
+function nameOf(path: string): string {
+  return path === "-" ? "Standard input" : path;
+}

@@ -1,0 +1,124 @@
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import type { Assay } from "../../sdk";
+import { abortable, VERSION } from "../../sdk/command-line";
+import { stopping } from "../stopping";
+import { cellContent } from "./cell-content";
+
+const READS = { readOnlyHint: true, openWorldHint: false };
+const RUNS_CODE = { readOnlyHint: false, destructiveHint: true, openWorldHint: true };
+const CHANGES_KERNEL = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
+
+const path = z.string().min(1).describe("A file that a cell wrote, relative to the workspace.");
+
+/** Resolves when the client has gone. */
+export async function serve(assay: Assay, sessionKey: string): Promise<void> {
+  const server = new McpServer({ name: "assay", version: VERSION });
+  addKernelTools(server, assay, sessionKey);
+  addEnvironmentTools(server, assay, sessionKey);
+  addProvenanceTools(server, assay);
+  const gone = new Promise<void>((resolve) => {
+    process.stdin.once("end", resolve).once("close", resolve);
+    server.server.onclose = resolve;
+  });
+  await server.connect(new StdioServerTransport());
+  try {
+    await abortable(gone, stopping);
+  } finally {
+    await server.close();
+  }
+}
+
+function addKernelTools(server: McpServer, assay: Assay, sessionKey: string): void {
+  server.registerTool(
+    "run_cell",
+    {
+      description:
+        "Runs Python or R in a persistent kernel in the workspace. Variables stay from one call to the next.",
+      inputSchema: { code: z.string(), language: z.enum(["python", "r"]).default("python") },
+      annotations: RUNS_CODE,
+    },
+    async ({ code, language }, { signal }) => cellContent(await assay.execute(code, { sessionKey, language, signal })),
+  );
+  server.registerTool(
+    "list_variables",
+    { description: "Lists the kernel's variables, with their types, shapes and previews.", annotations: READS },
+    async () => json({ variables: await assay.kernels.variables({ sessionKey }) }),
+  );
+  server.registerTool(
+    "interrupt_kernel",
+    { description: "Interrupts the cell that is running. Variables stay.", annotations: CHANGES_KERNEL },
+    async () => {
+      await assay.kernels.interrupt({ sessionKey });
+      return json({ ok: true });
+    },
+  );
+  server.registerTool(
+    "restart_kernel",
+    { description: "Restarts the kernel. Its variables are gone.", annotations: CHANGES_KERNEL },
+    async () => {
+      await assay.kernels.restart({ sessionKey });
+      return json({ ok: true });
+    },
+  );
+}
+
+function addEnvironmentTools(server: McpServer, assay: Assay, sessionKey: string): void {
+  server.registerTool(
+    "list_environments",
+    { description: "Lists the Python and R environments that cells can run on.", annotations: READS },
+    async () => json({ environments: await assay.environments.list() }),
+  );
+  server.registerTool(
+    "use_environment",
+    {
+      description: "Runs later cells on another environment. Variables do not carry over.",
+      inputSchema: { name: z.string().min(1).describe("A name from list_environments, or an interpreter's path.") },
+      annotations: CHANGES_KERNEL,
+    },
+    async ({ name }) => json({ ok: true, environment: await assay.environments.use(name, { sessionKey }) }),
+  );
+}
+
+function addProvenanceTools(server: McpServer, { provenance }: Assay): void {
+  server.registerTool(
+    "list_generations",
+    { description: "Lists the kernels that have run in this workspace, with their interpreters.", annotations: READS },
+    () => json({ generations: provenance.generations() }),
+  );
+  server.registerTool(
+    "list_artifacts",
+    { description: "Lists the files and figures that cells have made in this workspace.", annotations: READS },
+    async () => json({ artifacts: await provenance.artifacts() }),
+  );
+  server.registerTool(
+    "get_provenance",
+    {
+      description: "Names the cell, kernel, packages and input files that made a file.",
+      inputSchema: { path },
+      annotations: READS,
+    },
+    async ({ path }) => {
+      const record = await provenance.of(path);
+      if (!record) throw new Error(`No cell is recorded as having written ${path}. See list_artifacts.`);
+      return json({ ...record });
+    },
+  );
+  server.registerTool(
+    "reproduce",
+    {
+      description:
+        "Replays the cells that made a file in a fresh kernel and a scratch folder, and says whether the result is " +
+        "identical. Their effects outside the workspace happen again.",
+      inputSchema: { path },
+      annotations: RUNS_CODE,
+    },
+    async ({ path }, { signal }) => json({ ...(await provenance.reproduce(path, { signal })) }),
+  );
+}
+
+function json(value: Record<string, unknown>): CallToolResult {
+  return { content: [{ type: "text", text: JSON.stringify(value) }], structuredContent: value };
+}

@@ -1,0 +1,125 @@
+import type { ChildStatus } from "../../core/agent/status";
+import type { Cell } from "../../core/cells/cell";
+import type { AssayEvent } from "../../core/events";
+import type { Entry } from "../../core/transcript/entry";
+import { clip, counted } from "../../sdk/command-line";
+import { stopping } from "../stopping";
+import { harmless, oneLine, streamsAreShared, tell } from "../terminal";
+import { CellOutput, filesWritten, plain } from "./cell-output";
+
+type Style = Parameters<typeof tell>[1];
+
+const MAX_HELD_LINES = 1000;
+const MAX_TASK_CHARS = 80;
+
+/** Shows a run as it goes: the model's words on standard output, and all else on standard error. */
+export class Progress {
+  readonly #sessionKey: string;
+  readonly #showsWork: boolean;
+  readonly #cells = new Map<string, CellOutput>();
+  /** What was last said of each child and entry, so that an update that changes nothing says nothing. */
+  readonly #said = new Map<string, string>();
+  readonly #oneScreen = streamsAreShared();
+  #rootAgentId: string | undefined;
+  #midLine = false;
+  #held: { lines: (() => void)[]; dropped: number } | undefined;
+
+  /** Without `showsWork`, standard output is left alone, and only children, notices and refusals are shown. */
+  constructor(options: { sessionKey: string; showsWork: boolean }) {
+    this.#sessionKey = options.sessionKey;
+    this.#showsWork = options.showsWork;
+  }
+
+  show(event: AssayEvent): void {
+    if (!("sessionKey" in event) || event.sessionKey !== this.#sessionKey) return;
+    // No child starts before its root has been heard from.
+    this.#rootAgentId ??= event.agentId;
+    if (event.type === "child") return this.#child(event.child);
+    if (event.agentId !== this.#rootAgentId) return;
+    if (event.type === "entry") this.#entry(event.entry);
+    if (event.type === "activity" && event.text !== null) this.#once("activity", event.text, "dim");
+    if (event.type === "cell.output") this.#lines(this.#cells.get(event.cellId)?.add(event.output) ?? []);
+  }
+
+  /** Adds to the model's words. */
+  write(text: string): void {
+    if (text === "") return;
+    process.stdout.write(harmless(text.replaceAll("\r", "")));
+    this.#midLine = !text.endsWith("\n");
+  }
+
+  endLine(): void {
+    if (this.#midLine) this.write("\n");
+  }
+
+  /** Holds progress back while `task` has the terminal, so that a question is not scrolled away from its subject. */
+  async paused<T>(task: () => Promise<T>): Promise<T> {
+    this.endLine();
+    const held = (this.#held = { lines: [] as (() => void)[], dropped: 0 });
+    try {
+      return await task();
+    } finally {
+      this.#held = undefined;
+      for (const line of held.lines) line();
+      if (held.dropped > 0) tell(`[${counted(held.dropped, "more line")} arrived meanwhile]`, "dim");
+    }
+  }
+
+  #entry(entry: Entry): void {
+    if (entry.type === "cell") this.#cell(entry.cell);
+    if (entry.type === "notice" && entry.level !== "error" && !stopping.aborted)
+      this.#once(entry.id, entry.text, "yellow");
+    if (entry.type !== "tool" || entry.status === "waiting" || entry.status === "running") return;
+    const outcome = entry.status === "ok" ? "" : ` ${entry.status}`;
+    if (this.#showsWork || entry.status === "denied") {
+      this.#once(entry.id, `[${entry.name}${outcome}] ${oneLine(entry.detail)}`, outcome ? "yellow" : "dim");
+    }
+  }
+
+  #cell(cell: Cell): void {
+    const { cellId, status, language, environmentName } = cell;
+    if (status === "denied") return this.#once(cellId, `[cell denied] ${cell.note ?? ""}`, "yellow");
+    if (!this.#showsWork || status === "waiting" || status === "starting") return;
+    if (status === "running") {
+      if (this.#cells.has(cellId)) return;
+      this.#cells.set(cellId, new CellOutput());
+      const kind = cell.author === "background" ? `background ${language}` : language;
+      return this.#say(`[${kind} cell${environmentName === null ? "" : ` on ${environmentName}`}]`, "dim");
+    }
+    if (this.#said.has(cellId)) return;
+    this.#lines(this.#cells.get(cellId)?.end(cell.outputs) ?? []);
+    this.#cells.delete(cellId);
+    if (cell.error)
+      this.#say(plain(cell.error.traceback.trimEnd() || `${cell.error.name}: ${cell.error.message}`), "red");
+    const files = filesWritten(cell.artifacts);
+    this.#once(cellId, `[cell ${status}]${files ? ` wrote ${files}` : ""}`, "dim");
+  }
+
+  #child({ agentId, name, task, state, stopReason, error, environmentName, turns, usage }: ChildStatus): void {
+    const spent = `${counted(turns, "turn")}, ${counted(usage.totalTokens, "token")}`;
+    const news = {
+      queued: "queued",
+      running: turns === 0 ? `running: ${clip(oneLine(task), MAX_TASK_CHARS)}` : `running: ${spent}`,
+      ended: `${stopReason ?? "ended"}: ${spent}${error === null ? "" : `: ${oneLine(error)}`}`,
+    }[state];
+    const place = environmentName === null ? "" : ` on ${environmentName}`;
+    this.#once(agentId, `[child ${oneLine(name)}${place}] ${news}`, error === null ? "dim" : "yellow");
+  }
+
+  #lines(lines: string[]): void {
+    if (lines.length > 0) this.#say(lines.join("\n"));
+  }
+
+  #once(subject: string, text: string, style: Style): void {
+    if (this.#said.get(subject) !== text) this.#say(text, style);
+    this.#said.set(subject, text);
+  }
+
+  #say(text: string, style?: Style): void {
+    if (!this.#held) {
+      if (this.#oneScreen) this.endLine();
+      tell(text, style);
+    } else if (this.#held.lines.length < MAX_HELD_LINES) this.#held.lines.push(() => tell(text, style));
+    else this.#held.dropped += 1;
+  }
+}

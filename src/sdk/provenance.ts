@@ -1,0 +1,183 @@
+import { resolve } from "node:path";
+import type { Cell } from "../core/cells/cell";
+import { AssayError } from "../core/errors";
+import type { Generation } from "../core/kernels/generation";
+import type { Archive } from "../core/provenance/archive";
+import type { ArtifactSummary, ArtifactVersion, ProvenanceRecord } from "../core/provenance/artifact";
+import type { Exported, ExportFormat } from "../core/provenance/export/export";
+import { type Lineage, lineageOf } from "../core/provenance/lineage";
+import type { Provenance } from "../core/provenance/provenance";
+import { environmentOf, findVersion, recordOf, summariesOf } from "../core/provenance/records";
+import { compareEnvironments } from "../core/provenance/differences/environments";
+import { planOf } from "../core/provenance/replay/plan";
+import { archivedContents, recipeOf } from "../core/provenance/replay/recipe";
+import type { Difference, ReplayPlan, ReproduceOptions, Reproduction } from "../core/provenance/replay/verdict";
+import { storedContent } from "../core/provenance/restoring";
+import { type FreeOptions, type FreeResult, freeVersions } from "../core/provenance/retention";
+import { type ArtifactFilter, toVersion, type VersionRow } from "../core/provenance/tables/versions";
+import { Trees } from "../core/provenance/trees";
+import type { Store } from "../core/store/store";
+
+export { decode, detectFormat } from "../core/encoding";
+export { parseTable } from "../core/provenance/differences/tables";
+export { formatBytes } from "../core/tools/phrases";
+
+export type * from "../core/provenance/artifact";
+export type * from "../core/provenance/replay/verdict";
+export type { PinFile } from "../core/provenance/export/pins";
+export type { Lineage, LineageEdge, LineageNode } from "../core/provenance/lineage";
+export type { AgentRow, CellRow, Page, PageRequest, SessionRow } from "../core/provenance/trees";
+export type { ArtifactFilter, Exported, ExportFormat, FreeOptions, FreeResult };
+
+/** Without a number: the version that the file on disk is, else the last one. */
+export interface VersionChoice {
+  version?: number | undefined;
+}
+
+export type VersionAddress = { path: string } & VersionChoice;
+
+/** `assay.provenance`. A path is relative to the workspace, or absolute. */
+export class ProvenanceApi {
+  /** @internal Sessions, agents, generations and cells, a page at a time, for the editor. */
+  readonly tree: Pick<Trees, keyof Trees>;
+  readonly #provenance: Provenance;
+  readonly #archive: Archive;
+  readonly #store: Store;
+
+  /** @internal */
+  constructor(provenance: Provenance, store: Store) {
+    this.#provenance = provenance;
+    this.#archive = provenance.archive;
+    this.#store = store;
+    this.tree = new Trees(store);
+  }
+
+  /** Oldest first. */
+  generations({ sessionKey }: { sessionKey?: string | undefined } = {}): Generation[] {
+    return this.#store.generations.list({ sessionKey });
+  }
+
+  /** The last version of each file and figure, in the order of their paths. */
+  async artifacts(filter: ArtifactFilter = {}): Promise<ArtifactSummary[]> {
+    await this.#archive.settled();
+    return summariesOf(this.#archive, this.#archive.versions.newest(filter));
+  }
+
+  /** Null when the path is not an artifact. */
+  async of(path: string, { version }: VersionChoice = {}): Promise<ProvenanceRecord | null> {
+    const row = await findVersion(this.#archive, path, version);
+    return row ? recordOf(this.#archive, row) : null;
+  }
+
+  /** @internal Like `of`, with only what a badge needs. */
+  async status(path: string): Promise<ArtifactSummary | null> {
+    const row = await findVersion(this.#archive, path);
+    return (await summariesOf(this.#archive, row ? [row] : []))[0] ?? null;
+  }
+
+  /** Newest first. `before` is a version's number. */
+  async versions(path: string, page: { before?: number; limit?: number } = {}): Promise<ArtifactVersion[]> {
+    const row = await findVersion(this.#archive, path);
+    return row ? this.#archive.versions.ofPath(row.path, page).map(toVersion) : [];
+  }
+
+  /** @internal */
+  cell(cellId: string): Cell | null {
+    return this.#store.cells.get(cellId) ?? null;
+  }
+
+  async lineage(path: string, { version }: VersionChoice = {}): Promise<Lineage> {
+    return lineageOf(this.#archive, await this.#require({ path, version }));
+  }
+
+  /** The file that holds a version's bytes. It must not be changed. */
+  async contentFile(path: string, { version }: VersionChoice = {}): Promise<string> {
+    return storedContent(this.#archive, await this.#require({ path, version }));
+  }
+
+  /** Null when the two have the same bytes. */
+  async compare(before: VersionAddress, after: VersionAddress): Promise<Difference | null> {
+    const [old, now] = [await this.#require(before), await this.#require(after)];
+    if (old.sha256 === now.sha256) return null;
+    const { compareContents } = await import("../core/provenance/differences/contents");
+    const fileOf = archivedContents(this.#archive);
+    return compareContents(
+      now.path,
+      { ...old, file: await fileOf(old.sha256) },
+      { ...now, file: await fileOf(now.sha256) },
+    );
+  }
+
+  async compareEnvironments(before: VersionAddress, after: VersionAddress): Promise<Difference[]> {
+    const [old, now] = [await this.#require(before), await this.#require(after)];
+    return compareEnvironments(environmentOf(this.#archive, old), environmentOf(this.#archive, now));
+  }
+
+  /** The cells that `reproduce` would run, and the effects that would happen again. */
+  async plan(path: string, { version }: VersionChoice = {}): Promise<ReplayPlan> {
+    return planOf(recipeOf(this.#archive, await this.#require({ path, version })));
+  }
+
+  /** Rebuilds an artifact, or the one that a record file describes, in a scratch folder. Rejects only if cancelled. */
+  async reproduce(path: string, options: ReproduceOptions & VersionChoice = {}): Promise<Reproduction> {
+    const [{ failed, reproduce }, { isRecordFile, readRecord }] = await Promise.all([
+      import("../core/provenance/replay/reproduce"),
+      import("../core/provenance/replay/record-file"),
+    ]);
+    const archive = this.#archive;
+    const file = resolve(archive.workspace, path);
+    try {
+      this.#provenance.options.checkTrust();
+      const { recipe, contents } = (await isRecordFile(file))
+        ? await readRecord(archive, file)
+        : { recipe: recipeOf(archive, await this.#require({ path, ...options })), contents: archivedContents(archive) };
+      return await this.#provenance.outlast(reproduce(this.#provenance, recipe, contents, options));
+    } catch (error) {
+      options.signal?.throwIfAborted();
+      return failed(error);
+    }
+  }
+
+  /** One artifact's slice, or a whole session, as the text of a file that runs without Assay. */
+  async export(what: VersionAddress | { sessionKey: string }, format: ExportFormat = "notebook"): Promise<Exported> {
+    const { exportArtifact, exportSession } = await import("../core/provenance/export/export");
+    await this.#archive.settled();
+    if ("sessionKey" in what) return exportSession(this.#provenance, what.sessionKey, format);
+    return exportArtifact(this.#provenance, await this.#require(what), format);
+  }
+
+  /** The text of a file that `reproduce` takes in any workspace. With `inputs`, it holds the input files too. */
+  async exportRecord(
+    path: string,
+    { version, inputs = false }: VersionChoice & { inputs?: boolean | undefined } = {},
+  ): Promise<string> {
+    const { writeRecord } = await import("../core/provenance/replay/record-file");
+    return writeRecord(this.#archive, recipeOf(this.#archive, await this.#require({ path, version })), { inputs });
+  }
+
+  /** Puts a version back in the workspace. Content that it replaces and that is no version yet becomes one. */
+  async restore(path: string, version: number): Promise<void> {
+    await this.#provenance.restore(await this.#require({ path, version }));
+  }
+
+  /** Brings back the user's files that a cell overwrote or deleted, and returns their paths. */
+  undo(cellId: string): Promise<string[]> {
+    return this.#provenance.undo(cellId);
+  }
+
+  /** Frees the contents of old versions. Their records stay, and they can still be reproduced. */
+  async free(options: FreeOptions = {}): Promise<FreeResult> {
+    const freed = await freeVersions(this.#archive, options);
+    this.#provenance.options.emit({ type: "artifacts.changed", paths: [] });
+    return freed;
+  }
+
+  async #require({ path, version }: VersionAddress): Promise<VersionRow> {
+    const row = await findVersion(this.#archive, path, version);
+    if (row) return row;
+    const what = version === undefined ? path : `version ${version} of ${path}`;
+    throw new AssayError("provenance.unknown", `Assay has no record of ${what}: no cell in this workspace wrote it.`, {
+      remedy: "`assay artifacts` lists the files that have one.",
+    });
+  }
+}

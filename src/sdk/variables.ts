@@ -1,0 +1,13 @@
+// What the editor needs to read and show a live kernel's variables. It is not part of the package's public API.
+export { LANGUAGE_NAMES } from "../core/cells/kernel-news";
+export { fenced } from "../core/text";
+export { formatBytes } from "../core/tools/phrases";
+export { completionsAt, hoverAt, signatureAt } from "../core/variables/completion";
+export { listContents, listVariables } from "../core/variables/inspection";
+export {
+  readWindow,
+  releaseTables,
+  summarizeColumn,
+  summaryQuerySchema,
+  windowQuerySchema,
+} from "../core/variables/table-reading";
