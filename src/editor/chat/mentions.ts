@@ -1,0 +1,48 @@
+import * as vscode from "vscode";
+import type { AgentAddress } from "../../core/agent/status";
+import { listVariables } from "../../sdk/variables";
+import type { Attachment } from "../../webview/chat/protocol";
+import type { EditorContext } from "../context";
+import { liveKernels } from "../workbench/live-kernels";
+import { fileAttachment } from "./attachments";
+
+const MAX_MATCHES = 20;
+const MAX_FILES = 2000;
+const NOT_MENTIONED = "**/{.*,node_modules,__pycache__,site-packages,venv}/**";
+const DATA_NAME = /\.(csv|tsv|parquet|feather|arrow|xlsx?|jsonl?|ipynb|sqlite|db|duckdb|rds|rdata)(\.gz)?$/i;
+
+/** The variables and files whose names hold the query: variables first, then data, then whatever is nearest. */
+export async function findMentions(
+  context: EditorContext,
+  address: AgentAddress,
+  query: string,
+): Promise<Attachment[]> {
+  const [variables, files] = await Promise.all([findVariables(context, address), findFiles(context, query)]);
+  const wanted = query.toLowerCase();
+  return [...variables, ...files].filter(({ label }) => label.toLowerCase().includes(wanted)).slice(0, MAX_MATCHES);
+}
+
+/** Typing never starts a kernel, and never waits for a busy one. */
+async function findVariables(context: EditorContext, address: AgentAddress): Promise<Attachment[]> {
+  const idle = liveKernels(context, address).filter(({ alive, busy }) => alive && !busy);
+  const lists = await Promise.all(idle.map(async (kernel) => (await listVariables(kernel)).variables));
+  return lists.flat().map(({ name, type }) => ({ kind: "variable", label: name, detail: type }));
+}
+
+async function findFiles(context: EditorContext, query: string): Promise<Attachment[]> {
+  const name = anyCase(query.slice(query.lastIndexOf("/") + 1));
+  const uris = await vscode.workspace.findFiles(name ? `**/*${name}*` : "**/*", NOT_MENTIONED, MAX_FILES);
+  const rank = (label: string): number => (DATA_NAME.test(label) ? 0 : 1000) + label.split("/").length;
+  return uris
+    .filter((uri) => !/\/\.[^/]*$/.test(uri.path))
+    .map((uri) => fileAttachment(context, uri.fsPath))
+    .sort((a, b) => rank(a.label) - rank(b.label) || a.label.localeCompare(b.label));
+}
+
+/** A glob for the text in either case. Anything but ASCII letters and digits matches loosely, and is checked later. */
+function anyCase(text: string): string {
+  return text
+    .replace(/[^a-z\d]+/gi, "*")
+    .replace(/^\*|\*$/g, "")
+    .replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`);
+}

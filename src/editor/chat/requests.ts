@@ -1,0 +1,148 @@
+import * as vscode from "vscode";
+import type { ChatAction, PageMessage } from "../../webview/chat/protocol";
+import { newSessionKey } from "../active-conversation";
+import { addDataFolder } from "../configuration";
+import type { EditorContext } from "../context";
+import { plainText } from "../plain-text";
+import { saveSettings } from "../settings";
+import { attachData, attachUris } from "./attachments";
+import type { Chat } from "./chat";
+import { openFigure, openLinkedFile, saveFigure, saveReport } from "./files";
+import { insertCode } from "./insert-code";
+import { findMentions } from "./mentions";
+import type { Surfaces } from "./surfaces";
+import { startTour } from "./tour";
+
+interface Origin {
+  context: EditorContext;
+  surfaces: Surfaces;
+  chat: Chat;
+}
+
+/** Does what a chat page asks for. Its conversation becomes the active one, which commands are about. */
+export async function serveRequest(origin: Origin, message: PageMessage): Promise<unknown> {
+  const { context, surfaces, chat } = origin;
+  const { workbench } = context;
+  const { address } = chat;
+  const { sessionKey } = address;
+  context.active.set(address);
+
+  switch (message.type) {
+    case "ready":
+    case "focus":
+      return;
+    case "action":
+      return perform(origin, message.action);
+    case "send":
+      return send(origin, message);
+    case "run-code":
+      return workbench.assay.execute(message.code, { sessionKey, language: message.language });
+    case "rewind":
+      return workbench.rewind(sessionKey, message.entryId, message.text);
+    case "answer":
+      return workbench.answer(message.approvalId, { decision: message.decision, code: message.code });
+    case "use-sandbox":
+      // The change of mode releases the cell that waits.
+      return saveSettings({ approval: "sandbox" });
+    case "show-diff":
+      return run("assay.showProposedChange", message.approvalId);
+    case "stop-cell":
+      return workbench.stopCell(sessionKey, message.cellId);
+    case "undo-cell":
+      return undoCell(context, message.cellId);
+    case "insert-code":
+      return insertCode(message.code, message.language);
+    case "copy":
+      return vscode.env.clipboard.writeText(message.text);
+    case "open-child":
+      return surfaces.openTab({ sessionKey, agentId: message.agentId });
+    case "stop-child":
+      return workbench.stop({ sessionKey, agentId: message.agentId });
+    case "open-artifact":
+      return run("assay.openArtifact", { path: message.path, version: message.version });
+    case "show-provenance":
+      return run("assay.showProvenance", { path: message.path, version: message.version });
+    case "open-link":
+      return vscode.env.openExternal(vscode.Uri.parse(message.href, true));
+    case "open-file":
+      return openLinkedFile(context, message.path);
+    case "open-figure":
+      return openFigure(context, message);
+    case "save-figure":
+      return saveFigure(context, message);
+    case "report":
+      return saveReport(context, message.title, message.html);
+    case "add-data-folder":
+      return addDataFolder(context, message.folder);
+    case "open-session":
+      return surfaces.switchSession(chat, message.sessionKey);
+    case "rename-session":
+      return workbench.renameSession(message.sessionKey, message.title);
+    case "delete-session":
+      await workbench.assay.sessions.delete(message.sessionKey);
+      return surfaces.forget(message.sessionKey, chat);
+    case "find-mentions":
+      return chat.post({ ...message, type: "mentions", matches: await findMentions(context, address, message.query) });
+    case "pick-attachments": {
+      const options = { title: "Attach Files", openLabel: "Attach", canSelectMany: true, defaultUri: context.folder };
+      return attach(origin, (await vscode.window.showOpenDialog(options)) ?? []);
+    }
+    case "attach-uris":
+      return attach(
+        origin,
+        message.uris.map((uri) => vscode.Uri.parse(uri)),
+      );
+    case "attach-data":
+      return chat.post({ type: "compose", attachments: [await attachData(context, message.name, message.data)] });
+  }
+}
+
+function perform({ context, surfaces, chat }: Origin, action: ChatAction): unknown {
+  switch (action) {
+    case "new-session":
+      return surfaces.switchSession(chat, newSessionKey());
+    case "take-tour":
+      return startTour(context, (sessionKey) => surfaces.switchSession(chat, sessionKey));
+    case "retry":
+      return context.workbench.retry(chat.address.sessionKey);
+    case "stop":
+      return run("assay.stop");
+    case "restore":
+      return run("assay.restoreVariables");
+    case "connect-model":
+      return run("assay.connectModel");
+    case "select-model":
+      return run("assay.selectModel");
+    case "select-environment":
+      return run("assay.selectEnvironment");
+    case "select-approval":
+      return run("assay.selectApproval");
+    case "open-folder":
+      return run("vscode.openFolder");
+    case "manage-trust":
+      return run("workbench.trust.manage");
+  }
+}
+
+function run(command: string, ...args: unknown[]): Thenable<unknown> {
+  return vscode.commands.executeCommand(command, ...args);
+}
+
+/** A message that is refused goes back into the message box. A run that fails has stored it, and does not reject. */
+async function send({ context, chat }: Origin, { text, attachments }: PageMessage & { type: "send" }): Promise<void> {
+  try {
+    await context.workbench.send(chat.address, text, { attachments });
+  } catch (error) {
+    chat.post({ type: "compose", text, attachments });
+    throw error;
+  }
+}
+
+async function attach({ context, chat }: Origin, uris: vscode.Uri[]): Promise<void> {
+  chat.post({ type: "compose", attachments: await attachUris(context, uris) });
+}
+
+async function undoCell({ workbench }: EditorContext, cellId: string): Promise<void> {
+  const paths = await workbench.provenance.undo(cellId);
+  void vscode.window.showInformationMessage(plainText(`Put back ${paths.join(", ") || "no file"}.`));
+}

@@ -1,0 +1,27 @@
+import * as vscode from "vscode";
+import type { EditorContext } from "../context";
+
+/** Sandbox mode is offered with a window's approval prompts until one about a cell has been answered. */
+export class SandboxOffer {
+  readonly #context: EditorContext;
+  #made = false;
+
+  constructor(context: EditorContext) {
+    this.#context = context;
+    const aboutCells = new Set<string>();
+    context.subscribe((event) => {
+      if (this.#made) return;
+      if (event.type === "approval.requested" && event.approval.name === "run_cell") {
+        aboutCells.add(event.approval.approvalId);
+      } else if (event.type === "approval.settled" && aboutCells.has(event.approvalId)) {
+        this.#made = true;
+        context.choices.fire();
+      }
+    });
+  }
+
+  async isOpen(): Promise<boolean> {
+    const { workbench } = this.#context;
+    return !this.#made && workbench.approval === "ask" && vscode.workspace.isTrusted && workbench.sandboxAvailable();
+  }
+}

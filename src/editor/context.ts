@@ -1,0 +1,53 @@
+import * as vscode from "vscode";
+import type { AssayEvent } from "../core/events";
+import type { Workbench } from "../sdk/workbench";
+import { ActiveConversation } from "./active-conversation";
+import type { EditorPython } from "./environments/editor-python";
+import { attempt } from "./errors";
+
+/** What there is even when no folder is open. */
+export interface ExtensionBase {
+  readonly extension: vscode.ExtensionContext;
+  readonly log: vscode.LogOutputChannel;
+}
+
+/** What each feature's `register` is given. It exists only once a folder is open and its workbench works. */
+export class EditorContext implements ExtensionBase {
+  readonly extension: vscode.ExtensionContext;
+  readonly log: vscode.LogOutputChannel;
+  readonly workbench: Workbench;
+  /** The folder that Assay works in. It stays the same until the window reloads. */
+  readonly folder: vscode.Uri;
+  readonly python: EditorPython;
+  readonly active = new ActiveConversation();
+  /** Fires when the model, the environment, the approval mode or the workspace's trust may have changed. */
+  readonly choices = new vscode.EventEmitter<void>();
+
+  constructor(parts: Pick<EditorContext, "extension" | "log" | "workbench" | "folder" | "python">) {
+    this.extension = parts.extension;
+    this.log = parts.log;
+    this.workbench = parts.workbench;
+    this.folder = parts.folder;
+    this.python = parts.python;
+    this.own(this.active, this.choices);
+  }
+
+  /** Disposes of these when the extension ends. */
+  own(...disposables: vscode.Disposable[]): void {
+    this.extension.subscriptions.push(...disposables);
+  }
+
+  /** Registers a command whose failures are shown to the user. */
+  command(id: string, run: (...args: never[]) => unknown): void {
+    this.own(vscode.commands.registerCommand(id, (...args: never[]) => this.attempt(() => run(...args))));
+  }
+
+  subscribe(listener: (event: AssayEvent) => void): void {
+    this.own({ dispose: this.workbench.subscribe(listener) });
+  }
+
+  /** Does something that the user asked for. A failure is shown, and gives undefined. */
+  attempt<T>(work: () => T): Promise<Awaited<T> | undefined> {
+    return attempt(work, this.log);
+  }
+}

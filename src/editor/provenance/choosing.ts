@@ -1,0 +1,122 @@
+import * as vscode from "vscode";
+import type { Environment, Language } from "../../core/environments/environment";
+import { type ArtifactVersion, formatBytes, type ProvenanceRecord } from "../../sdk/provenance";
+import { AssayError } from "../../sdk/workbench";
+import type { Target } from "../../webview/provenance/protocol";
+import type { EditorContext } from "../context";
+import { pathWithin } from "../paths";
+import { pick } from "../plain-text";
+import { LISTED_VERSIONS } from "./details";
+import { describeStaleness, formatTime, nameOf, sessionTitle } from "./naming";
+import type { Row } from "./tree";
+
+const LISTED_ARTIFACTS = 500;
+
+/** What a command is given: a file by the Explorer, a row by a tree, a version by a page, or nothing by the palette. */
+export type Subject = vscode.Uri | Row | Target | undefined;
+
+/** The record that a command is about. With no subject it is the active editor's file, or else the user picks one. */
+export async function recordFor(context: EditorContext, subject: Subject): Promise<ProvenanceRecord | undefined> {
+  const { provenance } = context.workbench.assay;
+  const pathOf = ({ fsPath }: vscode.Uri): string => pathWithin(context.folder.fsPath, fsPath) ?? fsPath;
+  const given =
+    subject instanceof vscode.Uri ? { path: pathOf(subject) } : subject && "key" in subject ? subject.target : subject;
+  if (given) {
+    const record = await provenance.of(given.path, "version" in given ? given : {});
+    if (record) return record;
+    throw new AssayError(
+      "provenance.unknown",
+      `Assay has no record of ${given.path}: no cell in this folder wrote it.`,
+    );
+  }
+  const { uri } = (vscode.window.tabGroups.activeTabGroup.activeTab?.input ?? {}) as { uri?: vscode.Uri };
+  const active = uri?.scheme === "file" ? await provenance.of(pathOf(uri)) : null;
+  return (
+    active ??
+    pickFrom(context, await artifactItems(context), "Choose an artifact", "No cell has made a file or a figure yet.")
+  );
+}
+
+/** Another version of the same file. Where there is only one other, nothing is asked. */
+export async function pickOtherVersion(
+  context: EditorContext,
+  record: ProvenanceRecord,
+  title: string,
+): Promise<ProvenanceRecord | undefined> {
+  const items = await versionItems(context, record);
+  const [only] = items.length === 1 ? items : [];
+  return only
+    ? recordFor(context, only.target)
+    : pickFrom(context, items, title, `${nameOf(record)} has only one version.`);
+}
+
+/** Another version of the same file, or another artifact. */
+export async function pickCounterpart(
+  context: EditorContext,
+  record: ProvenanceRecord,
+): Promise<ProvenanceRecord | undefined> {
+  const others = (await artifactItems(context)).filter(({ target }) => target.path !== record.path);
+  const title = `Compare the environment of ${nameOf(record)} with that of`;
+  return pickFrom(
+    context,
+    [...(await versionItems(context, record)), ...others],
+    title,
+    "There is no other artifact to compare with.",
+  );
+}
+
+export async function pickEnvironment(
+  { workbench }: EditorContext,
+  language: Language,
+): Promise<Environment | undefined> {
+  const items = workbench.assay.environments
+    .list()
+    .then((all) => all.filter((environment) => environment.language === language))
+    .then((all) =>
+      all.map((environment) => ({ label: environment.name, description: environment.interpreter, environment })),
+    );
+  return (await pick(items, { title: "Reproduce on", matchOnDescription: true }))?.environment;
+}
+
+type Item = vscode.QuickPickItem & { target: Target };
+
+async function pickFrom(
+  context: EditorContext,
+  items: Item[],
+  title: string,
+  whenNone: string,
+): Promise<ProvenanceRecord | undefined> {
+  if (items.length === 0) throw new AssayError("provenance.nothing-to-pick", whenNone);
+  const picked = await pick(items, { title, matchOnDescription: true });
+  return picked && recordFor(context, picked.target);
+}
+
+async function artifactItems(context: EditorContext): Promise<Item[]> {
+  const { provenance } = context.workbench.assay;
+  const kinds = (["file", "figure"] as const).map((kind) => provenance.artifacts({ kind, limit: LISTED_ARTIFACTS }));
+  return (await Promise.all(kinds))
+    .flat()
+    .sort((a, b) => b.createdAt.localeCompare(a.createdAt))
+    .map((artifact) => ({
+      label: artifact.kind === "file" ? artifact.path : nameOf(artifact),
+      description: [formatTime(artifact.createdAt), sessionTitle(context, artifact.sessionKey)]
+        .filter(Boolean)
+        .join(" · "),
+      detail: artifact.stale ? describeStaleness(artifact) : undefined,
+      target: targetOf(artifact),
+    }));
+}
+
+async function versionItems({ workbench }: EditorContext, { path, version }: Target): Promise<Item[]> {
+  return (await workbench.assay.provenance.versions(path, { limit: LISTED_VERSIONS }))
+    .filter((other) => other.version !== version)
+    .map((other) => ({
+      label: `Version ${other.version}`,
+      description: `${formatTime(other.createdAt)} · ${formatBytes(other.bytes)}`,
+      target: targetOf(other),
+    }));
+}
+
+function targetOf({ path, version }: ArtifactVersion): Target {
+  return { path, version };
+}

@@ -1,0 +1,108 @@
+import * as vscode from "vscode";
+import { formatBytes, type ProvenanceRecord } from "../../sdk/provenance";
+import { AssayError } from "../../sdk/workbench";
+import type { EditorContext } from "../context";
+import { plainText } from "../plain-text";
+import { pickCounterpart, pickOtherVersion, recordFor, type Subject } from "./choosing";
+import { compareEnvironments, comparisonOf } from "./comparing";
+import type { Contents } from "./contents";
+import { storedPreview } from "./details";
+import { exportNotebook, exportRecord, exportSession } from "./exporting";
+import { nameOf, uriOf } from "./naming";
+import type { Pages } from "./pages";
+import { isChart } from "./preview";
+
+export function registerCommands(context: EditorContext, pages: Pages, contents: Contents): void {
+  const { provenance } = context.workbench.assay;
+  const onRecord = (name: string, run: (record: ProvenanceRecord) => unknown): void =>
+    context.command(`assay.${name}`, async (subject: Subject) => {
+      const record = await recordFor(context, subject ?? pages.activeTarget);
+      if (record) await run(record);
+    });
+
+  onRecord("showProvenance", (record) => pages.show(record));
+  onRecord("reproduce", (record) => pages.show(record).propose());
+  onRecord("exportNotebook", (record) => exportNotebook(context, record));
+  onRecord("exportRecord", (record) => exportRecord(context, record));
+  onRecord("restoreVersion", (record) => restoreVersion(context, record));
+  context.command("assay.exportSessionNotebook", (row?: { sessionKey?: string }) =>
+    exportSession(context, row?.sessionKey ?? context.active.sessionKey),
+  );
+  context.command("assay.freeVersions", () => freeVersions(context));
+
+  onRecord("openArtifact", async (record) => {
+    if (record.kind === "figure" && isChart(record.path)) return pages.show(record);
+    const onDisk = record.kind === "file" && !isSuperseded(record);
+    // Says why, if there is no copy.
+    if (!onDisk) await provenance.contentFile(record.path, record);
+    return vscode.commands.executeCommand(
+      "vscode.open",
+      onDisk ? uriOf(context, record.path) : contents.ofVersion(record),
+    );
+  });
+
+  onRecord("compareVersions", async (record) => {
+    const other = await pickOtherVersion(
+      context,
+      record,
+      `Compare version ${record.version} of ${nameOf(record)} with`,
+    );
+    if (!other) return;
+    const [before, after] = other.version < record.version ? [other, record] : [record, other];
+    const difference = await provenance.compare(before, after);
+    const comparison = comparisonOf(difference ? [difference] : [], {
+      [`Version ${before.version}`]: await storedPreview(context, before),
+      [`Version ${after.version}`]: await storedPreview(context, after),
+    });
+    const title = `${nameOf(record)} (v${before.version} ↔ v${after.version})`;
+    pages
+      .show(record)
+      .present(
+        { kind: "versions", before: before.version, after: after.version, comparison },
+        { diff: [contents.ofVersion(before), contents.ofVersion(after), title] },
+      );
+  });
+
+  onRecord("compareEnvironments", async (record) => {
+    const other = await pickCounterpart(context, record);
+    if (other) pages.show(record).present(await compareEnvironments(context, record, other));
+  });
+}
+
+function isSuperseded({ path, changes }: ProvenanceRecord): boolean {
+  return changes.some((change) => change.path === path);
+}
+
+/** Asked about the version that is on disk, it offers the others. */
+async function restoreVersion(context: EditorContext, record: ProvenanceRecord): Promise<void> {
+  if (record.kind === "figure")
+    throw new AssayError("usage.figure", "A figure has no file in the workspace to restore.");
+  const chosen = isSuperseded(record)
+    ? record
+    : await pickOtherVersion(context, record, `Restore ${nameOf(record)} to`);
+  if (!chosen) return;
+  const { path, version } = chosen;
+  const detail = "What the file holds now is kept as a version.";
+  if (
+    !(await vscode.window.showWarningMessage(
+      `Restore version ${version} of ${path}?`,
+      { modal: true, detail },
+      "Restore",
+    ))
+  )
+    return;
+  await context.workbench.assay.provenance.restore(path, version);
+  void vscode.window.showInformationMessage(plainText(`Restored version ${version} of ${path}.`));
+}
+
+async function freeVersions({ workbench }: EditorContext): Promise<void> {
+  const detail =
+    "The latest version of each file stays. Older ones keep their records and can still be reproduced, " +
+    "but can no longer be opened or restored.";
+  if (!(await vscode.window.showWarningMessage("Free the contents of old versions?", { modal: true, detail }, "Free")))
+    return;
+  const { versions, bytes } = await workbench.assay.provenance.free();
+  void vscode.window.showInformationMessage(
+    `Freed ${formatBytes(bytes)} in ${versions} old version${versions === 1 ? "" : "s"}.`,
+  );
+}

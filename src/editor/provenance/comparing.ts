@@ -1,0 +1,34 @@
+import type { Difference, ProvenanceRecord } from "../../sdk/provenance";
+import type { Comparison, Inquiry, Preview } from "../../webview/provenance/protocol";
+import type { EditorContext } from "../context";
+import { describeRuntime, nameOf } from "./naming";
+
+/** `sides` are the two contents by their labels, older first. */
+export function comparisonOf(differences: Difference[], sides: Record<string, Preview>): Comparison {
+  const all = Object.entries(sides).map(([label, preview]) => ({ label, preview }));
+  const both = (...kinds: Preview["kind"][]): boolean =>
+    differences.length > 0 && all.length === 2 && all.every(({ preview }) => kinds.includes(preview.kind));
+  return { differences, sides: both("picture", "chart") ? all : [], diffable: both("text", "table", "chart") };
+}
+
+export async function compareEnvironments(
+  { workbench }: EditorContext,
+  ...records: [ProvenanceRecord, ProvenanceRecord]
+): Promise<Inquiry> {
+  const [before, after] = records;
+  const differences = await workbench.assay.provenance.compareEnvironments(before, after);
+  const row = (name: string, valueIn: (environment: ProvenanceRecord["environment"]) => string) =>
+    [name, valueIn(before.environment), valueIn(after.environment)] as [string, string, string];
+  const rows = [
+    row("Environment", ({ environmentName }) => environmentName),
+    row("Interpreter", ({ interpreter }) => interpreter || "unknown"),
+    row("Runtime", describeRuntime),
+    row("Platform", ({ platform }) => platform ?? "unknown"),
+    ...differences
+      .filter(({ kind }) => kind === "package")
+      .map(({ path: name }) => row(name, ({ packages }) => packages[name] ?? "not installed")),
+  ];
+  const labelOf = (record: ProvenanceRecord): string =>
+    `${nameOf(record)} v${record.version}${record.environment.provenance === "assumed" ? " (assumed)" : ""}`;
+  return { kind: "environments", labels: [labelOf(before), labelOf(after)], rows: rows.filter(([, a, b]) => a !== b) };
+}

@@ -1,0 +1,70 @@
+import { basename, parse } from "node:path";
+import * as vscode from "vscode";
+import type { ProvenanceRecord, VersionAddress } from "../../sdk/provenance";
+import type { EditorContext } from "../context";
+import { nameFromTitle } from "../paths";
+import { pick, plainText } from "../plain-text";
+import { askWhere, saveFile } from "../saves";
+import { nameOf, sessionTitle } from "./naming";
+
+export function exportNotebook(context: EditorContext, record: ProvenanceRecord): Promise<void> {
+  return exportCells(context, { path: record.path, version: record.version }, parse(nameOf(record)).name);
+}
+
+export function exportSession(context: EditorContext, sessionKey: string): Promise<void> {
+  return exportCells(context, { sessionKey }, nameFromTitle(sessionTitle(context, sessionKey) ?? "session"));
+}
+
+export async function exportRecord(context: EditorContext, record: ProvenanceRecord): Promise<void> {
+  const choices = [
+    {
+      label: "Without its input files",
+      detail: "For someone who has the data. Inputs go by their hashes.",
+      inputs: false,
+    },
+    { label: "With its input files", detail: "The record then holds your data.", inputs: true },
+  ];
+  const choice = record.inputs.length > 0 ? await pick(choices, { title: "Export Record" }) : choices[0];
+  if (!choice) return;
+  const { path, version } = record;
+  const text = await context.workbench.assay.provenance.exportRecord(path, { version, inputs: choice.inputs });
+  const filters = { "Assay record": ["json"] };
+  const file = await askWhere(context, { title: "Export Record", name: `${nameOf(record)}.assay.json`, filters });
+  if (!file) return;
+  await saveFile(context, file, text);
+  const name = basename(file.path);
+  void vscode.window.showInformationMessage(
+    plainText(`Saved ${name}. To check it anywhere, run: assay reproduce ${name}`),
+  );
+}
+
+/** The ending that the user gives the file decides between a notebook and a script. */
+async function exportCells(
+  context: EditorContext,
+  what: VersionAddress | { sessionKey: string },
+  name: string,
+): Promise<void> {
+  const { provenance } = context.workbench.assay;
+  const notebook = await provenance.export(what, "notebook");
+  const filters = { Notebook: ["ipynb"], Script: ["py", "R"] };
+  const file = await askWhere(context, { title: "Export Notebook", name: `${name}.ipynb`, filters });
+  if (!file) return;
+  const { text, pins } = /\.(py|r)$/i.test(file.path) ? await provenance.export(what, "script") : notebook;
+  await saveFile(context, file, text);
+  const pinsFile = await placeOfPins(file, pins);
+  await saveFile(context, pinsFile, pins.text);
+  const message = plainText(`Saved ${basename(file.path)}, and its packages in ${basename(pinsFile.path)}.`);
+  void vscode.window.showInformationMessage(message, "Open").then((chosen) => {
+    if (chosen) void vscode.commands.executeCommand("vscode.open", file);
+  });
+}
+
+/** Beside the export, under a longer name where the usual one is taken by other contents. */
+async function placeOfPins(exported: vscode.Uri, { name, text }: { name: string; text: string }): Promise<vscode.Uri> {
+  const usual = vscode.Uri.joinPath(exported, "..", name);
+  const free = await vscode.workspace.fs.readFile(usual).then(
+    (present) => Buffer.from(text).equals(present),
+    () => true,
+  );
+  return free ? usual : exported.with({ path: `${exported.path}.${name}` });
+}

@@ -1,0 +1,98 @@
+import type * as vscode from "vscode";
+import type { Generation } from "../../core/kernels/generation";
+import type { AgentRow, SessionRow } from "../../sdk/provenance";
+import { rootAgentId } from "../../sdk/workbench";
+import type { EditorContext } from "../context";
+import { describeRuntime, formatTime } from "./naming";
+import { artifactRow, cellRow } from "./rows";
+import { icon, lines, registerTree, type Row } from "./tree";
+
+const ENDINGS = {
+  closed: ["circle-large-outline"],
+  restarted: ["debug-restart"],
+  switched: ["arrow-swap"],
+  crashed: ["flame", "errorForeground"],
+  abandoned: ["debug-disconnect", "list.warningForeground"],
+} satisfies Record<NonNullable<Generation["endedReason"]>, [name: string, colour?: string]>;
+
+/** Session, agent, generation, cell, artifact. */
+export function registerGenerationsTree(context: EditorContext, onChange: vscode.Event<unknown>): void {
+  const { tree } = context.workbench.assay.provenance;
+  const refresh = registerTree(context, "assay.generations", (limit) =>
+    tree.sessions({ limit }).rows.map((session, index) => ({ ...sessionRow(context, session), unfolded: index === 0 })),
+  );
+  context.own(onChange(refresh));
+  context.subscribe((event) => {
+    const aboutCell = event.type === "entry" && event.entry.type === "cell";
+    if (aboutCell || event.type === "generation" || event.type === "sessions.changed") refresh();
+  });
+}
+
+function sessionRow(context: EditorContext, { sessionKey, title, updatedAt }: SessionRow): Row {
+  const { tree } = context.workbench.assay.provenance;
+  return {
+    key: sessionKey,
+    label: title || sessionKey,
+    description: formatTime(updatedAt),
+    tooltip: lines(title, `Session ${sessionKey}`),
+    iconPath: icon("comment-discussion"),
+    contextValue: "assay-session",
+    sessionKey,
+    children: (limit) => tree.agents(sessionKey, { limit }).rows.map((agent) => agentRow(context, sessionKey, agent)),
+  };
+}
+
+function agentRow(context: EditorContext, sessionKey: string, agent: AgentRow): Row {
+  const { agentId, parentAgentId, name, generations, live } = agent;
+  const { tree } = context.workbench.assay.provenance;
+  const [label, symbol, tooltip] =
+    agentId === rootAgentId(sessionKey)
+      ? ["Root agent", "hubot", "The agent that you talk to, and the cells that you ran yourself"]
+      : parentAgentId === null
+        ? ["Reproduce", "debug-rerun", "The fresh kernels that rebuilt this session's artifacts"]
+        : [name ?? "Child", "type-hierarchy-sub", "A child agent"];
+  return {
+    key: agentId,
+    label,
+    description: `${generations} generation${generations === 1 ? "" : "s"}${live ? " · live" : ""}`,
+    tooltip,
+    iconPath: icon(symbol),
+    unfolded: agentId === rootAgentId(sessionKey),
+    children: (limit) =>
+      tree.generations(sessionKey, agentId, { limit }).rows.map((row) => generationRow(context, row)),
+  };
+}
+
+function generationRow(context: EditorContext, generation: Generation): Row {
+  const { generationId, ordinal, environment, role, origin, placement, startedAt, endedAt, endedReason } = generation;
+  const [symbol, colour] = endedReason ? ENDINGS[endedReason] : ["circle-large-filled", "charts.green"];
+  const facts = [endedReason ?? "live", environment.environmentName, role === "background" && role];
+  return {
+    key: generationId,
+    label: `${describeRuntime(environment)} #${ordinal}`,
+    description: facts.filter(Boolean).join(" · "),
+    tooltip: lines(
+      `Generation ${ordinal} on ${environment.environmentName}`,
+      environment.interpreter,
+      `Started ${formatTime(startedAt)}`,
+      endedAt && `Ended ${formatTime(endedAt)}: ${endedReason ?? ""}`,
+      generation.endedDetail,
+      origin &&
+        `Began with ${origin.names.length} variables from ${origin.kind === "share" ? "its parent" : "a checkpoint"}`,
+      ...Object.entries(placement).map((entry) => entry.join(": ")),
+    ),
+    iconPath: icon(symbol, colour),
+    // A replay's cells are not recorded again.
+    children: role === "replay" ? undefined : (limit) => cellRows(context, generation, limit),
+  };
+}
+
+function cellRows(context: EditorContext, { generationId, sessionKey, agentId }: Generation, limit: number): Row[] {
+  const { provenance } = context.workbench.assay;
+  const artifactsOf = (cellId: string) => (limit: number) =>
+    (provenance.cell(cellId)?.artifacts ?? []).slice(0, limit).map((artifact) => artifactRow(context, artifact));
+  return provenance.tree.cells(generationId, { limit }).rows.map((cell) => ({
+    ...cellRow(context, { ...cell, sessionKey, agentId }),
+    children: cell.artifacts > 0 ? artifactsOf(cell.cellId) : undefined,
+  }));
+}

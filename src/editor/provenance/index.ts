@@ -1,0 +1,17 @@
+import type { EditorContext } from "../context";
+import { registerArtifactsTree } from "./artifacts-tree";
+import { registerBadges } from "./badges";
+import { registerCommands } from "./commands";
+import { Contents } from "./contents";
+import { watchFreshness } from "./freshness";
+import { registerGenerationsTree } from "./generations-tree";
+import { Pages } from "./pages";
+
+export function registerProvenance(context: EditorContext): void {
+  const onChange = watchFreshness(context);
+  const contents = new Contents(context);
+  registerCommands(context, new Pages(context, contents, onChange), contents);
+  registerArtifactsTree(context, onChange);
+  registerGenerationsTree(context, onChange);
+  registerBadges(context, onChange);
+}

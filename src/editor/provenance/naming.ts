@@ -1,0 +1,39 @@
+import { basename, resolve } from "node:path";
+import * as vscode from "vscode";
+import type { ArtifactRef } from "../../core/cells/cell";
+import type { ReportedEnvironment } from "../../core/kernels/generation";
+import type { ArtifactSummary } from "../../sdk/provenance";
+import type { EditorContext } from "../context";
+
+/** A file's name. A figure has none, so it goes by its place among the figures of its cell. */
+export function nameOf({ path, kind }: Pick<ArtifactRef, "path" | "kind">): string {
+  return kind === "figure" ? `Figure ${/-(\d+)\.[\w.]+$/.exec(path)?.[1] ?? ""}`.trim() : basename(path);
+}
+
+/** A recorded path is relative to the workspace, or absolute when it is outside. */
+export function uriOf({ folder }: EditorContext, path: string): vscode.Uri {
+  return vscode.Uri.file(resolve(folder.fsPath, path));
+}
+
+/** Undefined when there is no such session any more. */
+export function sessionTitle({ workbench }: EditorContext, sessionKey: string | null): string | undefined {
+  const session = sessionKey === null ? undefined : workbench.store.sessions.get(sessionKey);
+  return session && (session.title || session.key);
+}
+
+export function describeRuntime({ runtime, version }: ReportedEnvironment): string {
+  return version ? `${runtime === "r" ? "R" : "Python"} ${version}` : "unknown";
+}
+
+export function describeStaleness({ path, changes }: ArtifactSummary): string {
+  const [first, ...more] = changes;
+  if (!first) return "Up to date";
+  const subject = first.path === path ? "the file" : `its input ${first.path}`;
+  return `Stale: ${subject} was ${first.change}${more.length > 0 ? `, and ${more.length} more changed` : ""}`;
+}
+
+export function formatTime(time: string): string {
+  const date = new Date(time);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString(vscode.env.language, { dateStyle: today ? undefined : "medium", timeStyle: "short" });
+}

@@ -1,0 +1,191 @@
+import * as vscode from "vscode";
+import { z } from "zod";
+import type { Environment } from "../../core/environments/environment";
+import type { Reproduction } from "../../sdk/provenance";
+import { AssayError } from "../../sdk/workbench";
+import type { Details, HostMessage, Inquiry, PageMessage, Target } from "../../webview/provenance/protocol";
+import type { EditorContext } from "../context";
+import { requireTrust } from "../errors";
+import { loadPage } from "../pages/page";
+import { plainText } from "../plain-text";
+import { pickEnvironment } from "./choosing";
+import { comparisonOf } from "./comparing";
+import type { Contents } from "./contents";
+import { detailsOf, storedPreview } from "./details";
+import { uriOf } from "./naming";
+import { previewOf } from "./preview";
+
+const messages: z.ZodType<PageMessage> = z.discriminatedUnion("type", [
+  z.object({ type: z.literal(["ready", "confirm", "dismiss", "choose-environment", "open-diff"]) }),
+  z.object({
+    type: z.literal("command"),
+    command: z.enum([
+      "openArtifact",
+      "reproduce",
+      "compareVersions",
+      "compareEnvironments",
+      "restoreVersion",
+      "exportNotebook",
+      "exportRecord",
+    ]),
+  }),
+  z.object({ type: z.literal("show-version"), version: z.int() }),
+  z.object({ type: z.literal("open-input"), path: z.string(), version: z.int().nullable() }),
+  z.object({ type: z.literal("reveal-cell"), cellId: z.string() }),
+  z.object({ type: z.literal("copy"), text: z.string() }),
+]);
+
+/** What an inquiry's buttons act on. */
+interface Extras {
+  /** What stands in for the recorded environment. */
+  env?: string | undefined;
+  diff?: [before: vscode.Uri, after: vscode.Uri, title: string] | undefined;
+}
+
+/** The provenance page of one version, in a tab. It owns the replay that it starts. */
+export class ProvenancePage {
+  #details: Details | null | undefined;
+  #shown: (Extras & { inquiry: Inquiry }) | undefined;
+  #replay: AbortController | undefined;
+  #refreshed: Promise<unknown> = Promise.resolve();
+  readonly #post: (message: HostMessage) => void;
+
+  constructor(
+    private readonly context: EditorContext,
+    private readonly contents: Contents,
+    readonly panel: vscode.WebviewPanel,
+    public target: Target,
+  ) {
+    const onMessage = (message: PageMessage): unknown => this.#serve(message);
+    this.#post = loadPage(context, panel, { name: "provenance", title: panel.title, messages, onMessage });
+    panel.onDidDispose(() => this.#replay?.abort());
+  }
+
+  /** Sends the page what has changed. Refreshes run in turn, so that an older one never lands last. */
+  refresh(): Promise<void> {
+    const refreshed = this.#refreshed.then(async () => {
+      const [old, details] = [this.#details, await detailsOf(this.context, this.target)];
+      if (JSON.stringify(details) === JSON.stringify(old)) return;
+      this.#details = details;
+      this.#post({ type: "details", details });
+      if (details && (details.record.sha256 !== old?.record.sha256 || details.record.content !== old.record.content)) {
+        this.#post({ type: "preview", preview: await storedPreview(this.context, details.record) });
+      }
+    });
+    this.#refreshed = refreshed.catch(() => undefined);
+    return refreshed;
+  }
+
+  /** Shows a plan or a comparison, unless a replay is under way. */
+  present(inquiry: Inquiry, extras: Extras = {}): void {
+    if (!this.#replay) return this.#show(inquiry, extras);
+    throw new AssayError("usage.replaying", "This version is being reproduced.", {
+      remedy: "Wait for the verdict, or cancel it on its page.",
+    });
+  }
+
+  /** Shows the cells that Reproduce would run. Nothing runs until the user confirms. */
+  async propose(environment?: Environment): Promise<void> {
+    requireTrust();
+    const { path, version } = this.target;
+    const { provenance } = this.context.workbench.assay;
+    const plan = await provenance.plan(path, { version });
+    const name = environment?.name ?? (await provenance.of(path, { version }))?.environment.environmentName ?? "";
+    this.present({ kind: "plan", plan, environment: name }, { env: environment?.launcher ?? environment?.interpreter });
+  }
+
+  async #serve(message: PageMessage): Promise<unknown> {
+    const { executeCommand } = vscode.commands;
+    switch (message.type) {
+      case "ready":
+        this.#details = undefined;
+        this.#post({ type: "inquiry", inquiry: this.#shown?.inquiry ?? null });
+        return this.refresh();
+      case "command":
+        return executeCommand(`assay.${message.command}`, this.target);
+      case "confirm":
+        return this.#reproduce();
+      case "dismiss":
+        this.#replay?.abort();
+        return this.#show(null);
+      case "choose-environment": {
+        const environment = await pickEnvironment(this.context, this.#details?.generation?.language ?? "python");
+        return environment && this.propose(environment);
+      }
+      case "open-diff":
+        return this.#shown?.diff && executeCommand("vscode.diff", ...this.#shown.diff);
+      case "show-version":
+        if (this.#replay) return;
+        this.target = { path: this.target.path, version: message.version };
+        this.#show(null);
+        return this.refresh();
+      case "open-input": {
+        const { path, version } = message;
+        return version === null
+          ? executeCommand("vscode.open", uriOf(this.context, path))
+          : executeCommand("assay.showProvenance", { path, version });
+      }
+      case "reveal-cell": {
+        const { sessionKey, agentId, cellId } = this.context.workbench.assay.provenance.cell(message.cellId) ?? {};
+        return cellId && executeCommand("assay.revealCell", { sessionKey, agentId, cellId });
+      }
+      case "copy":
+        return vscode.env.clipboard.writeText(message.text);
+    }
+  }
+
+  async #reproduce(): Promise<void> {
+    const { inquiry, env } = this.#shown ?? {};
+    if (inquiry?.kind !== "plan") return;
+    const { path, version } = this.target;
+    const { plan, environment } = inquiry;
+    const { signal } = (this.#replay = new AbortController());
+    this.#show({ kind: "replay", plan, progress: null });
+    try {
+      const result = await this.context.workbench.assay.provenance.reproduce(path, {
+        version,
+        env,
+        signal,
+        onProgress: (progress) => {
+          if (!signal.aborted) this.#show({ kind: "replay", plan, progress });
+        },
+      });
+      await this.#showVerdict(result, environment, signal);
+    } catch (error) {
+      this.#show(null);
+      if (!signal.aborted) throw error;
+    } finally {
+      this.#replay = undefined;
+    }
+  }
+
+  async #showVerdict(result: Reproduction, environment: string, signal: AbortSignal): Promise<void> {
+    const { path } = this.target;
+    const { verdict, recordedFile, replayedFile } = result;
+    const comparison = comparisonOf(
+      result.differences.filter(({ detail }) => detail !== result.error),
+      {
+        ...(recordedFile && { Recorded: await previewOf(path, recordedFile) }),
+        ...(replayedFile && { Replayed: await previewOf(path, replayedFile) }),
+      },
+    );
+    signal.throwIfAborted();
+    const name = this.#details?.name ?? path;
+    const replayed = replayedFile && this.contents.ofReplay(path, replayedFile);
+    this.#show(
+      { kind: "verdict", result, environment, comparison },
+      {
+        diff: replayed ? [this.contents.ofVersion(this.target), replayed, `${name} (recorded ↔ replayed)`] : undefined,
+      },
+    );
+    if (this.panel.visible) return;
+    void vscode.window.showInformationMessage(plainText(`Reproduced ${name}: ${verdict}.`), "Show").then((chosen) => {
+      if (chosen) void vscode.commands.executeCommand("assay.showProvenance", this.target);
+    });
+  }
+
+  #show(inquiry: Inquiry | null, extras: Extras = {}): void {
+    this.#shown = inquiry ? { inquiry, ...extras } : undefined;
+    this.#post({ type: "inquiry", inquiry });
+  }
+}

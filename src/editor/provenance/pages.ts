@@ -1,0 +1,63 @@
+import * as vscode from "vscode";
+import { z } from "zod";
+import type { ArtifactRef } from "../../core/cells/cell";
+import type { Target } from "../../webview/provenance/protocol";
+import type { EditorContext } from "../context";
+import { createTab } from "../pages/page";
+import type { Contents } from "./contents";
+import { nameOf } from "./naming";
+import { ProvenancePage } from "./page";
+
+const VIEW_TYPE = "assay.provenance";
+
+const savedSchema = z.object({ target: z.object({ path: z.string(), version: z.int() }) });
+
+/** The open provenance pages. They follow changes while in sight, and come back after a reload. */
+export class Pages {
+  readonly #open = new Set<ProvenancePage>();
+
+  constructor(
+    private readonly context: EditorContext,
+    private readonly contents: Contents,
+    onChange: vscode.Event<unknown>,
+  ) {
+    const refreshAll = (): void => this.#open.forEach((page) => this.#refresh(page));
+    context.subscribe(({ type }) => type === "generation" && refreshAll());
+    context.own(
+      onChange(refreshAll),
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: (panel, state) => {
+          const saved = savedSchema.safeParse(state);
+          if (saved.success) this.#adopt(panel, saved.data.target);
+          else panel.dispose();
+          return Promise.resolve();
+        },
+      }),
+    );
+  }
+
+  /** The version on the page that has the focus. */
+  get activeTarget(): Target | undefined {
+    return [...this.#open].find(({ panel }) => panel.active)?.target;
+  }
+
+  show(artifact: ArtifactRef): ProvenancePage {
+    const { path, version } = artifact;
+    const page = [...this.#open].find(({ target }) => target.path === path && target.version === version);
+    page?.panel.reveal();
+    const title = `Provenance: ${nameOf(artifact)}`;
+    return page ?? this.#adopt(createTab(this.context, { viewType: VIEW_TYPE, title }), { path, version });
+  }
+
+  #adopt(panel: vscode.WebviewPanel, target: Target): ProvenancePage {
+    const page = new ProvenancePage(this.context, this.contents, panel, target);
+    this.#open.add(page);
+    panel.onDidDispose(() => this.#open.delete(page));
+    panel.onDidChangeViewState(() => this.#refresh(page));
+    return page;
+  }
+
+  #refresh(page: ProvenancePage): void {
+    if (page.panel.visible) page.refresh().catch((error: unknown) => this.context.log.error(error as Error));
+  }
+}

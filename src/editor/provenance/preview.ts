@@ -1,0 +1,58 @@
+import { createReadStream } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { extname } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { decode, detectFormat, formatBytes, parseTable } from "../../sdk/provenance";
+import type { Preview } from "../../webview/provenance/protocol";
+
+const LARGEST_FIGURE_BYTES = 16_000_000;
+const HEAD_BYTES = 64 * 1024;
+const SHOWN_LINES = 100;
+const SHOWN_COLUMNS = 50;
+
+const PICTURES: Partial<Record<string, string>> = {
+  png: "image/png",
+  jpg: "image/jpeg",
+  jpeg: "image/jpeg",
+  gif: "image/gif",
+  webp: "image/webp",
+  svg: "image/svg+xml",
+};
+const CHARTS = [
+  [".plotly.json", "plotly"],
+  [".vl.json", "vega-lite"],
+  [".vg.json", "vega"],
+] as const;
+
+export function isChart(path: string): boolean {
+  return CHARTS.some(([ending]) => path.endsWith(ending));
+}
+
+/** What a page shows of the bytes in `file`, which are a content of the artifact at `path`. */
+export async function previewOf(path: string, file: string): Promise<Preview> {
+  const { size } = await stat(file);
+  const ending = extname(path).slice(1).toLowerCase();
+  const mimeType = Object.hasOwn(PICTURES, ending) ? PICTURES[ending] : undefined;
+  const library = CHARTS.find(([chartEnding]) => path.endsWith(chartEnding))?.[1];
+  if (size === 0) return { kind: "none", reason: "The file is empty." };
+  if ((mimeType ?? library) && size > LARGEST_FIGURE_BYTES) {
+    return { kind: "none", reason: `At ${formatBytes(size)}, it is too large to preview.` };
+  }
+  if (mimeType) return { kind: "picture", url: `data:${mimeType};base64,${await readFile(file, "base64")}` };
+  if (library) return { kind: "chart", spec: { library, json: await readFile(file, "utf8") } };
+
+  const head = await buffer(createReadStream(file, { end: HEAD_BYTES - 1 }));
+  const cut = size > head.length;
+  const format = ending === "pdf" ? null : detectFormat(head, cut);
+  if (!format) return { kind: "none", reason: "This kind of file has no preview." };
+  const text = decode(head, format);
+  if (ending === "csv" || ending === "tsv") {
+    const rows = parseTable(text, ending === "csv" ? "," : "\t");
+    const whole = cut && rows.length > 1 ? rows.slice(0, -1) : rows;
+    const partial = cut || rows.length > SHOWN_LINES || rows.some((row) => row.length > SHOWN_COLUMNS);
+    return { kind: "table", rows: whole.slice(0, SHOWN_LINES).map((row) => row.slice(0, SHOWN_COLUMNS)), partial };
+  }
+  const lines = text.trimEnd().split("\n");
+  const partial = cut || lines.length > SHOWN_LINES;
+  return { kind: "text", text: lines.slice(0, SHOWN_LINES).join("\n"), language: ending, partial };
+}

@@ -1,0 +1,31 @@
+import * as vscode from "vscode";
+import type { ApprovalMode } from "../core/agent/status";
+import type { ModelSelector } from "../core/models/model";
+
+export interface Settings extends ModelSelector {
+  approval?: ApprovalMode;
+}
+
+/** What is left out follows the config file. A preset wins over a model. */
+export function readSettings(): Settings {
+  const modelPreset = userSetting("modelPreset");
+  const approval = (["ask", "sandbox", "auto"] as const).find((mode) => mode === userSetting("approval"));
+  return { model: modelPreset ? undefined : userSetting("model"), modelPreset, approval };
+}
+
+/** The workspace's settings are never read: a cloned repository must not choose where data goes, or what runs unasked. */
+function userSetting(name: string): string | undefined {
+  const value = vscode.workspace.getConfiguration("assay").inspect(name)?.globalValue;
+  return typeof value === "string" && value.trim() !== "" ? value.trim() : undefined;
+}
+
+export async function saveSettings(settings: Settings): Promise<void> {
+  const configuration = vscode.workspace.getConfiguration("assay");
+  for (const [name, value] of Object.entries(settings)) {
+    await configuration.update(name, value, vscode.ConfigurationTarget.Global);
+  }
+}
+
+export function onDidChangeSettings(listener: () => unknown): vscode.Disposable {
+  return vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("assay") && listener());
+}

@@ -1,0 +1,108 @@
+import * as vscode from "vscode";
+import { z } from "zod";
+import type { AgentAddress } from "../../core/agent/status";
+import type { Language } from "../../core/environments/environment";
+import type { Kernel } from "../../core/kernels/kernel";
+import type { ValuePath } from "../../core/variables/inspection";
+import { releaseTables, summarizeColumn, summaryQuerySchema, windowQuerySchema } from "../../sdk/variables";
+import { messageOf } from "../../sdk/workbench";
+import type { ArrangedQuery, TableHostMessage, TablePageMessage } from "../../webview/table/protocol";
+import type { EditorContext } from "../context";
+import { createTab, loadPage } from "../pages/page";
+import { readArranged } from "./arranged-window";
+import { onKernelChange } from "./kernel-changes";
+
+/** A value of whichever kernel the agent has, so that a viewer outlasts a restart. */
+export interface TableAddress {
+  address: AgentAddress;
+  language: Language;
+  path: ValuePath;
+  title: string;
+}
+
+const named = z.array(z.object({ name: z.string() }));
+// zod merges the two lists item by item, which its types do not tell.
+const merged: z.ZodType = windowQuerySchema.and(z.object({ sort: named, filters: named }));
+const arrangedQuery = merged as z.ZodType<ArrangedQuery>;
+const messages: z.ZodType<TablePageMessage> = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("window"), id: z.int(), query: arrangedQuery }),
+  z.object({ type: z.literal("summary"), id: z.int(), query: summaryQuerySchema }),
+  z.object({ type: z.literal("copy"), text: z.string() }),
+]);
+
+/** The open data viewers: one tab for each value. */
+export class DataViewers implements vscode.Disposable {
+  readonly #tabs = new Map<string, vscode.WebviewPanel>();
+
+  constructor(private readonly context: EditorContext) {}
+
+  open(table: TableAddress): void {
+    const key = JSON.stringify([table.address.sessionKey, table.address.agentId, table.language, table.path]);
+    const existing = this.#tabs.get(key);
+    if (existing) return existing.reveal();
+    const tab = createTab(this.context, { viewType: "assay.dataViewer", title: table.title });
+    this.#tabs.set(key, tab);
+    tab.onDidDispose(() => this.#tabs.delete(key));
+    serve(this.context, tab, table);
+  }
+
+  dispose(): void {
+    for (const tab of this.#tabs.values()) tab.dispose();
+  }
+}
+
+function serve(context: EditorContext, tab: vscode.WebviewPanel, table: TableAddress): void {
+  const closed = new AbortController();
+  const kernel = (): Kernel | undefined => context.workbench.kernel(table.address, table.language);
+  const post: (message: TableHostMessage) => void = loadPage(context, tab, {
+    name: "table",
+    title: `Data: ${table.title}`,
+    messages,
+    async onMessage(message) {
+      if (message.type === "copy") await vscode.env.clipboard.writeText(message.text);
+      else post(await answer(kernel(), table.path, message, closed.signal));
+    },
+  });
+
+  // A hidden tab catches up when it is shown, so that it does not sort after every cell for nobody.
+  let outdated = false;
+  const catchUp = (): void => {
+    if (!outdated || !tab.visible) return;
+    outdated = false;
+    post({ type: "changed" });
+  };
+  const changes = onKernelChange(
+    context,
+    () => table.address,
+    () => {
+      outdated = true;
+      catchUp();
+    },
+  );
+  tab.onDidChangeViewState(catchUp);
+  tab.onDidDispose(() => {
+    changes.dispose();
+    closed.abort();
+    const last = kernel();
+    // The orders also go with the next cell, or with the kernel.
+    if (last && !last.busy) releaseTables(last).catch(() => undefined);
+  });
+}
+
+async function answer(
+  kernel: Kernel | undefined,
+  path: ValuePath,
+  question: Exclude<TablePageMessage, { type: "copy" }>,
+  signal: AbortSignal,
+): Promise<TableHostMessage> {
+  const { id } = question;
+  if (!kernel) return { type: "failure", id, message: "The kernel is gone. Restore its variables to see this table." };
+  try {
+    const result = await (question.type === "window"
+      ? readArranged(kernel, path, question.query, signal)
+      : summarizeColumn(kernel, path, question.query, signal));
+    return { type: "answer", id, result };
+  } catch (error) {
+    return { type: "failure", id, message: messageOf(error) };
+  }
+}

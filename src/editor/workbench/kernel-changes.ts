@@ -1,0 +1,37 @@
+import type { AgentAddress } from "../../core/agent/status";
+import type { AssayEvent } from "../../core/events";
+import { rootAgentId } from "../../sdk/workbench";
+import type { EditorContext } from "../context";
+
+/** Joins a burst of events, and lets a new kernel take its place before anyone asks for it. */
+const SETTLE_MS = 50;
+
+/** Calls `listener` when the variables of that agent's kernels may have changed. */
+export function onKernelChange(
+  { workbench }: EditorContext,
+  address: () => AgentAddress,
+  listener: () => void,
+): { dispose(): void } {
+  let timer: NodeJS.Timeout | undefined;
+  const unsubscribe = workbench.subscribe((event) => {
+    if (!("agentId" in event) || !changesVariables(event)) return;
+    const { sessionKey, agentId = rootAgentId(sessionKey) } = address();
+    if (event.sessionKey !== sessionKey || event.agentId !== agentId) return;
+    timer ??= setTimeout(() => {
+      timer = undefined;
+      listener();
+    }, SETTLE_MS);
+  });
+  return {
+    dispose() {
+      unsubscribe();
+      clearTimeout(timer);
+    },
+  };
+}
+
+function changesVariables(event: AssayEvent): boolean {
+  if (event.type !== "entry") return event.type === "generation" || event.type === "restorable";
+  // A restore is told in a notice.
+  return event.entry.type === "notice" || (event.entry.type === "cell" && event.entry.cell.endedAt !== null);
+}

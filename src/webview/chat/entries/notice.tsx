@@ -1,0 +1,50 @@
+import type { VNode } from "preact";
+import type { Entry, NoticeAction } from "../../../core/transcript/entry";
+import { Button, Icon } from "../../shared/controls";
+import { act } from "../host";
+import { focusComposer } from "../keys";
+
+const ACTION_LABELS: Record<Exclude<NoticeAction, "restore">, string> = {
+  retry: "Retry",
+  "select-environment": "Select environment",
+  "select-model": "Select model",
+};
+const TONES = { info: "muted", warning: "caution", error: "bad" } as const;
+
+interface Props {
+  entry: Extract<Entry, { type: "notice" }>;
+  /** Whether the conversation rests here. An older notice offers nothing. */
+  current: boolean;
+}
+
+export function Notice({ entry: { level, text, action }, current }: Props): VNode {
+  // The bar above the message box offers Restore for as long as it is possible.
+  const remedy = action === "restore" ? undefined : action;
+  const actions = new Set(remedy ? [remedy, ...(level === "error" ? ["retry" as const] : [])] : []);
+  return (
+    <div class={`notice ${level}`}>
+      <Icon name={level} tone={TONES[level]} />
+      <div class="grow">
+        <p>
+          {level !== "info" && <span class="sr-only">{level}: </span>}
+          {text}
+        </p>
+        {current && actions.size > 0 && (
+          <div class="buttons">
+            {[...actions].map((name) => (
+              <Button
+                kind={name === remedy ? "primary" : "secondary"}
+                onClick={() => {
+                  act(name);
+                  focusComposer();
+                }}
+              >
+                {ACTION_LABELS[name]}
+              </Button>
+            ))}
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}

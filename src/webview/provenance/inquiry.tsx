@@ -1,0 +1,179 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Code } from "../shared/code";
+import { Button, Icon, IconButton, type Tone } from "../shared/controls";
+import { counted } from "../shared/format";
+import { ComparisonView } from "./comparison";
+import { post } from "./host";
+import { Table } from "./preview";
+import type { Inquiry } from "./protocol";
+
+type Step<Kind> = Extract<Inquiry, { kind: Kind }>;
+
+const VERDICTS = {
+  identical: { title: "Identical", icon: "verified-filled", tone: "good" },
+  different: { title: "Different", icon: "diff", tone: "caution" },
+  failed: { title: "Failed", icon: "error", tone: "bad" },
+} as const;
+
+const dismiss = (): void => post({ type: "dismiss" });
+
+/** Takes the focus at each step, so that it is in sight and a screen reader says it. */
+export function InquiryPanel({ inquiry, name }: { inquiry: Inquiry; name: string }): VNode {
+  const panel = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+    if (document.hasFocus()) panel.current?.focus({ preventScroll: true });
+  }, [inquiry.kind === "replay" || inquiry]);
+  return (
+    <section ref={panel} class="inquiry" aria-labelledby="inquiry-title" tabIndex={-1}>
+      {stepOf(inquiry, name)}
+    </section>
+  );
+}
+
+function stepOf(inquiry: Inquiry, name: string): VNode {
+  switch (inquiry.kind) {
+    case "plan":
+      return <Plan {...inquiry} name={name} />;
+    case "replay":
+      return <Replay {...inquiry} />;
+    case "verdict":
+      return <Verdict {...inquiry} />;
+    case "versions":
+      return (
+        <Panel icon="diff" title={`Version ${inquiry.before} and version ${inquiry.after}`} closable>
+          {inquiry.comparison.differences.length === 0 && <p>They have the same bytes.</p>}
+          <ComparisonView comparison={inquiry.comparison} />
+        </Panel>
+      );
+    case "environments":
+      return (
+        <Panel icon="server-environment" title="Environments compared" closable>
+          {inquiry.rows.length === 0 ? (
+            <p>{inquiry.labels.join(" and ")} were made with the same interpreter and packages.</p>
+          ) : (
+            <div class="card scrolls" tabIndex={0}>
+              <Table rows={[["What differs", ...inquiry.labels], ...inquiry.rows]} />
+            </div>
+          )}
+        </Panel>
+      );
+  }
+}
+
+function Plan({ plan: { cells, otherCells, warnings }, environment, name }: Step<"plan"> & { name: string }): VNode {
+  const [unfolded, setUnfolded] = useState(false);
+  return (
+    <Panel icon="debug-rerun" title={`Reproduce ${name}?`}>
+      <p>
+        {cells.length === 1 ? "This cell" : `These ${cells.length} cells`} will run in a fresh kernel on{" "}
+        <strong>{environment}</strong>, in a scratch folder. No model is called. Effects outside the workspace, such as
+        on a database or a web service, would happen again.
+      </p>
+      <Warnings warnings={warnings} />
+      <Cells cells={cells} label="Cells to run" />
+      {otherCells.length > 0 && (
+        <details class="plan-history" onToggle={(event) => setUnfolded(event.currentTarget.open)}>
+          <summary>
+            If the result differs, the rest of its history runs too: {counted(otherCells.length, "more cell")}
+          </summary>
+          {unfolded && <Cells cells={otherCells} label="The rest of its history" />}
+        </details>
+      )}
+      <div class="buttons">
+        <Button kind="primary" icon="play" onClick={() => post({ type: "confirm" })}>
+          Run {counted(cells.length, "cell")}
+        </Button>
+        <Button onClick={() => post({ type: "choose-environment" })}>Use another environment</Button>
+        <Button onClick={dismiss}>Cancel</Button>
+      </div>
+    </Panel>
+  );
+}
+
+function Cells({ cells, label }: { cells: Step<"plan">["plan"]["cells"]; label: string }): VNode {
+  return (
+    <ol class="card scrolls plan-cells plain-list" tabIndex={0} aria-label={label}>
+      {cells.map(({ code, language }) => (
+        <li>
+          <Code code={code} language={language} wrap />
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function Replay({ plan, progress }: Step<"replay">): VNode {
+  const { done = 0, total = plan.cells.length, scope } = progress ?? {};
+  return (
+    <Panel icon="loading" title="Reproducing">
+      <p role="status">
+        {scope === "history" && "The cells that it needs did not give the same bytes, so its whole history runs. "}
+        {progress ? `Cell ${done + 1} of ${total}` : "Starting a fresh kernel"}
+      </p>
+      <progress aria-label="Cells run" value={done} max={total} />
+      <div class="buttons">
+        <Button onClick={dismiss}>Cancel</Button>
+      </div>
+    </Panel>
+  );
+}
+
+function Verdict({ result, environment, comparison }: Step<"verdict">): VNode {
+  const { verdict, cells, scope, error, warnings } = result;
+  const replay = `A fresh kernel on ${environment} ran ${scope === "history" ? "its whole history, " : ""}${counted(cells.length, "cell")}`;
+  return (
+    <Panel {...VERDICTS[verdict]} closable>
+      {verdict === "failed" ? (
+        <p class="error-text">{error}</p>
+      ) : (
+        <p>
+          {replay}
+          {scope === "history" && ","} and made {verdict === "identical" ? "the same bytes" : "other bytes"}.
+        </p>
+      )}
+      <ComparisonView comparison={comparison} />
+      <Warnings warnings={warnings} />
+      {verdict === "failed" && (
+        <div class="buttons">
+          <Button onClick={() => post({ type: "choose-environment" })}>Use another environment</Button>
+        </div>
+      )}
+    </Panel>
+  );
+}
+
+function Warnings({ warnings }: { warnings: string[] }): VNode {
+  return (
+    <>
+      {warnings.map((warning) => (
+        <p class="remark">
+          <Icon name="warning" tone="caution" />
+          {warning}
+        </p>
+      ))}
+    </>
+  );
+}
+
+function Panel(props: {
+  icon: string;
+  tone?: Tone;
+  title: string;
+  closable?: boolean;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <div class={`panel ${props.tone ?? ""}`}>
+      <div class="row">
+        <Icon name={props.icon} tone={props.tone} />
+        <h2 id="inquiry-title" class="grow">
+          {props.title}
+        </h2>
+        {props.closable && <IconButton icon="close" label="Close" onClick={dismiss} />}
+      </div>
+      {props.children}
+    </div>
+  );
+}

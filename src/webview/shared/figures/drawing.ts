@@ -1,0 +1,15 @@
+import type { ChartSpec, Picture } from "./forms";
+
+/** A chart that is on the page. */
+export interface Drawing {
+  picture: () => Promise<Picture>;
+  resize: () => void;
+  dispose: () => void;
+}
+
+/** Loads the chart's library, which is large, and draws into the element. */
+export async function draw(element: HTMLElement, { library, json }: ChartSpec): Promise<Drawing> {
+  const spec: unknown = JSON.parse(json);
+  if (library === "plotly") return (await import("./plotly")).drawPlotly(element, spec);
+  return (await import("./vega")).drawVega(element, spec, library);
+}

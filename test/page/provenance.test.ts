@@ -1,0 +1,217 @@
+import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import type { Lineage, LineageNode, Reproduction } from "../../src/sdk/provenance";
+import { layOut } from "../../src/webview/provenance/layout";
+import type { Details, HostMessage, Inquiry, PageMessage, Preview } from "../../src/webview/provenance/protocol";
+import { assertAccessible, openPage, type PageOptions, THEMES } from "../support/page";
+import { realDisplays } from "./displays";
+
+const HASH = "ab".repeat(32);
+
+function cellNode(id: string, code = id): LineageNode {
+  return { id, type: "cell", cellId: id, sessionKey: "s", agentId: "a", language: "python", status: "ok", code };
+}
+
+function fileNode(path: string, version: number | null): LineageNode {
+  return { id: path, type: "file", path, sha256: HASH, version };
+}
+
+function lineage(nodes: LineageNode[], ...edges: string[]): Lineage {
+  const parsed = edges.map((edge) => edge.split(" ")).map(([from, kind, to]) => ({ from, kind, to }));
+  return { nodes, edges: parsed as Lineage["edges"], omitted: { cells: 0, inputs: 0 } };
+}
+
+const DETAILS: Details = {
+  name: "rain.png",
+  size: "12.0 kB",
+  versions: [2, 1].map((version) => ({ version, createdAt: "2026-03-01T10:00:00Z" })),
+  sessionTitle: "Rain in Seattle",
+  childName: null,
+  generation: null,
+  earlierChanges: [{ path: "raw.csv", change: "deleted" }],
+  lineage: lineage(
+    [
+      fileNode("raw.csv", null),
+      cellNode("load", "import pandas as pd\ndf = pd.read_csv('raw.csv')"),
+      cellNode("sum", "df.sum().to_csv('sums.csv')"),
+      fileNode("sums.csv", 3),
+      cellNode("plot", "pd.read_csv('sums.csv').plot()"),
+      fileNode("out/rain.png", 2),
+    ],
+    ...["raw.csv read load", "load variables sum", "sum wrote sums.csv", "sums.csv read plot"],
+    ...["load variables plot", "plot wrote out/rain.png"],
+  ),
+  record: {
+    ...{ path: "out/rain.png", version: 2, sha256: HASH, kind: "file", attribution: "inferred", bytes: 12_000 },
+    ...{ content: "stored", sessionKey: "s", agentId: "a", cellId: "plot", generationId: "g", code: "" },
+    createdAt: "2026-03-01T10:00:00Z",
+    stale: true,
+    changes: [{ path: "sums.csv", change: "modified" }],
+    inputs: [{ path: "sums.csv", sha256: HASH }],
+    inputsMayBeMissing: true,
+    notes: ["The kernel did not see this write."],
+    environment: {
+      ...{ interpreter: "/work/.venv/bin/python", environmentName: ".venv", environmentRoot: "/work/.venv" },
+      ...{ runtime: "python", version: "3.12.4", platform: "Linux", gitCommit: null, provenance: "recorded" },
+      packages: { pandas: "2.2.0", numpy: "2.0.1" },
+      condaPackages: {},
+    },
+  },
+};
+
+const PLAN = {
+  cells: [{ cellId: "plot", language: "python" as const, code: "plot()  # once" }],
+  otherCells: [{ cellId: "mail", language: "python" as const, code: "send_mail()" }],
+  warnings: ["These cells used the network, and would again."],
+};
+
+async function picture(): Promise<Preview> {
+  return { kind: "picture", url: `data:image/png;base64,${(await realDisplays()).figure["image/png"]}` };
+}
+
+async function verdict(parts: Partial<Reproduction>): Promise<Inquiry> {
+  const files = { recordedFile: null, replayedFile: null };
+  const result: Reproduction = {
+    verdict: "different",
+    cells: ["plot"],
+    scope: "slice",
+    error: null,
+    warnings: [],
+    differences: [],
+    ...files,
+    ...parts,
+  };
+  const preview = await picture();
+  const sides = result.verdict === "different" ? ["Recorded", "Replayed"].map((label) => ({ label, preview })) : [];
+  return {
+    kind: "verdict",
+    result,
+    environment: ".venv",
+    comparison: { differences: result.differences, sides, diffable: true },
+  };
+}
+
+async function openProvenance(details = DETAILS, options: PageOptions = {}) {
+  const open = await openPage<HostMessage, PageMessage>("provenance", { width: 1000, ...options });
+  await open.send({ type: "details", details }, { type: "preview", preview: await picture() });
+  return open;
+}
+
+describe("the provenance page", () => {
+  it("shows a chosen cell's code, and opens the files of its graph", async () => {
+    const open = await openProvenance();
+    const code = open.page.getByRole("region", { name: "Code" });
+    assert.match(await code.innerText(), /Cell 3 made rain\.png[^]*plot\(\)/);
+    await open.button(/^Cell 1 /).press("Enter");
+    assert.match(await code.innerText(), /import pandas/);
+    for (const name of ["Show in chat", "raw.csv", "sums.csv v3", "rain.png v2"]) await open.button(name).click();
+    assert.deepEqual(await open.posted(), [
+      { type: "reveal-cell", cellId: "load" },
+      { type: "open-input", path: "raw.csv", version: null },
+      { type: "open-input", path: "sums.csv", version: 3 },
+      { type: "command", command: "openArtifact" },
+    ]);
+  });
+
+  it("says why it is stale, how sure the record is, and filters the packages", async () => {
+    const { page } = await openProvenance();
+    assert.match(
+      await page.locator("main").innerText(),
+      /input sums\.csv has been changed[^]*raw\.csv has been deleted[^]*Inferred[^]*may be incomplete/,
+    );
+    await page.getByRole("textbox", { name: "Filter packages" }).fill("PAN");
+    assert.deepEqual(await page.getByRole("cell").allInnerTexts(), ["pandas", "2.2.0"]);
+  });
+
+  it("shows an environment as assumed, and cannot reproduce, where no cell wrote the file", async () => {
+    const environment = { ...DETAILS.record.environment, provenance: "assumed" } as const;
+    const open = await openProvenance({ ...DETAILS, record: { ...DETAILS.record, cellId: null, environment } });
+    await open.page.getByText("Assumed").waitFor();
+    assert.ok(await open.button("Reproduce").isDisabled());
+  });
+
+  it("asks before a replay, shows its progress, and offers a way on after a failure", async () => {
+    const open = await openProvenance();
+    const show = (inquiry: Inquiry) => open.send({ type: "inquiry", inquiry });
+    const panel = open.page.locator(".inquiry");
+    await show({ kind: "plan", plan: PLAN, environment: ".venv" });
+    assert.match(await panel.innerText(), /used the network[^]*plot\(\)/);
+    await panel.getByText("1 more cell").click();
+    await panel.getByText("send_mail()").waitFor();
+    await open.button("Run 1 cell").click();
+    await show({ kind: "replay", plan: PLAN, progress: { scope: "history", cellId: "load", done: 3, total: 9 } });
+    assert.match(await panel.innerText(), /whole history[^]*Cell 4 of 9/);
+    await open.button("Cancel").click();
+    await show(await verdict({ verdict: "failed", error: "The recorded environment is missing." }));
+    assert.match(await panel.innerText(), /Failed\s+The recorded environment is missing/);
+    await open.button("Use another environment").click();
+    assert.deepEqual(await open.posted(), [{ type: "confirm" }, { type: "dismiss" }, { type: "choose-environment" }]);
+  });
+
+  it("previews a chart, and keeps markup in a file's name and contents as text", async () => {
+    const markup = '<img src="x" onerror="ran = 1">';
+    const open = await openProvenance({ ...DETAILS, name: markup, record: { ...DETAILS.record, path: markup } });
+    await open.send({ type: "preview", preview: { kind: "text", text: markup, language: "html", partial: false } });
+    assert.equal(await open.page.getByRole("heading", { level: 1 }).innerText(), markup);
+    assert.equal(await open.page.locator("img").count(), 0);
+    const [json = ""] = Object.values((await realDisplays()).vegaLite);
+    await open.send({ type: "preview", preview: { kind: "chart", spec: { library: "vega-lite", json } } });
+    await open.page.locator(".chart .mark-rect").waitFor();
+  });
+
+  for (const [index, theme] of THEMES.entries()) {
+    const width = index % 2 ? 320 : 1000;
+    it(`has no serious violation in the ${theme} theme, and fits in ${width} pixels`, async () => {
+      const open = await openProvenance(DETAILS, { theme, width, height: 2800 });
+      const differences = [
+        { kind: "package", path: "pandas", detail: "pandas 2.2.0 became 2.3.0." },
+        { kind: "text", path: "out/rain.png", detail: "@@ line 1 @@\n-old\n+new" },
+      ] as const;
+      for (const inquiry of [
+        { kind: "plan", plan: PLAN, environment: ".venv" } as const,
+        await verdict({ differences: [...differences] }),
+      ]) {
+        await open.send({ type: "inquiry", inquiry });
+        await assertAccessible(open.page);
+        assert.equal(await open.page.evaluate("document.documentElement.scrollWidth"), width);
+      }
+      const [left, right] = await Promise.all(
+        ["Recorded", "Replayed"].map((name) => open.page.getByRole("img", { name }).boundingBox()),
+      );
+      assert.equal(left!.y === right!.y, width === 1000);
+    });
+  }
+});
+
+describe("the lineage graph's layout", () => {
+  it("leaves out an edge that a chain of cells implies", () => {
+    const graph = lineage(
+      ["a", "b", "c"].map((id) => cellNode(id)),
+      "a variables b",
+      "b variables c",
+      "a variables c",
+    );
+    assert.deepEqual(
+      layOut(graph).edges.map(({ from, to }) => from + to),
+      ["ab", "bc"],
+    );
+  });
+
+  it("puts sources above what they made, inside the frame, with no two nodes overlapping", async () => {
+    const pairs = fc.uniqueArray(fc.tuple(fc.nat(11), fc.nat(11)), { maxLength: 25, selector: String });
+    await fc.assert(
+      fc.property(pairs, (pairs) => {
+        const cells = Array.from({ length: 12 }, (_, index) => cellNode(String(index)));
+        const edges = pairs.filter(([from, to]) => from < to).map(([from, to]) => `${from} variables ${to}`);
+        const { nodes, width, height } = layOut(lineage(cells, ...edges));
+        for (const [from, to] of pairs) assert.ok(from >= to || nodes[from]!.y + nodes[from]!.height < nodes[to]!.y);
+        for (const a of nodes) {
+          assert.ok(a.x >= 0 && a.y >= 0 && a.x + a.width <= width && a.y + a.height <= height);
+          const over = nodes.filter((b) => Math.abs(a.x - b.x) < a.width && Math.abs(a.y - b.y) < a.height);
+          assert.deepEqual(over, [a]);
+        }
+      }),
+      { seed: 1, numRuns: 30 },
+    );
+  });
+});

@@ -1,0 +1,245 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Frame } from "playwright-core";
+import { assertAccessible } from "../support/accessibility";
+import { makeVenv } from "../support/environments";
+import { cell, ModelServer } from "../support/model-server";
+import { openVSCode, until, type VSCodeWindow, weatherWorkspace } from "../support/vscode";
+import { treeView } from "../support/vscode-trees";
+
+const CELLS = [
+  'import csv\nrows = list(csv.DictReader(open("rain.csv")))',
+  "unrelated = 1",
+  'total = sum(int(row["mm"]) for row in rows)\nwith open("total.csv", "w") as out: out.write(f"mm\\n{total}\\n")',
+];
+
+describe("provenance in the editor", () => {
+  let server: ModelServer;
+  let window: VSCodeWindow;
+
+  before(async () => {
+    const workspace = weatherWorkspace({ "rain.csv": "mm\n3\n4\n" });
+    makeVenv(join(workspace, ".venv"));
+    server = await ModelServer.start();
+    window = await openVSCode({ workspace, config: server.config, settings: { "assay.approval": "auto" } });
+  });
+  afterEach(async function () {
+    await window.tidy(this);
+    await window.execute("workbench.action.closeAllEditors");
+  });
+  after(() => window?.close());
+
+  const path = (name: string) => join(window.workspace, name);
+  const press = (page: Frame, name: string | RegExp) => page.getByRole("button", { name, exact: true }).click();
+  const heading = (page: Frame, name: string) => page.getByRole("heading", { name, exact: true }).waitFor();
+  const execute = (code: string) =>
+    window
+      .evaluate(async ({ assay }, code) => (await assay.execute(code)).error, code)
+      .then((error) => assert.ifError(error));
+  const replays = () =>
+    window.evaluate(({ assay }) => assay.provenance.generations().filter(({ role }) => role === "replay"));
+  const explorerRow = (name: string) =>
+    window.page.locator(".explorer-folders-view").getByRole("treeitem", { name, exact: true });
+
+  async function fromExplorer(name: string, command: string) {
+    await window.execute("workbench.view.explorer");
+    await badge(name, /[◆◇]/);
+    // The menu learns that the file is an artifact a moment after the badge does.
+    await until(async () => {
+      await window.page.keyboard.press("Escape");
+      await explorerRow(name).click({ button: "right" });
+      await window.page.getByRole("menuitem", { name: "Show Provenance" }).waitFor();
+      return window.page.getByRole("menuitem", { name: command }).count();
+    });
+    await window.menu(command);
+  }
+
+  async function saveAsProposed(name: string) {
+    const input = window.page.locator(".quick-input-box input");
+    await until(async () => (await input.inputValue()).endsWith(name));
+    await input.press("Enter");
+    await window.notification(`Saved ${name}`).waitFor();
+  }
+
+  function badge(name: string, expected: RegExp) {
+    const label = explorerRow(name).locator(".monaco-icon-label");
+    return until(async () => expected.test(await label.evaluate((it) => getComputedStyle(it, "::after").content)));
+  }
+
+  it("goes from a chat message through both trees to a verdict", async () => {
+    const [artifacts, generations] = [treeView(window, "Artifacts"), treeView(window, "Kernel Generations")];
+    await window.execute("assay.artifacts.focus");
+    await window.execute("assay.generations.focus");
+    await artifacts.pane.getByText("Each file that a cell writes").waitFor();
+    await generations.pane.getByText("No cell has run yet").waitFor();
+
+    server.script([...CELLS.map((code) => cell(code)), "It rained 7 mm."]);
+    await window.ask("How much rain?");
+    await window.chat.getByRole("button", { name: "Show provenance of total.csv" }).waitFor();
+    await treeView(window, "Chat").header.click();
+
+    await generations.unfold("How much rain?", "Root agent", /Python 3\.\d+\.\d+ #1.*live · \.venv/, "total = sum");
+    await generations.row(/total\.csv.*v1 · observed/).waitFor();
+    await artifacts.unfold("total.csv", "Version 1");
+    for (const text of ["total = sum", "rain.csv", /\.venv.*recorded/]) await artifacts.row(text).waitFor();
+    await artifacts.row("Version 1").click();
+
+    const page = await window.panel("Provenance: total.csv");
+    await page.getByRole("region", { name: "Preview" }).getByRole("cell", { name: "7" }).waitFor();
+    await page.getByRole("region", { name: "Environment" }).getByText(path(".venv")).waitFor();
+    await press(page, /^Cell 1 /);
+    await page.getByRole("region", { name: "Code" }).getByText("DictReader").waitFor();
+    await assertAccessible(page);
+
+    await press(page, "Reproduce");
+    const planned = page.getByRole("list", { name: "Cells to run" });
+    await planned.waitFor();
+    assert.deepEqual(await planned.getByRole("listitem").allTextContents(), [`${CELLS[0]}\n`, `${CELLS[2]}\n`]);
+    assert.deepEqual(await replays(), []);
+    await press(page, "Run 2 cells");
+    await heading(page, "Identical");
+    await generations.row("Reproduce").waitFor();
+
+    await press(page, "Show in chat");
+    await window.chat.locator(".cell", { hasText: "DictReader" }).waitFor();
+  });
+
+  it("marks a file as stale when its input changes, and names the input in the verdict", async () => {
+    writeFileSync(path("a.txt"), "one\n");
+    await execute('with open("b.txt", "w") as out: out.write(open("a.txt").read().upper())');
+    await window.execute("workbench.view.explorer");
+    await badge("b.txt", /◆/);
+    writeFileSync(path("a.txt"), "two\n");
+    await badge("b.txt", /◇/);
+
+    await fromExplorer("b.txt", "Reproduce");
+    const page = await window.panel("Provenance: b.txt");
+    await page.getByText("The input a.txt has been changed since.").waitFor();
+    await press(page, /^Run \d+ cells?$/);
+    await heading(page, "Different");
+    assert.match(await page.getByRole("list", { name: "Differences" }).innerText(), /a\.txt[^]*-ONE\n\+TWO/);
+    await press(page, "Open in the diff editor");
+    await window.page.locator(".monaco-diff-editor .modified").getByText("TWO").waitFor();
+    assert.equal(readFileSync(path("b.txt"), "utf8"), "ONE\n");
+  });
+
+  it("cancels a replay, which ends its kernel", async () => {
+    const sleeps = `import os, time\nif os.path.exists(${JSON.stringify(join(window.home, "slow"))}): time.sleep(600)`;
+    await execute(`${sleeps}\nwith open("slow.txt", "w") as out: out.write("x")`);
+    writeFileSync(join(window.home, "slow"), "");
+    await window.execute("assay.reproduce", { path: "slow.txt", version: 1 });
+    const page = await window.panel("Provenance: slow.txt");
+    await press(page, /^Run \d+ cells?$/);
+    await page
+      .getByRole("status")
+      .getByText(/Cell \d+ of/)
+      .waitFor();
+    await until(async () => (await replays()).some(({ endedAt }) => endedAt === null));
+    await press(page, "Cancel");
+    await until(async () => (await replays()).every(({ endedAt }) => endedAt !== null));
+    assert.equal(await page.locator(".inquiry").count(), 0);
+  });
+
+  it("compares versions and environments, and restores a version", async () => {
+    const svg = (colour: string) =>
+      `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20" style="background:${colour}"/>`;
+    const draw = (colour: string) => execute(`with open("box.svg", "w") as out: out.write('${svg(colour)}')`);
+    await draw("red");
+    const other = makeVenv(undefined, { "tiny-1.5.dist-info/METADATA": "Name: tiny\nVersion: 1.5\n" });
+    await window.evaluate(
+      async ({ assay }, path) => void (await assay.environments.use(path, { sessionKey: "sdk:default" })),
+      other.interpreter,
+    );
+    await draw("blue");
+
+    await fromExplorer("box.svg", "Compare Versions");
+    const page = await window.panel("Provenance: box.svg");
+    for (const name of ["Version 1", "Version 2"]) await page.getByRole("img", { name }).waitFor();
+    await press(page, "Compare environments");
+    await window.pick("Version 1");
+    await page.getByRole("row", { name: "tiny 1.5 not installed" }).waitFor();
+
+    await page.getByRole("combobox", { name: "Version" }).selectOption("1");
+    await press(page, "Restore this version");
+    await window.confirm("Restore");
+    await page.getByText("Up to date").waitFor();
+    assert.equal(readFileSync(path("box.svg"), "utf8"), svg("red"));
+
+    await window.execute("assay.openArtifact", { path: "box.svg", version: 2 });
+    await window.tab(/^box\.svg/).waitFor();
+
+    await window.command("Assay: Free Old Versions");
+    await window.confirm("Free");
+    await window.notification("in 1 old version.").waitFor();
+  });
+
+  it("fails when the recorded environment is gone, and then replays on another", async () => {
+    const { root, interpreter } = makeVenv();
+    await window.evaluate(async ({ assay }, path) => {
+      await assay.environments.use(path, { sessionKey: "gone" });
+      await assay.execute('with open("d.txt", "w") as out: out.write("d")', { sessionKey: "gone" });
+      await assay.provenance.of("d.txt");
+      await assay.kernels.restart({ sessionKey: "gone" });
+    }, interpreter);
+    rmSync(root, { recursive: true });
+    await window.execute("assay.reproduce", { path: "d.txt", version: 1 });
+    const page = await window.panel("Provenance: d.txt");
+    await press(page, "Run 1 cell");
+    await heading(page, "Failed");
+    await press(page, "Use another environment");
+    await window.pick(path(".venv"));
+    await press(page, "Run 1 cell");
+    await heading(page, "Identical");
+  });
+
+  it("exports a notebook with its pins, leaving the user's own requirements alone, and a record", async () => {
+    writeFileSync(path("requirements.txt"), "mine\n");
+    await execute('with open("c.txt", "w") as out: out.write("c")');
+    await fromExplorer("c.txt", "Export Notebook");
+    await saveAsProposed("c.ipynb");
+
+    assert.match(JSON.stringify(JSON.parse(readFileSync(path("c.ipynb"), "utf8")).cells), /c\.txt/);
+    assert.equal(readFileSync(path("requirements.txt"), "utf8"), "mine\n");
+    assert.ok(existsSync(path("c.ipynb.requirements.txt")));
+
+    await window.command("Assay: Export Session as Notebook");
+    await saveAsProposed("How much rain.ipynb");
+    assert.match(readFileSync(path("How much rain.ipynb"), "utf8"), /unrelated = 1/);
+
+    await window.command("Assay: Export Record");
+    await window.pick("c.txt");
+    await saveAsProposed("c.txt.assay.json");
+    const { verdict } = await window.evaluate(({ assay }) => assay.provenance.reproduce("c.txt.assay.json"));
+    assert.equal(verdict, "identical");
+  });
+
+  it("opens a figure from its card, and brings its page back after a reload", async () => {
+    await window.newSession();
+    const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="30"/>';
+    await window.runCode(`class Box:\n    def _repr_svg_(self): return '${svg}'\nBox()`);
+    await window.press("Show provenance of Figure");
+    const shown = async () =>
+      (await window.panel("Provenance: Figure 1")).getByRole("img", { name: "Figure 1" }).waitFor();
+    await shown();
+    await window.reload();
+    await shown();
+  });
+
+  it("lists many artifacts a page at a time, and says so of a file that is none", async () => {
+    await execute('import os\nos.mkdir("z")\nfor n in range(120): open(f"z/{n:03}.txt", "w").close()');
+    await window.execute("assay.artifacts.focus");
+    const artifacts = treeView(window, "Artifacts");
+    const showsAtEnd = (text: string) =>
+      until(async () => {
+        await artifacts.pane.getByRole("tree").press("End");
+        return artifacts.row(text).count();
+      });
+    await showsAtEnd("Show more");
+    await artifacts.row("Show more").click();
+    await showsAtEnd("119.txt");
+
+    await window.execute("assay.showProvenance", { path: "seattle-weather.csv" });
+    await window.notification("no record of seattle-weather.csv").waitFor();
+  });
+});
