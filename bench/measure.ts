@@ -1,0 +1,38 @@
+// What a file of benchmarks is made of. Each `bench/AREA.bench.ts` exports `benchmarks: Benchmark[]`.
+
+export interface Row {
+  /** The work that was measured. */
+  name: string;
+  unit: "ms" | "MB";
+  value: number;
+  /** The same work done another way, in the same run. */
+  beside?: { name: string; value: number };
+  /** The target: for the ratio where there is something beside, else for the value. */
+  atMost?: number;
+}
+
+export interface Benchmark {
+  /** For choosing it on the command line. */
+  name: string;
+  run(): Promise<Row[]>;
+}
+
+export async function elapsedMs(work: () => unknown): Promise<number> {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return ((sorted[(sorted.length - 1) >> 1] ?? NaN) + (sorted[sorted.length >> 1] ?? NaN)) / 2;
+}
+
+type Sample = () => number | Promise<number>;
+
+/** The medians of two kinds of sample, taken in turns so that a busy moment hits both. A first round warms up. */
+export async function inTurns(rounds: number, ours: Sample, theirs: Sample): Promise<[number, number]> {
+  const pairs: [number, number][] = [];
+  for (let round = 0; round <= rounds; round++) pairs.push([await ours(), await theirs()]);
+  return [median(pairs.slice(1).map(([value]) => value)), median(pairs.slice(1).map(([, value]) => value))];
+}
