@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Output } from "../../src/core/kernels/execution";
+import { eventually } from "../support/agents";
 import { startKernel } from "../support/kernel";
 import { describeOnEachPython, itOnPosix, lines } from "./pythons";
 
@@ -23,6 +25,31 @@ describeOnEachPython("Output", (interpreter) => {
       assert.equal(stdout, "print write buffer hi\n");
       assert.match(stderr, /^WARNING:root:logged\n<cell \w+>:7: UserWarning: warned\n {2}warnings.warn/);
     }
+  });
+
+  it("between cells is the next cell's note, once, and only its end", async () => {
+    const { kernel, run, workspace } = await startKernel({ interpreter, files: { "here.txt": "here" } });
+    const printLater = async (text: string) => {
+      const code = lines(
+        "import os, threading, time",
+        "def later():",
+        "    while not os.path.exists('go'): time.sleep(0.01)",
+        `    print(${text})`,
+        "    os.remove('go')",
+        "threading.Thread(target=later).start()",
+      );
+      await run(code);
+      const go = join(workspace, "go");
+      writeFileSync(go, "");
+      await eventually(() => !existsSync(go));
+      // Two round trips to the supervisor, which relays what is waiting between them.
+      for (const copy of ["a", "b"]) await kernel.fetchFile("here.txt", join(workspace, copy));
+      return run("print('own')");
+    };
+    const { stdout, notes } = await printLater("'1%\\r\\033[31mlate'");
+    assert.deepEqual([stdout, notes], ["own\n", ["Before this cell, a thread or a subprocess printed:\n> late"]]);
+    assert.deepEqual((await run("1")).notes, []);
+    assert.match((await printLater("'x' * 5000 + 'end'")).notes.join(), /much, ending with:\n> x{1996}end$/);
   });
 
   it("is live, also without a newline and at the end of a flood", async () => {

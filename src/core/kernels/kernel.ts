@@ -4,7 +4,8 @@ import type { Connection } from "./connection";
 import type { ExecuteRequest, Execution } from "./execution";
 import type { EndedReason, Generation } from "./generation";
 import type { Launch } from "./launchers/launcher";
-import { outcomeSchema, type Spawned } from "./messages";
+import { outcomeSchema, outputSchema, type Spawned } from "./messages";
+import { OutputBetweenCells } from "./output/between-cells";
 import { RunningCell } from "./running-cell";
 import { download, piecesOfFile, piecesOfText, upload } from "./transfer";
 
@@ -38,6 +39,7 @@ export class Kernel {
   readonly #graceMs: number;
   readonly #annotate: Launch["annotate"];
   readonly #turns = new Turnstile();
+  readonly #betweenCells = new OutputBetweenCells();
   /** Of the idle requests that are running or waiting. */
   readonly #idlers = new Set<AbortController>();
   #generation: Generation;
@@ -53,6 +55,8 @@ export class Kernel {
     this.#annotate = parts.annotate;
     this.#connection.listener = (method, params, id) => {
       if (this.#cell) return this.#cell.receive(method, params, id);
+      // During a request it is more likely Assay's own doing, such as a warning from a variable that is being saved.
+      if (method === "output" && !this.#turns.busy) this.#betweenCells.write(outputSchema.parse(params).text);
       return method.startsWith("host.") && id !== undefined
         ? Promise.reject(new Error(`${method} is not available after its cell has ended.`))
         : null;
@@ -142,7 +146,8 @@ export class Kernel {
     this.#cell = cell;
     try {
       const execution = cell.finish(outcomeSchema.parse(await this.#call("execute", { cellId, code }, signal, cell)));
-      return { ...execution, notes: [...execution.notes, ...(this.#annotate?.(execution) ?? [])] };
+      const notes = [...this.#betweenCells.takeNotes(), ...execution.notes, ...(this.#annotate?.(execution) ?? [])];
+      return { ...execution, notes };
     } catch (error) {
       if (codeOf(error) === "kernel.request") return cell.fail(messageOf(error));
       if (codeOf(error) !== "kernel.ended") this.#connection.close(`The kernel failed: ${messageOf(error)}`);
