@@ -1,16 +1,15 @@
-import * as vscode from "vscode";
 import type { AgentAddress } from "../../core/agent/status";
 import type { Surfaces } from "../chat/surfaces";
 import type { EditorContext } from "../context";
 import { pick } from "../plain-text";
+import { createTreeView } from "../tree-view";
 import { AgentsTree, type Row } from "./agents-tree";
 
 export function registerAgentsView(context: EditorContext, surfaces: Surfaces): void {
   const tree = new AgentsTree(context);
-  const view = vscode.window.createTreeView("assay.agents", { treeDataProvider: tree, showCollapseAll: true });
+  const view = createTreeView(context, "assay.agents", { treeDataProvider: tree, showCollapseAll: true });
   context.own(
     tree,
-    view,
     tree.onDidChangeTreeData(() => (view.description = tree.live.size > 0 ? `${tree.live.size} at work` : undefined)),
   );
 

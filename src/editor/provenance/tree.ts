@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Target } from "../../webview/provenance/protocol";
 import type { EditorContext } from "../context";
+import { createTreeView } from "../tree-view";
 
 const PAGE_ROWS = 100;
 const BATCH_MS = 150;
@@ -47,10 +48,8 @@ export function registerTree(context: EditorContext, viewId: string, roots: Chil
   }
 
   const treeDataProvider = { onDidChangeTreeData: changed.event, getChildren, getTreeItem };
-  context.own(
-    vscode.window.createTreeView(viewId, { treeDataProvider, showCollapseAll: true }),
-    vscode.Disposable.from(changed, { dispose: () => clearTimeout(batch) }),
-  );
+  createTreeView(context, viewId, { treeDataProvider, showCollapseAll: true });
+  context.own(vscode.Disposable.from(changed, { dispose: () => clearTimeout(batch) }));
   context.command(showMore, (id: string, limit: number) => {
     limits.set(id, limit);
     changed.fire(undefined);

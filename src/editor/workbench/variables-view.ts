@@ -6,6 +6,7 @@ import type { Surfaces } from "../chat/surfaces";
 import type { EditorContext } from "../context";
 import { pick, plainText } from "../plain-text";
 import { withProgress } from "../progress";
+import { createTreeView } from "../tree-view";
 import type { DataViewers, TableAddress } from "./data-viewers";
 import { onKernelChange } from "./kernel-changes";
 import { childKernelError, liveKernels } from "./live-kernels";
@@ -14,7 +15,7 @@ import { VariablesTree } from "./variables-tree";
 
 export function registerVariablesView(context: EditorContext, viewers: DataViewers, surfaces: Surfaces): void {
   const tree = new VariablesTree(context);
-  const view = vscode.window.createTreeView("assay.variables", { treeDataProvider: tree });
+  const view = createTreeView(context, "assay.variables", { treeDataProvider: tree });
   const refresh = (): void => {
     // A hidden view asks the kernel nothing.
     if (!view.visible) return;
@@ -27,13 +28,7 @@ export function registerVariablesView(context: EditorContext, viewers: DataViewe
   };
   const changes = onKernelChange(context, () => context.active.address, refresh);
   context.own(
-    vscode.Disposable.from(
-      tree,
-      view,
-      changes,
-      view.onDidChangeVisibility(refresh),
-      context.active.onDidChange(refresh),
-    ),
+    vscode.Disposable.from(tree, changes, view.onDidChangeVisibility(refresh), context.active.onDidChange(refresh)),
   );
   refresh();
 
