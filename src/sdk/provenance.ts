@@ -10,7 +10,7 @@ import type { Provenance } from "../core/provenance/provenance";
 import { environmentOf, findVersion, recordOf, summariesOf } from "../core/provenance/records";
 import { compareEnvironments } from "../core/provenance/differences/environments";
 import { planOf } from "../core/provenance/replay/plan";
-import { archivedContents, recipeOf } from "../core/provenance/replay/recipe";
+import { archivedContents, type Contents, type Recipe, recipeOf } from "../core/provenance/replay/recipe";
 import type { Difference, ReplayPlan, ReproduceOptions, Reproduction } from "../core/provenance/replay/verdict";
 import { storedContent } from "../core/provenance/restoring";
 import { type FreeOptions, type FreeResult, freeVersions } from "../core/provenance/retention";
@@ -20,7 +20,7 @@ import type { Store } from "../core/store/store";
 
 export { decode, detectFormat } from "../core/encoding";
 export { parseTable } from "../core/provenance/differences/tables";
-export { formatBytes } from "../core/tools/phrases";
+export { counted, formatBytes } from "../core/tools/phrases";
 
 export type * from "../core/provenance/artifact";
 export type * from "../core/provenance/replay/verdict";
@@ -115,22 +115,15 @@ export class ProvenanceApi {
 
   /** The cells that `reproduce` would run, and the effects that would happen again. */
   async plan(path: string, { version }: VersionChoice = {}): Promise<ReplayPlan> {
-    return planOf(recipeOf(this.#archive, await this.#require({ path, version })));
+    return planOf((await this.#recipeAt({ path, version })).recipe);
   }
 
   /** Rebuilds an artifact, or the one that a record file describes, in a scratch folder. Rejects only if cancelled. */
   async reproduce(path: string, options: ReproduceOptions & VersionChoice = {}): Promise<Reproduction> {
-    const [{ failed, reproduce }, { isRecordFile, readRecord }] = await Promise.all([
-      import("../core/provenance/replay/reproduce"),
-      import("../core/provenance/replay/record-file"),
-    ]);
-    const archive = this.#archive;
-    const file = resolve(archive.workspace, path);
+    const { failed, reproduce } = await import("../core/provenance/replay/reproduce");
     try {
       this.#provenance.options.checkTrust();
-      const { recipe, contents } = (await isRecordFile(file))
-        ? await readRecord(archive, file)
-        : { recipe: recipeOf(archive, await this.#require({ path, ...options })), contents: archivedContents(archive) };
+      const { recipe, contents } = await this.#recipeAt({ path, version: options.version });
       return await this.#provenance.outlast(reproduce(this.#provenance, recipe, contents, options));
     } catch (error) {
       options.signal?.throwIfAborted();
@@ -170,6 +163,14 @@ export class ProvenanceApi {
     const freed = await freeVersions(this.#archive, options);
     this.#provenance.options.emit({ type: "artifacts.changed", paths: [] });
     return freed;
+  }
+
+  async #recipeAt(address: VersionAddress): Promise<{ recipe: Recipe; contents: Contents }> {
+    const { isRecordFile, readRecord } = await import("../core/provenance/replay/record-file");
+    const archive = this.#archive;
+    const file = resolve(archive.workspace, address.path);
+    if (await isRecordFile(file)) return readRecord(archive, file);
+    return { recipe: recipeOf(archive, await this.#require(address)), contents: archivedContents(archive) };
   }
 
   async #require({ path, version }: VersionAddress): Promise<VersionRow> {

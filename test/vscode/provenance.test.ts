@@ -214,6 +214,35 @@ describe("provenance in the editor", () => {
     assert.equal(verdict, "identical");
   });
 
+  it("reproduces a record from a listing of its cells, and runs none that it has not shown", async () => {
+    await execute('with open("d.txt", "w") as out: out.write("first")');
+    const record = await window.evaluate(({ assay }) => assay.provenance.exportRecord("d.txt"));
+    writeFileSync(path("theirs.assay.json"), record);
+    const listed = (text: string) => window.page.locator(".editor-instance .view-line", { hasText: text }).waitFor();
+    const runThem = () => window.page.getByRole("button", { name: "Run these cells and compare" }).click();
+    const verdict = (text: RegExp) => window.page.locator(".monaco-dialog-box", { hasText: text }).waitFor();
+
+    await window.execute("workbench.view.explorer");
+    await explorerRow("theirs.assay.json").click({ button: "right" });
+    await window.menu("Reproduce");
+    await listed('"first"');
+    await runThem();
+    await window.pick(path(".venv"));
+    await verdict(/Reproduced d\.txt: identical/);
+    await window.confirm("Close");
+
+    const before = (await replays()).length;
+    writeFileSync(path("theirs.assay.json"), record.replace("first", "other"));
+    await runThem();
+    await listed('"other"');
+    assert.equal((await replays()).length, before);
+    await runThem();
+    await window.pick(path(".venv"));
+    await verdict(/Reproduced d\.txt: different/);
+    await window.confirm("Open Diff");
+    await window.tab("d.txt (recorded ↔ replayed)").waitFor();
+  });
+
   it("opens a figure from its card, and brings its page back after a reload", async () => {
     await window.newSession();
     const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="30"/>';

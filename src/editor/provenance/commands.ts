@@ -11,9 +11,11 @@ import { exportNotebook, exportRecord, exportSession } from "./exporting";
 import { nameOf, uriOf } from "./naming";
 import type { Pages } from "./pages";
 import { isChart } from "./preview";
+import { recordFileOf, RecordFiles } from "./record-files";
 
 export function registerCommands(context: EditorContext, pages: Pages, contents: Contents): void {
   const { provenance } = context.workbench.assay;
+  const recordFiles = new RecordFiles(context, contents);
   const onRecord = (name: string, run: (record: ProvenanceRecord) => unknown): void =>
     context.command(`assay.${name}`, async (subject: Subject) => {
       const record = await recordFor(context, subject ?? pages.activeTarget);
@@ -21,7 +23,12 @@ export function registerCommands(context: EditorContext, pages: Pages, contents:
     });
 
   onRecord("showProvenance", (record) => pages.show(record));
-  onRecord("reproduce", (record) => pages.show(record).propose());
+  context.command("assay.reproduce", async (subject: Subject) => {
+    const file = recordFileOf(subject ?? pages.activeTarget);
+    if (file) return recordFiles.reproduce(file);
+    const record = await recordFor(context, subject ?? pages.activeTarget);
+    if (record) await pages.show(record).propose();
+  });
   onRecord("exportNotebook", (record) => exportNotebook(context, record));
   onRecord("exportRecord", (record) => exportRecord(context, record));
   onRecord("restoreVersion", (record) => restoreVersion(context, record));

@@ -6,6 +6,7 @@ import { nameFromTitle } from "../paths";
 import { pick, plainText } from "../plain-text";
 import { askWhere, saveFile } from "../saves";
 import { nameOf, sessionTitle } from "./naming";
+import { RECORD_ENDING } from "./record-files";
 
 export function exportNotebook(context: EditorContext, record: ProvenanceRecord): Promise<void> {
   return exportCells(context, { path: record.path, version: record.version }, parse(nameOf(record)).name);
@@ -29,12 +30,12 @@ export async function exportRecord(context: EditorContext, record: ProvenanceRec
   const { path, version } = record;
   const text = await context.workbench.assay.provenance.exportRecord(path, { version, inputs: choice.inputs });
   const filters = { "Assay record": ["json"] };
-  const file = await askWhere(context, { title: "Export Record", name: `${nameOf(record)}.assay.json`, filters });
+  const file = await askWhere(context, { title: "Export Record", name: `${nameOf(record)}${RECORD_ENDING}`, filters });
   if (!file) return;
   await saveFile(context, file, text);
   const name = basename(file.path);
   void vscode.window.showInformationMessage(
-    plainText(`Saved ${name}. To check it anywhere, run: assay reproduce ${name}`),
+    plainText(`Saved ${name}. To check it anywhere, choose Reproduce on it, or run: assay reproduce ${name}`),
   );
 }
 

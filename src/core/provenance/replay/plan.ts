@@ -2,7 +2,7 @@ import { listed } from "./wording";
 import type { Recipe, RecipeCell } from "./recipe";
 import type { ReplayPlan } from "./verdict";
 
-export function planOf({ cells, generations }: Recipe): ReplayPlan {
+export function planOf({ target, cells, generations }: Recipe): ReplayPlan {
   const languages = new Map(generations.map(({ generationId, language }) => [generationId, language]));
   const shown = ({ cellId, generationId, code }: RecipeCell): ReplayPlan["cells"][number] => ({
     cellId,
@@ -12,6 +12,7 @@ export function planOf({ cells, generations }: Recipe): ReplayPlan {
   const [slice, others] = [cells.filter(({ needed }) => needed), cells.filter(({ needed }) => !needed)];
   const [ofSlice, ofHistory] = [effectsOutside(slice), effectsOutside(others)];
   return {
+    path: target.path,
     cells: slice.map(shown),
     otherCells: others.map(shown),
     warnings: [

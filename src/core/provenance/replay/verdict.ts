@@ -42,6 +42,8 @@ export interface ReproduceOptions {
 
 /** What Reproduce would run, to show before it does. */
 export interface ReplayPlan {
+  /** The artifact. */
+  path: string;
   cells: { cellId: string; language: "python" | "r"; code: string }[];
   /** The rest of the history, which also runs if the slice fails or differs. */
   otherCells: ReplayPlan["cells"];
