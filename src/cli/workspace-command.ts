@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
-import { basename, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import type { ApprovalMode } from "../core/agent/status";
 import { Workbench } from "../sdk/workbench";
+import { locateEnvironment } from "./paths";
 import { stopping } from "./stopping";
 import { log } from "./terminal";
 
@@ -40,24 +39,13 @@ export async function withWorkbench<T>(
   use: (workbench: Workbench) => T | Promise<T>,
   more: OpenOptions = {},
 ): Promise<T> {
-  const workbench = await Workbench.open({
-    workspace,
-    configPath: config,
-    env: env && locateEnvironment(env, workspace),
-    approval,
-    log,
-    ...more,
-  });
+  const workbench = await Workbench.open({ workspace, configPath: config, approval, log, ...more });
   try {
     for (const notice of workbench.notices) log.warn(notice);
+    if (env !== undefined) await workbench.pinEnvironment(locateEnvironment(workbench, env));
     stopping.throwIfAborted();
     return await use(workbench);
   } finally {
     await workbench.assay.close();
   }
-}
-
-/** A relative path starts at the workspace, unless only the current folder has it. A name stays a name. */
-function locateEnvironment(env: string, workspace = "."): string {
-  return basename(env) !== env && !existsSync(resolve(workspace, env)) && existsSync(env) ? resolve(env) : env;
 }

@@ -60,9 +60,8 @@ export class Core {
     let core: Core | undefined;
     try {
       core = new Core(options, await realpath(given), loaded, database);
-      const { store, emit, environments } = core.services;
-      recover(store, emit);
-      if (options.env !== undefined) core.selection.pin(await environments.resolve(options.env));
+      recover(core.services.store, core.services.emit);
+      if (options.env !== undefined) await core.pinEnvironment(options.env);
       return core;
     } catch (error) {
       await core?.close().catch(() => undefined);
@@ -132,6 +131,11 @@ export class Core {
   subscribe(listener: (event: AssayEvent) => void): () => void {
     this.#subscribers.add(listener);
     return () => void this.#subscribers.delete(listener);
+  }
+
+  /** For this process alone: the workspace's stored choice stays as it is. */
+  async pinEnvironment(nameOrPath: string): Promise<void> {
+    this.selection.pin(await this.services.environments.resolve(nameOrPath));
   }
 
   configure({ model, modelPreset, approval }: Overrides): void {

@@ -29,6 +29,7 @@ export { assayHome, defaultConfigPath } from "../core/config/home";
 export { loadConfig } from "../core/config/load";
 export { ConfigLoadError } from "../core/config/load-error";
 export { sameEnvironment } from "../core/environments/identity";
+export { isTooOld, OLDEST_PYTHON } from "../core/environments/oldest-python";
 export { AssayError, codeOf, messageOf } from "../core/errors";
 export { EDITOR_PROVIDER } from "../core/models/providers";
 export { TOUR_MODEL } from "../core/models/tour/tour";
@@ -103,6 +104,10 @@ export class Workbench {
   /** Sets all three; one that is left out follows the config again. */
   configure(overrides: Overrides): void {
     this.core.configure(overrides);
+  }
+
+  pinEnvironment(nameOrPath: string): Promise<void> {
+    return this.core.pinEnvironment(nameOrPath);
   }
 
   reloadConfig(): Promise<void> {

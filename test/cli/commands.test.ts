@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { makeVenv } from "../support/environments";
@@ -40,6 +40,29 @@ describe("assay", () => {
       (await project.assay("generations")).stdout,
       /^GENERATION.*\n\S+ +a +root +python 3\S+ +plain .* closed\n$/,
     );
+  });
+
+  it("marks a Python that is too old", async () => {
+    const project = await Project.create();
+    const settings = join(makeVenv(join(project.workspace, ".venv")).root, "pyvenv.cfg");
+    writeFileSync(settings, readFileSync(settings, "utf8").replace(/^version = .*/m, "version = 3.8.10"));
+    const { stdout } = await project.assay("envs");
+    assert.match(stdout, /^\.venv +python +3\.8\.10 \(too old\) /m);
+    assert.match(stdout, /^plain +python +3\.\d+\.\d+ +\S+$/m);
+  });
+
+  it("finds an environment from the current folder, where the config names another workspace", async () => {
+    const project = await Project.create({ script: [cell('open("a.txt", "w").close()'), "Done."] });
+    const { config } = project.server;
+    const defaults = { ...config.agents.defaults, workspace: temporaryFolder() };
+    project.configure({ ...config, agents: { defaults } });
+    const { interpreter } = makeVenv(join(project.workspace, "envs", "own"));
+    const own = ["--env", "envs/own"];
+
+    await project.json("run", ...own, "--approval", "auto", "go");
+    assert.equal((await project.json("provenance", "a.txt")).environment.interpreter, interpreter);
+    assert.equal((await project.json("reproduce", "a.txt", ...own)).verdict, "identical");
+    assert.ok((await project.json("doctor", ...own)).checks.at(-1).detail.includes(interpreter));
   });
 
   // These load their libraries at first use, which can fail in the bundle alone.

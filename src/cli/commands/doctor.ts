@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { counted, endpointOf, McpServers, messageOf, VERSION } from "../../sdk/command-line";
 import type { Workbench } from "../../sdk/workbench";
 import { EXIT, exitCodeFor } from "../exit-codes";
+import { locateEnvironment } from "../paths";
 import { stopping } from "../stopping";
 import { log, print, printJson, tell } from "../terminal";
 import { envOption, withWorkbench, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
@@ -83,10 +84,12 @@ function checkStore({ store: { db } }: Workbench): Finding {
 }
 
 /** Asks the interpreter itself, in a session that is gone afterwards. */
-async function checkKernel({ assay, environments }: Workbench, { env }: WorkspaceOptions): Promise<Finding> {
+async function checkKernel(workbench: Workbench, { env }: WorkspaceOptions): Promise<Finding> {
+  const { assay, environments } = workbench;
   const sessionKey = `doctor:${randomUUID()}`;
   try {
-    const language = env === undefined ? "python" : (await environments.resolve(env, stopping)).language;
+    const named = env === undefined ? null : await environments.resolve(locateEnvironment(workbench, env), stopping);
+    const language = named?.language ?? "python";
     const { status, stdout, error, note } = await assay.execute(IDENTITY[language], {
       sessionKey,
       language,

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { abortable } from "../../sdk/command-line";
+import { isTooOld, OLDEST_PYTHON } from "../../sdk/workbench";
 import { stopping } from "../stopping";
 import { printJson, printTable } from "../terminal";
 import { withWorkbench, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
@@ -11,9 +12,14 @@ export function addEnvs(program: Command): void {
         const environments = await abortable(assay.environments.list(), stopping);
         if (options.json) return printJson(environments);
         printTable(
-          ["NAME", "LANGUAGE", "INTERPRETER"],
-          environments.map(({ name, language, interpreter }) => [name, language, interpreter]),
-          "No environment was found. Install Python 3.9 or later, or name a folder of them in ASSAY_ENV_ROOTS.",
+          ["NAME", "LANGUAGE", "VERSION", "INTERPRETER"],
+          environments.map((it) => [
+            it.name,
+            it.language,
+            isTooOld(it) ? `${it.version} (too old)` : (it.version ?? ""),
+            it.interpreter,
+          ]),
+          `No environment was found. Install Python ${OLDEST_PYTHON} or later, or name a folder of them in ASSAY_ENV_ROOTS.`,
         );
       }),
   );

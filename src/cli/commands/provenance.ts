@@ -4,9 +4,10 @@ import type { Command } from "commander";
 import type { Exported, ProvenanceApi, ProvenanceRecord } from "../../sdk/provenance";
 import { AssayError } from "../../sdk/workbench";
 import { writeOutputFile } from "../output-file";
+import { locateArtifact } from "../paths";
 import { print, printJson, tell } from "../terminal";
 import { withWorkbench, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
-import { locate, versionOption } from "./artifact-arguments";
+import { versionOption } from "./artifact-arguments";
 
 interface Options extends WorkspaceOptions {
   at?: number;
@@ -36,7 +37,7 @@ export function addProvenance(program: Command): void {
             remedy: "Name one, or give --session with --notebook or --script.",
           });
         }
-        const address = { path: await locate(workbench, file), version: options.at };
+        const address = { path: await locateArtifact(workbench, file), version: options.at };
         const record = await provenance.of(address.path, address);
         if (!record) {
           throw new AssayError(

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { ReplayProgress, Reproduction } from "../../sdk/provenance";
 import { EXIT } from "../exit-codes";
+import { locateArtifact, locateEnvironment } from "../paths";
 import { stopping } from "../stopping";
 import { print, printJson, tell } from "../terminal";
 import {
@@ -10,7 +11,7 @@ import {
   workspaceCommand,
   type WorkspaceOptions,
 } from "../workspace-command";
-import { locate, versionOption } from "./artifact-arguments";
+import { versionOption } from "./artifact-arguments";
 
 export function addReproduce(program: Command): void {
   workspaceCommand(program, "reproduce <file>", "rebuild an artifact, or the one in a record, and compare")
@@ -24,8 +25,13 @@ export function addReproduce(program: Command): void {
             `Replaying cell ${done + 1} of ${total} (${scope === "slice" ? "its slice" : "the whole history"})`,
             "dim",
           );
-        const request = { version: options.at, env, signal: stopping, onProgress };
-        const result = await workbench.assay.provenance.reproduce(await locate(workbench, file), request);
+        const request = {
+          version: options.at,
+          env: env && locateEnvironment(workbench, env),
+          signal: stopping,
+          onProgress,
+        };
+        const result = await workbench.assay.provenance.reproduce(await locateArtifact(workbench, file), request);
         for (const warning of result.warnings) tell(`assay: ${warning}`, "yellow");
         if (options.json) printJson(result);
         else print(describe(file, result));

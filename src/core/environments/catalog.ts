@@ -19,6 +19,7 @@ import type { ActivatedEnvironment, Confine, Environment, Selection } from "./en
 import { installCommands, showCommands } from "./install";
 import { type Machine, thisMachine } from "./machine";
 import { EnvironmentNames } from "./names";
+import { OLDEST_PYTHON } from "./oldest-python";
 import { readPackages } from "./packages";
 import { environmentAt, environmentsIn, isUsable, type Surroundings } from "./prefix";
 import { runProgram } from "./program";
@@ -200,7 +201,7 @@ export class EnvironmentCatalog {
     const python = base ?? (await this.default(signal));
     if (!python)
       throw new AssayError("environment.create", "No Python was found to make a .venv from.", {
-        remedy: "Install Python 3.9 or later.",
+        remedy: `Install Python ${OLDEST_PYTHON} or later.`,
       });
     const uv = await findProgram("uv", machine);
     const command = uv

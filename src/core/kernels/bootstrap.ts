@@ -1,6 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import { assetPath } from "../assets";
+import { OLDEST_PYTHON } from "../environments/oldest-python";
 
 /**
  * The argument of `python -c` where Assay's files are absent. It is one line with no double quote, `$`, backslash or
@@ -10,7 +11,8 @@ import { assetPath } from "../assets";
  */
 export const BOOTSTRAP = [
   "import sys",
-  "sys.version_info>=(3,9) or sys.exit('Assay needs Python 3.9 or later, not '+sys.version.split()[0])",
+  `sys.version_info>=(${OLDEST_PYTHON.replace(".", ",")}) or ` +
+    `sys.exit('Assay needs Python ${OLDEST_PYTHON} or later, not '+sys.version.split()[0])`,
   "sys.path[:]=[p for p in sys.path if p]",
   "import os",
   "own=os.path.dirname(sys.executable)",

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { ActivatedEnvironment } from "../environments/environment";
+import { OLDEST_PYTHON } from "../environments/oldest-python";
 import { AssayError, codeOf, messageOf } from "../errors";
 import { abortable } from "../waiting";
 import { bootstrapPayload } from "./bootstrap";
@@ -60,7 +61,7 @@ export async function shakeHands(
     throw new AssayError("kernel.start", said ? `${problem}\n${said}\n` : problem, {
       remedy:
         launch.remedy ??
-        "Check that this interpreter runs, or select another environment. Python must be 3.9 or later.",
+        `Check that this interpreter runs, or select another environment. Python must be ${OLDEST_PYTHON} or later.`,
       cause: error,
     });
   } finally {

@@ -1,10 +1,8 @@
 import * as vscode from "vscode";
 import type { Environment } from "../../core/environments/environment";
 import { LANGUAGE_NAMES } from "../../sdk/variables";
-import { AssayError, messageOf } from "../../sdk/workbench";
+import { AssayError, isTooOld, messageOf, OLDEST_PYTHON } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
-
-export const OLDEST_PYTHON = "3.9";
 
 export interface CurrentEnvironments {
   python: Environment | null;
@@ -30,12 +28,6 @@ export async function currentEnvironments(
   } catch (error) {
     return { ...found, problem: messageOf(error) };
   }
-}
-
-/** As far as its files tell. A Python of unknown version says so itself, when its kernel starts. */
-export function isTooOld({ language, version }: Environment): boolean {
-  const older = version !== undefined && version.localeCompare(OLDEST_PYTHON, "en", { numeric: true }) < 0;
-  return language === "python" && older;
 }
 
 export function requireRecent(environment: Environment): void {

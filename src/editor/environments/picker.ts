@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import type { Environment } from "../../core/environments/environment";
+import { isTooOld, OLDEST_PYTHON } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
 import { plainItem, plainText } from "../plain-text";
 import { withProgress } from "../progress";
-import { currentEnvironments, isTooOld, nameOrPath, OLDEST_PYTHON, requireRecent, runtimeOf } from "./current";
+import { currentEnvironments, nameOrPath, requireRecent, runtimeOf } from "./current";
 
 type Row = vscode.QuickPickItem & { choose?: () => Promise<Environment | undefined> };
 
