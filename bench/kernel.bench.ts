@@ -80,13 +80,15 @@ function openFiles(): Promise<Row[]> {
 
 /** Both run the code in a process that has just started. Assay's time is the whole round trip. */
 async function besidePython(name: string, code: string, atMost: number, workspace = temporaryFolder()): Promise<Row[]> {
+  await using assay = await openProduct({ workspace });
   const ours = async () => {
-    await using assay = await openProduct({ workspace });
-    await runCell(assay, TRIVIAL);
-    return await elapsedMs(() => runCell(assay, code));
+    await runCell(assay, TRIVIAL, "sample");
+    const ms = await elapsedMs(() => runCell(assay, code, "sample"));
+    await assay.sessions.delete("sample");
+    return ms;
   };
   const script = `import time\nstarted = time.perf_counter()\n${code}\nprint((time.perf_counter() - started) * 1000)`;
   const plain = () => Number(execFileSync(SCIENCE_PYTHON, ["-c", script], { cwd: workspace, encoding: "utf8" }));
-  const [value, theirs] = await inTurns(15, ours, plain);
+  const [value, theirs] = await inTurns(25, ours, plain);
   return [{ name, unit: "ms", value, beside: { name: "plain python", value: theirs }, atMost }];
 }

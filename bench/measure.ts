@@ -30,9 +30,17 @@ export function median(values: number[]): number {
 
 type Sample = () => number | Promise<number>;
 
-/** The medians of two kinds of sample, taken in turns so that a busy moment hits both. A first round warms up. */
-export async function inTurns(rounds: number, ours: Sample, theirs: Sample): Promise<[number, number]> {
+/**
+ * Takes two kinds of sample in turns, after a round to warm up, and gives the pair whose comparison is the median. A
+ * machine's speed drifts from second to second, so the two medians could come from a fast moment and a slow one.
+ */
+export async function inTurns(
+  rounds: number,
+  ours: Sample,
+  theirs: Sample,
+  compare = (value: number, beside: number): number => value / beside,
+): Promise<[number, number]> {
   const pairs: [number, number][] = [];
   for (let round = 0; round <= rounds; round++) pairs.push([await ours(), await theirs()]);
-  return [median(pairs.slice(1).map(([value]) => value)), median(pairs.slice(1).map(([, value]) => value))];
+  return pairs.slice(1).sort((a, b) => compare(...a) - compare(...b))[rounds >> 1] ?? [NaN, NaN];
 }

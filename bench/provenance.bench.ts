@@ -40,7 +40,8 @@ async function capture(count: number): Promise<Row[]> {
         if ((await runCell(assay, code((serial += 1)))).artifacts.length !== 1)
           throw new Error("The file was not captured.");
       });
-    const [ours, theirs] = await inTurns(200, captured, () => elapsedMs(() => bare.run(code(serial))));
+    const uncaptured = () => elapsedMs(() => bare.run(code(serial)));
+    const [ours, theirs] = await inTurns(200, captured, uncaptured, (value, beside) => value - beside);
     const name = `Capture adds, to a small file written ${way}, among ${count.toLocaleString("en-US")} files`;
     rows.push({ name, unit: "ms", value: ours - theirs, atMost: 5 });
   }

@@ -6,9 +6,8 @@ import { type Benchmark, elapsedMs, inTurns, median, type Row } from "./measure"
 import { openProduct, runCell } from "./product";
 
 const CSV_BYTES = 500e6;
-const IMPORTS = "import pandas as pd";
 const CELLS = [
-  IMPORTS,
+  "import pandas as pd",
   "sales = pd.read_csv('sales.csv')",
   "totals = sales.groupby(['region', 'product']).amount.agg(['sum', 'mean'])",
 ];
@@ -20,14 +19,8 @@ async function restore(): Promise<Row[]> {
   const workspace = temporaryFolder();
   await writeSales(join(workspace, "sales.csv"));
   await using assay = await openProduct({ workspace });
-  const rerun = async (sessionKey: string, cells: string[]) => {
-    for (const code of cells) await runCell(assay, code, sessionKey);
-  };
-  /** In a new kernel, which is then dropped with its session. */
-  const scratchMs = async (cells: string[]) => {
-    const ms = await elapsedMs(() => rerun("scratch", cells));
-    await assay.sessions.delete("scratch");
-    return ms;
+  const rerun = async (sessionKey: string) => {
+    for (const code of CELLS) await runCell(assay, code, sessionKey);
   };
   const trivialMs = (sessionKey: string) => async () => {
     const samples = [];
@@ -35,24 +28,28 @@ async function restore(): Promise<Row[]> {
     return median(samples);
   };
 
-  await rerun("loaded", CELLS);
+  await rerun("loaded");
   const [loaded, usual] = await inTurns(9, trivialMs("loaded"), trivialMs("empty"));
   const answer = async () => (await runCell(assay, "float(sales.amount.sum()), totals.shape", "loaded")).value;
   const expected = await answer();
 
-  // Either way a kernel starts and imports pandas. That time is measured beside each sample, and taken off.
+  // Either way a kernel starts and imports pandas. That varies by more than the rest of a restore takes, so it cannot be
+  // taken off. Leaving it in only raises the ratio.
   const restoreMs = async () => {
     await assay.kernels.restart({ sessionKey: "loaded" });
-    const ms = await elapsedMs(() => assay.kernels.restore({ sessionKey: "loaded" }));
-    return ms - (await scratchMs([IMPORTS]));
+    return elapsedMs(() => assay.kernels.restore({ sessionKey: "loaded" }));
   };
-  const rerunMs = async () => (await scratchMs(CELLS)) - (await scratchMs([IMPORTS]));
+  const rerunMs = async () => {
+    const ms = await elapsedMs(() => rerun("scratch"));
+    await assay.sessions.delete("scratch");
+    return ms;
+  };
   const [restoring, rerunning] = await inTurns(5, restoreMs, rerunMs);
   assert.equal(await answer(), expected);
 
   return [
     {
-      name: "Restore a session that read and aggregated a 500 MB CSV, imports aside",
+      name: "Restore a session that read and aggregated a 500 MB CSV",
       unit: "ms",
       value: restoring,
       beside: { name: "rerunning its cells", value: rerunning },
