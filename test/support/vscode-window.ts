@@ -8,6 +8,7 @@ import type { ExtensionHost } from "./vscode-host";
 
 export const PATIENCE_MS = 1000 * Number(process.env.ASSAY_TEST_PATIENCE ?? 90);
 const SETTLE_MS = 200;
+const MENU_MS = 5000;
 
 /** The first truthy answer of `ask`, for state that announces no change. */
 export async function until<T>(ask: () => T | Promise<T>): Promise<NonNullable<T>> {
@@ -97,10 +98,17 @@ export class VSCodeWindow {
     return this.page.locator(".pane-body").getByRole("treeitem").filter({ hasText: text }).first();
   }
 
-  /** Chooses from the menu that a right click opened. */
-  async menu(item: string) {
-    const row = this.page.getByRole("menuitem", { name: item });
-    await row.hover();
+  /** Chooses from the menu that `open` opens. A late change of focus closes a menu, so it may be opened again. */
+  async menu(item: string, open: () => Promise<unknown>) {
+    await until(async () => {
+      await open();
+      try {
+        await this.page.getByRole("menuitem", { name: item }).hover({ timeout: MENU_MS });
+        return true;
+      } catch {
+        await this.page.keyboard.press("Escape");
+      }
+    });
     await this.page.keyboard.press("Enter");
   }
 

@@ -92,8 +92,7 @@ describe("working beside the agent", () => {
 
     it("offers Analyze with Assay on a data file, and Ask Assay on a selection", async () => {
       await window.execute("workbench.view.explorer");
-      await window.treeItem("seattle-weather.csv").click({ button: "right" });
-      await window.menu("Analyze with Assay");
+      await window.menu("Analyze with Assay", () => window.treeItem("seattle-weather.csv").click({ button: "right" }));
       await attached("seattle-weather.csv");
 
       await window.evaluate(async ({ vscode }, path) => {
@@ -238,9 +237,10 @@ describe("working beside the agent", () => {
       await window.runCode("in_sidebar = 1");
       await tab.getByRole("textbox", { name: "Message" }).click();
       const { header } = treeView(window, "Chat");
-      await header.hover();
-      await header.getByRole("button", { name: "More Actions" }).click();
-      await window.menu("Restart Kernel");
+      await window.menu("Restart Kernel", async () => {
+        await header.hover();
+        await header.getByRole("button", { name: "More Actions" }).click();
+      });
       await window.chat.getByText("The kernel was restarted").waitFor();
       assert.equal(await tab.getByText("The kernel was restarted").count(), 0);
     });

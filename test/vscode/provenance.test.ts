@@ -45,14 +45,7 @@ describe("provenance in the editor", () => {
   async function fromExplorer(name: string, command: string) {
     await window.execute("workbench.view.explorer");
     await badge(name, /[◆◇]/);
-    // The menu learns that the file is an artifact a moment after the badge does.
-    await until(async () => {
-      await window.page.keyboard.press("Escape");
-      await explorerRow(name).click({ button: "right" });
-      await window.page.getByRole("menuitem", { name: "Show Provenance" }).waitFor();
-      return window.page.getByRole("menuitem", { name: command }).count();
-    });
-    await window.menu(command);
+    await window.menu(command, () => explorerRow(name).click({ button: "right" }));
   }
 
   async function saveAsProposed(name: string) {
@@ -223,8 +216,7 @@ describe("provenance in the editor", () => {
     const verdict = (text: RegExp) => window.page.locator(".monaco-dialog-box", { hasText: text }).waitFor();
 
     await window.execute("workbench.view.explorer");
-    await explorerRow("theirs.assay.json").click({ button: "right" });
-    await window.menu("Reproduce");
+    await window.menu("Reproduce", () => explorerRow("theirs.assay.json").click({ button: "right" }));
     await listed('"first"');
     await runThem();
     await window.pick(path(".venv"));
