@@ -22,5 +22,5 @@ if (flags.watch) {
   );
   const inputs = results.flatMap((result) => Object.keys(result.metafile.inputs));
   writeFileSync(join("dist", "THIRD-PARTY-NOTICES.txt"), licenceNotices(inputs));
-  if (!flags["no-types"]) (await import("./scripts/sdk-types.mjs")).rollUpTypes();
+  if (!flags["no-types"]) await (await import("./scripts/sdk-types.mjs")).rollUpTypes();
 }

@@ -8,7 +8,7 @@ import { REPOSITORY, runProgram } from "./setup/programs.mjs";
 const { name, version } = JSON.parse(readFileSync(join(REPOSITORY, "package.json"), "utf8"));
 const packagePath = resolve(process.argv[2] ?? join(REPOSITORY, `${name}-${version}.vsix`));
 
-runProgram(process.execPath, ["esbuild.mjs", "--no-types"]);
+await runProgram(process.execPath, ["esbuild.mjs", "--no-types"]);
 
 // vsce lists every file before it applies .vscodeignore, so it is given a copy without the huge folders.
 const copy = mkdtempSync(join(tmpdir(), "assay-package-"));

@@ -9,7 +9,7 @@ const args = process.argv.slice(2);
 const parts = args[0] === "--with" ? args.splice(0, 2)[1].split(",") : [];
 
 try {
-  const node = setUp(parts);
+  const node = await setUp(parts);
   if (args.length > 0) hand(node, args);
 } catch (error) {
   if (!(error instanceof SetupError)) throw error;

@@ -1,24 +1,25 @@
 // Rolls the SDK's types into dist/sdk.d.ts. Run by itself, it also compares them with the report in docs/api/,
 // or with `--update` rewrites that report.
 import { Extractor, ExtractorConfig } from "@microsoft/api-extractor";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import ts from "typescript";
-import { REPOSITORY } from "./setup/programs.mjs";
+import { REPOSITORY, runProgram, TSC } from "./setup/programs.mjs";
+
+const TSCONFIG = join(REPOSITORY, "tsconfig.json");
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  rollUpTypes(process.argv.includes("--update") ? "update" : "compare");
+  await rollUpTypes(process.argv.includes("--update") ? "update" : "compare");
 }
 
 /** @param {"update" | "compare"} [report] */
-export function rollUpTypes(report) {
+export async function rollUpTypes(report) {
   // Inside the repository, so that the declarations find node_modules.
   mkdirSync(join(REPOSITORY, ".cache"), { recursive: true });
   const folder = mkdtempSync(join(REPOSITORY, ".cache", "types-"));
   try {
-    const compilerOptions = emitDeclarations(folder);
-    const result = Extractor.invoke(extractorConfig(folder, compilerOptions, report), {
+    await emitDeclarations(folder);
+    const result = Extractor.invoke(extractorConfig(folder, report), {
       localBuild: report !== "compare",
       printApiReportDiff: report === "compare",
       messageCallback: (message) =>
@@ -32,25 +33,28 @@ export function rollUpTypes(report) {
   }
 }
 
-function emitDeclarations(folder) {
-  const { compilerOptions } = ts.readConfigFile(join(REPOSITORY, "tsconfig.json"), ts.sys.readFile).config;
-  const program = ts.createProgram([join(REPOSITORY, "src", "sdk", "index.ts")], {
-    ...ts.convertCompilerOptionsFromJson(compilerOptions, REPOSITORY).options,
-    noEmit: false,
-    noCheck: true,
-    declaration: true,
-    emitDeclarationOnly: true,
-    stripInternal: true,
-    rootDir: join(REPOSITORY, "src"),
-    outDir: folder,
-  });
-  const { diagnostics } = program.emit();
-  if (diagnostics.length > 0) throw new Error(ts.formatDiagnostics(diagnostics, ts.createCompilerHost({})));
-  return compilerOptions;
+async function emitDeclarations(folder) {
+  const source = join(REPOSITORY, "src");
+  const project = {
+    extends: TSCONFIG,
+    compilerOptions: {
+      noEmit: false,
+      noCheck: true,
+      declaration: true,
+      emitDeclarationOnly: true,
+      stripInternal: true,
+      rootDir: source,
+      outDir: folder,
+    },
+    include: [join(source, "sdk", "index.ts")],
+  };
+  writeFileSync(join(folder, "tsconfig.json"), JSON.stringify(project));
+  await runProgram(process.execPath, [TSC, "-p", folder]);
 }
 
-function extractorConfig(folder, compilerOptions, report) {
+function extractorConfig(folder, report) {
   const entry = join(folder, "sdk", "index.d.ts");
+  const { compilerOptions } = JSON.parse(readFileSync(TSCONFIG, "utf8"));
   const reportFolder = join(REPOSITORY, "docs", "api");
   if (report) mkdirSync(reportFolder, { recursive: true });
   return ExtractorConfig.prepare({

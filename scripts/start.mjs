@@ -22,25 +22,25 @@ writeOnce(
     "workbench.secondarySideBar.defaultVisibility": "hidden",
   }),
 );
-runProgram(process.execPath, ["scripts/package.mjs", vsix], { stdio: ["ignore", "ignore", 2] });
+await runProgram(process.execPath, ["scripts/package.mjs", vsix], { stdio: ["ignore", "ignore", 2] });
 
 const desktop = findDesktopCode();
 if (desktop) {
-  runProgram(desktop, [...folders, "--install-extension", vsix, "--force"]);
-  runProgram(desktop, [...folders, "--disable-workspace-trust", "--new-window", workspace]);
+  await runProgram(desktop, [...folders, "--install-extension", vsix, "--force"]);
+  await runProgram(desktop, [...folders, "--disable-workspace-trust", "--new-window", workspace]);
 } else {
-  serve();
+  await serve();
 }
 
 /** Whoever reaches this server can run code, so it stays on loopback, behind a password. */
-function serve() {
+async function serve() {
   const config = join(profile, "code-server.yaml");
   writeOnce(config, `auth: password\npassword: "${randomBytes(12).toString("hex")}"\n`);
   const password = /^password: "?(.*?)"?$/m.exec(readFileSync(config, "utf8"))?.[1];
   // These variables would override the config's password.
   const env = { ...process.env, PASSWORD: undefined, HASHED_PASSWORD: undefined, EXTENSIONS_GALLERY: "{}" };
   const command = [CODE_SERVER, "--config", config, ...folders];
-  runProgram(process.execPath, [...command, "--install-extension", vsix, "--force"], { env });
+  await runProgram(process.execPath, [...command, "--install-extension", vsix, "--force"], { env });
 
   const address = ["--auth", "password", "--bind-addr", `127.0.0.1:${process.env.PORT ?? 0}`];
   const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"];

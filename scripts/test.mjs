@@ -5,7 +5,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import pLimit from "p-limit";
-import { REPOSITORY, TOOLCHAIN, WINDOWS } from "./setup/programs.mjs";
+import { REPOSITORY, TOOLCHAIN, TSC, WINDOWS } from "./setup/programs.mjs";
 
 /** These need a model or more of the system, and have scripts of their own. */
 const SEPARATE_SUITES = ["live", "launchers"];
@@ -20,8 +20,8 @@ const checks = [
   { group: "lint", name: "import cycles", command: node("scripts/import-cycles.mjs") },
   { group: "lint", name: "ruff check", command: tool("ruff", "check") },
   { group: "lint", name: "ruff format", command: tool("ruff", "format", "--check") },
-  { group: "types", name: "tsc", command: node("node_modules/typescript/bin/tsc", "-p", ".") },
-  { group: "types", name: "tsc (pages)", command: node("node_modules/typescript/bin/tsc", "-p", "src/webview") },
+  { group: "types", name: "tsc", command: node(TSC, "-p", ".") },
+  { group: "types", name: "tsc (pages)", command: node(TSC, "-p", "src/webview") },
   { group: "types", name: "mypy", command: tool("mypy") },
 ];
 

@@ -20,21 +20,21 @@ const SERVERS = {
 };
 
 /** Leaves no service of these packages running, or set to run at the next boot. */
-export function installFromDebian(aptGet, packages) {
+export async function installFromDebian(aptGet, packages) {
   console.error(`Installing with apt-get: ${packages.join(" ")}`);
   const options = { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
-  runProgram(aptGet, ["update", "-qq"], options);
+  await runProgram(aptGet, ["update", "-qq"], options);
   const ownPolicy = !existsSync(POLICY);
   if (ownPolicy) writeFileSync(POLICY, "#!/bin/sh\nexit 101\n", { mode: 0o755 });
   try {
-    runProgram(aptGet, ["install", "-qq", "--yes", "--no-install-recommends", ...packages], options);
+    await runProgram(aptGet, ["install", "-qq", "--yes", "--no-install-recommends", ...packages], options);
   } finally {
     if (ownPolicy) rmSync(POLICY);
   }
   const services = packages.flatMap((name) => SERVERS[name] ?? []);
   const present = services.filter((name) => existsSync(`/lib/systemd/system/${name}`));
   const systemctl = findProgram("systemctl");
-  if (systemctl && present.length > 0) runProgram(systemctl, ["disable", "--quiet", ...present]);
+  if (systemctl && present.length > 0) await runProgram(systemctl, ["disable", "--quiet", ...present]);
 }
 
 /** Those that `npm run test:launchers` lacks. */

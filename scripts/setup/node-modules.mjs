@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { findProgram, REPOSITORY, runProgram, SetupError } from "./programs.mjs";
 
 /** Installs the npm packages, unless each direct dependency is there in its locked version. */
-export function ensureNodeModules() {
+export async function ensureNodeModules() {
   const { packages } = readJson("package-lock.json");
   const outdated = Object.keys(packages[""].devDependencies).filter((name) => {
     const manifest = `node_modules/${name}/package.json`;
@@ -18,7 +18,8 @@ export function ensureNodeModules() {
   const npm = findProgram("npm");
   if (!npm) throw new SetupError("npm is not on PATH. Install Node.js with npm.");
   console.error("Installing the npm packages");
-  runProgram(npm, [...(folder ? ["install", "--no-save"] : ["ci"]), "--include=dev", "--ignore-scripts", "--no-audit"]);
+  const command = folder ? ["install", "--no-save"] : ["ci"];
+  await runProgram(npm, [...command, "--include=dev", "--ignore-scripts", "--no-audit"]);
 }
 
 function readJson(path) {

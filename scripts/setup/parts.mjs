@@ -32,7 +32,7 @@ const PARTS = {
 };
 
 /** Gets whatever these parts lack, puts Node 22 or later first on PATH, and returns the path of that Node. */
-export function setUp(parts) {
+export async function setUp(parts) {
   const ownNode = Number.parseInt(process.versions.node) < 22;
   const missing = [...parts.flatMap((part) => PARTS[part]()), ...(ownNode ? [NODE] : [])].filter(
     (wanted) => !isInstalled(wanted),
@@ -55,13 +55,18 @@ export function setUp(parts) {
     throw new SetupError(`Install the following, then run this again:\n- ${obstacles.join("\n- ")}`);
   }
 
-  if (systemPackages.length > 0) installFromDebian(aptGet, systemPackages);
-  for (const wanted of missing) if (!isInstalled(wanted)) install(conda, wanted);
-
   const node = ownNode ? join(TOOLCHAIN, WINDOWS ? "node.exe" : "bin/node") : process.execPath;
-  process.env.PATH = dirname(node) + delimiter + process.env.PATH;
+  const installOwn = async () => {
+    for (const wanted of missing) if (!isInstalled(wanted)) await install(conda, wanted);
+    process.env.PATH = dirname(node) + delimiter + process.env.PATH;
+    await ensureNodeModules();
+  };
+  // Both come to their end first, so that an error is the last thing printed.
+  const installing = [installOwn(), systemPackages.length > 0 && installFromDebian(aptGet, systemPackages)];
+  await Promise.allSettled(installing);
+  await Promise.all(installing);
+
   if (parts.includes("tests")) process.env.ASSAY_CHROMIUM = findChromium();
-  ensureNodeModules();
   return node;
 }
 
@@ -71,5 +76,5 @@ function headline({ specs }) {
 
 function missingSystemPackages() {
   const lacksBubblewrap = process.platform === "linux" && !findProgram("bwrap");
-  return [...(findChromium() ? [] : ["chromium"]), ...(lacksBubblewrap ? ["bubblewrap"] : [])];
+  return [...(findChromium() ? [] : ["chromium-headless-shell"]), ...(lacksBubblewrap ? ["bubblewrap"] : [])];
 }

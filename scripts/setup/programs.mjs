@@ -1,4 +1,5 @@
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -6,6 +7,8 @@ import { fileURLToPath } from "node:url";
 export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 export const TOOLCHAIN = join(REPOSITORY, ".toolchain");
 export const CODE_SERVER = join(TOOLCHAIN, "share", "code-server", "out", "node", "entry.js");
+/** The native compiler. ESLint still needs the `typescript` package, for its API. */
+export const TSC = join(REPOSITORY, "node_modules", "typescript-native", "bin", "tsc");
 export const WINDOWS = process.platform === "win32";
 
 /** Something that the developer has to put right. It is shown without a stack. */
@@ -20,7 +23,7 @@ export function findProgram(...names) {
     .find((path) => existsSync(path) && statSync(path).isFile());
 }
 
-/** Chromium, Chrome or Edge: any of them can drive the tests. `ASSAY_CHROMIUM` names another. */
+/** Chromium, Chrome or Edge: any of them can drive the tests, the headless shell fastest. `ASSAY_CHROMIUM` names another. */
 export function findChromium() {
   const installed = [
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
@@ -30,7 +33,7 @@ export function findChromium() {
   ];
   return (
     process.env.ASSAY_CHROMIUM ??
-    findProgram("google-chrome", "chromium", "chromium-browser") ??
+    findProgram("chromium-headless-shell", "google-chrome", "chromium", "chromium-browser") ??
     installed.find((path) => existsSync(path))
   );
 }
@@ -46,17 +49,19 @@ export function findDesktopCode() {
 }
 
 /** Runs a program to its end. Its output goes to standard error, which keeps a script's own output clean. */
-export function runProgram(program, args, options = {}) {
+export async function runProgram(program, args, options = {}) {
   // Windows starts batch files only through its shell.
   const shell = /\.(cmd|bat)$/i.test(program);
   const quote = (word) => (shell ? `"${word}"` : word);
-  const { status, error } = spawnSync(quote(program), args.map(quote), {
+  const child = spawn(quote(program), args.map(quote), {
     cwd: REPOSITORY,
     stdio: ["ignore", 2, 2],
     shell,
     ...options,
   });
-  if (status !== 0) {
-    throw new SetupError(`This command failed (${error?.message ?? `status ${status}`}): ${program} ${args.join(" ")}`);
-  }
+  const failure = await once(child, "exit").then(
+    ([status, signal]) => signal ?? (status !== 0 && `status ${status}`),
+    (error) => error.message,
+  );
+  if (failure) throw new SetupError(`This command failed (${failure}): ${program} ${args.join(" ")}`);
 }
