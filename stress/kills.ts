@@ -38,14 +38,16 @@ it(`${KILLS} SIGKILLs at random moments lose no acknowledged turn, and leave no 
          report({ sessionKey, turn });
        }`,
     );
-  // The first host is left for two turns, and later ones die at a random share of that time.
+  // The first host shows how long two turns take. Each then dies after a random share of that time.
   let twoTurnsMs = 0;
   const shares = await fc.sample(fc.noBias(fc.nat(1000)), { seed: SEED, numRuns: KILLS });
 
   for (const [round, share] of shares.entries()) {
     const host = start(round);
     if (round === 0) twoTurnsMs = await elapsedMs(() => eventually(() => host.reports.length >= 2));
-    else await sleep((twoTurnsMs * share) / 1000);
+    // Chance alone kills most hosts before they have a turn to lose.
+    if (round % 3 === 0) await eventually(() => host.reports.length >= 1);
+    await sleep((twoTurnsMs * share) / 1000);
     host.kill();
     assert.equal(await host.ended, null, "The host ended by itself.");
     for (let waitedMs = 0; host.processes().length > 0 && waitedMs < 10_000; waitedMs += 20) await sleep(20);
@@ -70,6 +72,6 @@ it(`${KILLS} SIGKILLs at random moments lose no acknowledged turn, and leave no 
     }
     await assay.close();
   }
-  assert.ok(acknowledged.length > 0 && abandoned > 0, "No kill came after a turn, or none during one.");
+  assert.ok(abandoned > 0, "No kill came during a turn.");
   console.log(`    ${acknowledged.length} acknowledged turns, ${abandoned} abandoned generations`);
 });
