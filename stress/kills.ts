@@ -72,6 +72,6 @@ it(`${KILLS} SIGKILLs at random moments lose no acknowledged turn, and leave no 
     }
     await assay.close();
   }
-  assert.ok(abandoned > 0, "No kill came during a turn.");
+  assert.ok(acknowledged.length > 0 && abandoned > 0, "No kill came after a turn, or none during one.");
   console.log(`    ${acknowledged.length} acknowledged turns, ${abandoned} abandoned generations`);
 });

@@ -3,7 +3,6 @@ import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
-import { TSC } from "../../scripts/setup/programs.mjs";
 import { makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { cell, ModelServer } from "../support/model-server";
@@ -108,7 +107,8 @@ describe("outside the checkout", function () {
         types: ["node"],
       };
       writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions }));
-      assert.equal((await execa(process.execPath, [TSC], { cwd: project, reject: false })).stdout, "");
+      const tsc = join(REPOSITORY, "node_modules", "typescript", "bin", "tsc");
+      assert.equal((await execa(process.execPath, [tsc], { cwd: project, reject: false })).stdout, "");
     });
 
     examples.forEach((source, index) => {

@@ -98,18 +98,22 @@ export class VSCodeWindow {
     return this.page.locator(".pane-body").getByRole("treeitem").filter({ hasText: text }).first();
   }
 
-  /** Chooses from the menu that `open` opens. A late change of focus closes a menu, so it may be opened again. */
+  /**
+   * Chooses from the menu that `open` opens, and gives all that it offered. It is opened again if a late change of
+   * focus closes it, or if it does not have the item yet.
+   */
   async menu(item: string, open: () => Promise<unknown>) {
-    await until(async () => {
+    const offered = await until(async () => {
       await open();
       try {
         await this.page.getByRole("menuitem", { name: item }).hover({ timeout: MENU_MS });
-        return true;
+        return await this.page.getByRole("menuitem").allTextContents();
       } catch {
         await this.page.keyboard.press("Escape");
       }
     });
     await this.page.keyboard.press("Enter");
+    return offered;
   }
 
   tab(title: string | RegExp) {

@@ -45,7 +45,8 @@ describe("provenance in the editor", () => {
   async function fromExplorer(name: string, command: string) {
     await window.execute("workbench.view.explorer");
     await badge(name, /[◆◇]/);
-    await window.menu(command, () => explorerRow(name).click({ button: "right" }));
+    const offered = await window.menu(command, () => explorerRow(name).click({ button: "right" }));
+    assert.match(offered.join("\n"), /Show Provenance/);
   }
 
   async function saveAsProposed(name: string) {
