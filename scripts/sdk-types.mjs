@@ -1,7 +1,7 @@
 // Rolls the SDK's types into dist/sdk.d.ts. Run by itself, it also compares them with the report in docs/api/,
 // or with `--update` rewrites that report.
 import { Extractor, ExtractorConfig } from "@microsoft/api-extractor";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { REPOSITORY, runProgram, TSC } from "./setup/programs.mjs";
@@ -54,7 +54,6 @@ async function emitDeclarations(folder) {
 
 function extractorConfig(folder, report) {
   const entry = join(folder, "sdk", "index.d.ts");
-  const { compilerOptions } = JSON.parse(readFileSync(TSCONFIG, "utf8"));
   const reportFolder = join(REPOSITORY, "docs", "api");
   if (report) mkdirSync(reportFolder, { recursive: true });
   return ExtractorConfig.prepare({
@@ -63,7 +62,7 @@ function extractorConfig(folder, report) {
       projectFolder: REPOSITORY,
       mainEntryPointFilePath: entry,
       newlineKind: "lf",
-      compiler: { overrideTsconfig: { compilerOptions, files: [entry] }, skipLibCheck: true },
+      compiler: { overrideTsconfig: { extends: TSCONFIG, include: [entry] }, skipLibCheck: true },
       apiReport: {
         enabled: report !== undefined,
         reportFileName: "assay",

@@ -23,7 +23,7 @@ export function findProgram(...names) {
     .find((path) => existsSync(path) && statSync(path).isFile());
 }
 
-/** Chromium, Chrome or Edge: any of them can drive the tests, the headless shell fastest. `ASSAY_CHROMIUM` names another. */
+/** Chromium, its headless shell, Chrome or Edge: any of them can drive the tests. `ASSAY_CHROMIUM` names another. */
 export function findChromium() {
   const installed = [
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
