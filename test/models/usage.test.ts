@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { ModelMessage } from "../../src/core/models/model";
-import { addUsage } from "../../src/core/models/usage";
+import { addUsage, NO_USAGE, storedUsage } from "../../src/core/models/usage";
 import { event, type ScriptedAnswer } from "../support/model-server";
 import { connect, streamOf } from "./connect";
 
@@ -28,7 +28,8 @@ describe("usage", () => {
     it(name, async () => {
       const totalTokens = promptTokens + completionTokens;
       const providerTokens = totalTokens - estimatedTokens;
-      const expected = { promptTokens, completionTokens, totalTokens, providerTokens, estimatedTokens };
+      const counts = { promptTokens, completionTokens, totalTokens, providerTokens, estimatedTokens };
+      const expected = { ...counts, cachedTokens: 0, reasoningTokens: 0, costUsd: null };
       assert.deepEqual(await usageWhen(report), expected);
     });
   }
@@ -43,6 +44,17 @@ describe("usage", () => {
   it("keeps reported and estimated tokens apart in a sum", async () => {
     const sum = addUsage(await usageWhen({ prompt_tokens: 90, completion_tokens: 10 }), await usageWhen(null));
     assert.deepEqual([sum.providerTokens, sum.estimatedTokens, sum.totalTokens], [100, 118, 218]);
+  });
+
+  it("has an unknown cost when any part has, or when it was stored with none", () => {
+    const costing = (costUsd: number | null) => ({ ...NO_USAGE, totalTokens: 1, costUsd });
+    assert.equal([costing(1), costing(2)].reduce(addUsage, NO_USAGE).costUsd, 3);
+    assert.equal([costing(1), costing(null), costing(2)].reduce(addUsage, NO_USAGE).costUsd, null);
+    const stored = [{ totalTokens: 30 }, { totalTokens: 0 }, costing(2)];
+    assert.deepEqual(
+      stored.map((usage) => storedUsage(usage).costUsd),
+      [null, 0, 2],
+    );
   });
 });
 

@@ -101,6 +101,8 @@ class LiveReply {
         return this.transcript.setActivity(
           `${event.reason} Trying again in ${Math.ceil(event.delayMs / 1000)} s (attempt ${event.attempt}).`,
         );
+      case "progress":
+        return;
       case "warning":
         return this.transcript.warn(event.message);
     }

@@ -180,7 +180,16 @@ export class ModelCatalog {
   #connect(preset: PresetSettings, modelPreset: string | null, { provider, modelId }: Route, trial?: Endpoint): Model {
     const describe = (destination: string, windowTokens = DEFAULT_CONTEXT_WINDOW_TOKENS): ModelInfo => {
       const { model, provider: _provider, contextWindowTokens = windowTokens, cells, images, ...parameters } = preset;
-      return { model, modelPreset, provider, destination, contextWindowTokens, cells: cells ?? "fence", parameters };
+      return {
+        model,
+        modelPreset,
+        provider,
+        destination,
+        contextWindowTokens,
+        priced: false,
+        cells: cells ?? "fence",
+        parameters,
+      };
     };
     const hosted = this.#hosted.get(provider);
     if (hosted) {

@@ -1,4 +1,5 @@
 import type { ModelMessage, ModelRequest, Reply, ToolSpec, Usage } from "./model";
+import { NO_USAGE } from "./usage";
 
 const BYTES_PER_TOKEN = 4;
 const TOKENS_PER_MESSAGE = 4;
@@ -48,7 +49,8 @@ export function usageOf(
 
 function usage(promptTokens: number, completionTokens: number, providerTokens: number): Usage {
   const totalTokens = promptTokens + completionTokens;
-  return { promptTokens, completionTokens, totalTokens, providerTokens, estimatedTokens: totalTokens - providerTokens };
+  const estimatedTokens = totalTokens - providerTokens;
+  return { ...NO_USAGE, promptTokens, completionTokens, totalTokens, providerTokens, estimatedTokens, costUsd: null };
 }
 
 function textTokens(text: string): number {

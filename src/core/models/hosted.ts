@@ -64,6 +64,14 @@ export class HostedModel implements Model {
     return this.#describe();
   }
 
+  async prepare(signal: AbortSignal): Promise<void> {
+    // A listing that fails is reported by the reply, which asks again.
+    await abortable(
+      this.#list().catch(() => []),
+      signal,
+    );
+  }
+
   async reply(request: ModelRequest): Promise<Reply> {
     try {
       request.signal.throwIfAborted();

@@ -6,6 +6,12 @@ export interface Usage {
   providerTokens: number;
   /** The part of the total that Assay estimated. */
   estimatedTokens: number;
+  /** The part of `promptTokens` that was read from the provider's cache. */
+  cachedTokens: number;
+  /** The part of `completionTokens` that the provider reported as reasoning. */
+  reasoningTokens: number;
+  /** An estimate in US dollars. Null when the price of any part is unknown. */
+  costUsd: number | null;
 }
 
 export interface Image {
@@ -52,6 +58,8 @@ export interface ModelRequest {
 export type ModelEvent =
   | { type: "text"; delta: string }
   | { type: "reasoning"; delta: string }
+  /** The server sent something that holds nothing to show, such as a piece of a tool call. */
+  | { type: "progress" }
   /** The deltas so far are void; the request is made again after the delay. */
   | { type: "retry"; attempt: number; delayMs: number; reason: string }
   | { type: "warning"; message: string };
@@ -75,13 +83,18 @@ export interface ModelInfo {
   /** Where the data goes, for people: a host name, "this machine". */
   destination: string;
   contextWindowTokens: number;
+  /** Whether its replies have a `costUsd`. */
+  priced: boolean;
   cells: "fence" | "tool";
   /** Whatever else shapes an answer, such as the temperature. */
   parameters: Record<string, unknown>;
 }
 
 export interface Model {
+  /** The context window and `priced` are provisional until `prepare` has resolved, and may change with a reply. */
   readonly info: ModelInfo;
+  /** Looks up the context window and the price. Quick after the first time. Rejects only with the signal's reason. */
+  prepare(signal: AbortSignal): Promise<void>;
   /**
    * Rejects with the signal's reason, or with an `AssayError` once retries are spent.
    * The code is `model.context-overflow` when the prompt did not fit.

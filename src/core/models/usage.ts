@@ -6,6 +6,9 @@ export const NO_USAGE: Usage = Object.freeze({
   totalTokens: 0,
   providerTokens: 0,
   estimatedTokens: 0,
+  cachedTokens: 0,
+  reasoningTokens: 0,
+  costUsd: 0,
 });
 
 export function addUsage(a: Usage, b: Usage): Usage {
@@ -15,5 +18,13 @@ export function addUsage(a: Usage, b: Usage): Usage {
     totalTokens: a.totalTokens + b.totalTokens,
     providerTokens: a.providerTokens + b.providerTokens,
     estimatedTokens: a.estimatedTokens + b.estimatedTokens,
+    cachedTokens: a.cachedTokens + b.cachedTokens,
+    reasoningTokens: a.reasoningTokens + b.reasoningTokens,
+    costUsd: a.costUsd === null || b.costUsd === null ? null : a.costUsd + b.costUsd,
   };
+}
+
+/** Usage as it was stored. The first release recorded no cost, so whatever it spent has an unknown one. */
+export function storedUsage(stored: Partial<Usage>): Usage {
+  return { ...NO_USAGE, costUsd: stored.totalTokens ? null : 0, ...stored };
 }

@@ -37,6 +37,10 @@ export class CompatibleModel implements Model {
     this.#services = services;
   }
 
+  prepare(): Promise<void> {
+    return Promise.resolve();
+  }
+
   async reply(request: ModelRequest): Promise<Reply> {
     const { endpoint } = this.#target;
     const signal = this.#services.transport.guard(request.signal);

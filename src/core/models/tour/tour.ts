@@ -19,9 +19,11 @@ export const tour: Model = {
     provider: "tour",
     destination: "this machine",
     contextWindowTokens: DEFAULT_CONTEXT_WINDOW_TOKENS,
+    priced: true,
     cells: "fence",
     parameters: {},
   },
+  prepare: () => Promise.resolve(),
   async reply(request) {
     const text = nextReply(request.messages);
     for (const delta of text.split(/(?<=\n)/)) {

@@ -1,4 +1,5 @@
 import type { ChildResult, ChildStatus } from "../../agent/status";
+import { storedUsage } from "../../models/usage";
 import { fromJson, toJson, type Sql } from "../sql";
 
 export class ChildTable {
@@ -45,6 +46,7 @@ export class ChildTable {
   #select(condition: string, ...parameters: unknown[]): ChildStatus[] {
     return this.sql
       .all<{ status: string }>(`SELECT status FROM children WHERE ${condition} ORDER BY rowid`, ...parameters)
-      .map((row) => fromJson(row.status));
+      .map((row): ChildStatus => fromJson(row.status))
+      .map((status) => ({ ...status, usage: storedUsage(status.usage) }));
   }
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Selection } from "../../environments/environment";
 import type { ModelSelector, Usage } from "../../models/model";
-import { addUsage, NO_USAGE } from "../../models/usage";
+import { addUsage, NO_USAGE, storedUsage } from "../../models/usage";
 import { fromJson, toJson, type Sql } from "../sql";
 
 export interface SessionSummary {
@@ -56,7 +56,7 @@ export class SessionTable {
       metadata: fromJson(row.metadata),
       selection: fromJson(row.selection),
       model: fromJson(row.model),
-      usage: fromJson(row.usage),
+      usage: storedUsage(fromJson(row.usage)),
     };
   }
 
