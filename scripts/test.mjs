@@ -22,7 +22,11 @@ const checks = [
   { group: "lint", name: "ruff format", command: tool("ruff", "format", "--check") },
   { group: "types", name: "tsc", command: node(TSC, "-p", ".") },
   { group: "types", name: "tsc (pages)", command: node(TSC, "-p", "src/webview") },
-  { group: "types", name: "mypy", command: tool("mypy") },
+  ...["linux", "darwin", "win32"].map((platform) => ({
+    group: "types",
+    name: `mypy (${platform})`,
+    command: tool("mypy", "--platform", platform, "--cache-dir", join(".mypy_cache", platform)),
+  })),
 ];
 
 const jobs = chosen([...checks, ...suites()], process.argv.slice(2));

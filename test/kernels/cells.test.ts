@@ -138,7 +138,7 @@ describeOnEachPython("A cell", (interpreter) => {
     const { run, value } = await startKernel({ interpreter });
     await value("import sys");
     const { stdout } = await run("print(*sys.modules, *sys.path, sep='\\n')");
-    assert.doesNotMatch(stdout, /^(json|ast|typing|threading|traceback|subprocess|numpy|IPython)$|workers/m);
+    assert.doesNotMatch(stdout, /^(json|ast|threading|traceback|subprocess|numpy|IPython)$|workers/m);
   });
 });
 

@@ -21,7 +21,7 @@ FOLDER = os.path.dirname(__file__)
 def main(arguments: list[str]) -> None:
     if sys.dont_write_bytecode:
         sys.path_hooks.insert(0, _find_own_modules)
-    if arguments[:1] == ["template"]:
+    if sys.platform == "linux" and arguments[:1] == ["template"]:
         from .supervisor.template import serve_forks
 
         serve_forks(int(arguments[1]), arguments[2:])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import signal
+import sys
 from collections.abc import Callable
 from types import FrameType
 
@@ -33,25 +34,37 @@ def run_unless_stalled(work: Callable[[], None], progress: Callable[[], object])
         work()
         return
     try:
-        signal.setitimer(signal.ITIMER_REAL, 1, 1)
+        _set_alarm(1)
         work()
     finally:
         _release_alarm()
 
 
-def _take_alarm(handler: Callable[..., None]) -> bool:
-    """There is no alarm on Windows or off the main thread, and one that a cell has set is left alone."""
-    if not hasattr(signal, "setitimer"):
-        return False
-    if signal.getsignal(signal.SIGALRM) != signal.SIG_DFL or any(signal.getitimer(signal.ITIMER_REAL)):
-        return False
-    try:
-        signal.signal(signal.SIGALRM, handler)
-    except ValueError:
-        return False
-    return True
+if sys.platform == "win32":
 
+    def _take_alarm(handler: Callable[..., None]) -> bool:
+        """Windows has no alarm."""
+        return False
 
-def _release_alarm() -> None:
-    signal.setitimer(signal.ITIMER_REAL, 0)
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    def _set_alarm(seconds: float) -> None: ...
+
+    def _release_alarm() -> None: ...
+
+else:
+
+    def _take_alarm(handler: Callable[..., None]) -> bool:
+        """There is no alarm off the main thread, and one that a cell has set is left alone."""
+        if signal.getsignal(signal.SIGALRM) != signal.SIG_DFL or any(signal.getitimer(signal.ITIMER_REAL)):
+            return False
+        try:
+            signal.signal(signal.SIGALRM, handler)
+        except ValueError:
+            return False
+        return True
+
+    def _set_alarm(seconds: float) -> None:
+        signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
+
+    def _release_alarm() -> None:
+        _set_alarm(0)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)

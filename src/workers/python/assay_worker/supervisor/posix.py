@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import _signal
 import gc
 import os
 import select
+import signal
 import sys
 import time
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 from .. import FOLDER
 from ..frames import READ_BYTES
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, NoReturn
+assert sys.platform != "win32"
 
 # macOS's system libraries are not safe to use after a fork without an exec.
 FORKS_WORKER = sys.platform == "linux"
 _PR_SET_CHILD_SUBREAPER = 36
-_ENDING_SIGNALS = (_signal.SIGTERM, _signal.SIGHUP)
+_ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 _ending: list[int] = []
 
 
@@ -71,17 +70,17 @@ class Child:
         self.signals, wake = os.pipe()
         for descriptor in (outbox, self.stdout, self.stderr, self.signals, wake):
             os.set_blocking(descriptor, False)
-        _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-        _signal.signal(_signal.SIGCHLD, lambda *_: None)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
         for number in _ENDING_SIGNALS:
-            _signal.signal(number, lambda number, _: _ending.append(number))
+            signal.signal(number, lambda number, _: _ending.append(number))
         if sys.platform == "linux":
             # Orphans become this process's children, so not even a daemon escapes `kill_tree`.
             _call_c("prctl", _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         self.reap()
 
     def interrupt(self, *, group: bool) -> None:
-        _send(-self.pid if group else self.pid, _signal.SIGINT)
+        _send(-self.pid if group else self.pid, signal.SIGINT)
 
     def reap(self) -> bool:
         """Returns whether any child is left."""
@@ -99,7 +98,7 @@ class Child:
         while True:
             strays = _descendants() if self.reap() else []
             for pid in (-self.pid, *strays):
-                _send(pid, _signal.SIGKILL)
+                _send(pid, signal.SIGKILL)
             if not self.reap() or time.monotonic() > deadline:
                 return
             select.select([self.signals], [], [], 0.05)
@@ -108,7 +107,7 @@ class Child:
 
 def take_standard_streams() -> tuple[int, Outlet]:
     """Moves the channel off descriptors 0 and 1, where a stray `print` could reach it."""
-    _signal.signal(_signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGINT, lambda *_: None)
     source, sink = os.dup(0), os.dup(1)
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
@@ -143,7 +142,7 @@ def start_r(command: list[str], variables: dict[str, str], scratch: str) -> Chil
         os.mkfifo(path, 0o600)
 
     def run() -> None:
-        _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.execvpe(command[0], [*command, *paths], variables)
 
     return Child(run, *(os.open(path, os.O_RDWR) for path in paths))
@@ -189,7 +188,7 @@ def inherited_descriptor(number: int) -> int:
 
 
 def interrupt_thread(thread: int) -> None:
-    _signal.pthread_kill(thread, _signal.SIGINT)
+    signal.pthread_kill(thread, signal.SIGINT)
 
 
 def around_fork(before: Callable[[], None], in_child: Callable[[], None]) -> None:
@@ -202,7 +201,7 @@ def flush_c_streams() -> None:
 
 def end_own_tree() -> None:
     """For a worker whose supervisor is gone."""
-    os.killpg(0, _signal.SIGKILL)
+    os.killpg(0, signal.SIGKILL)
 
 
 def _become_worker(run: Callable[[], object], stdout: int, stderr: int, close: list[int]) -> NoReturn:
@@ -258,21 +257,18 @@ def _close(*descriptors: int) -> None:
         os.close(descriptor)
 
 
-def _load_c_functions() -> dict[str, Any]:
-    """Through `_ctypes`, which costs a fraction of `ctypes`. Some builds of Python have neither."""
+def _load_c_library() -> Any:
+    """Some builds of Python have no `ctypes`."""
     try:
-        import _ctypes
+        import ctypes
     except ImportError:
-        return {}
-    c: Any = _ctypes
-    function = type(c.CFuncPtr)("Function", (c.CFuncPtr,), {"_flags_": c.FUNCFLAG_CDECL})
-    names = ("fflush", "prctl") if sys.platform == "linux" else ("fflush",)
-    return {name: function(c.dlsym(c.dlopen(None), name)) for name in names}
+        return None
+    return ctypes.CDLL(None)
 
 
 def _call_c(name: str, *arguments: int | None) -> None:
-    if name in _c_functions:
-        _c_functions[name](*arguments)
+    if _c_library:
+        getattr(_c_library, name)(*arguments)
 
 
-_c_functions = _load_c_functions()
+_c_library = _load_c_library()

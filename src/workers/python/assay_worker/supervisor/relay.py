@@ -6,17 +6,12 @@ import codecs
 import os
 import sys
 import time
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 from .. import FOLDER, frames
 from . import files, system
 from .spill import Spill
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, NoReturn
-
-    from ..frames import Message
 
 # Past this, the worker is left to block on its output until the host has caught up.
 BACKLOG_BYTES = 256 * 1024
@@ -107,7 +102,7 @@ class Supervisor:
         if self._silence_seconds and not self._closing:
             self._deadline = time.monotonic() + self._silence_seconds
 
-    def _serve(self, message: Message, line: bytes) -> None:
+    def _serve(self, message: frames.Message, line: bytes) -> None:
         method, params = message["method"], message.get("params", {})
         if method == "ping":
             self._host.write(frames.notification("pong", {}))

@@ -17,6 +17,8 @@ from typing import NoReturn
 
 from .relay import supervise
 
+assert sys.platform == "linux"
+
 # What every kernel that is given variables goes on to import.
 _OWN_MODULES = ("..worker", "..services.sharing", "..observers.provenance", "..observers.variables")
 

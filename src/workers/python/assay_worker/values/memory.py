@@ -15,7 +15,7 @@ def resident_bytes() -> int | None:
 
 
 def _ask_system() -> int | None:
-    if os.path.exists("/proc/self/statm"):
+    if sys.platform != "win32" and os.path.exists("/proc/self/statm"):
         with open("/proc/self/statm", "rb") as file:
             return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
