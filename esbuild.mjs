@@ -4,6 +4,8 @@ import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { hostBuild, pagesBuild } from "./scripts/bundles.mjs";
+import { fingerprint, MANIFEST } from "./scripts/dist.mjs";
+import { lazyModules } from "./scripts/lazy-modules.mjs";
 import { licenceNotices } from "./scripts/licence-notices.mjs";
 
 const { values: flags } = parseArgs({ options: { watch: { type: "boolean" }, "no-types": { type: "boolean" } } });
@@ -16,6 +18,8 @@ if (flags.watch) {
   const readable = { sourcemap: true, minify: false, minifySyntax: false, minifyWhitespace: false, logLevel: "info" };
   for (const options of [hostBuild, pagesBuild]) await (await esbuild.context({ ...options, ...readable })).watch();
 } else {
+  // Taken first, so that a file saved during the build leaves it stale.
+  const source = fingerprint();
   const results = await Promise.all([hostBuild, pagesBuild].map((options) => esbuild.build(options))).catch(() =>
     // esbuild has printed the errors.
     process.exit(1),
@@ -23,4 +27,6 @@ if (flags.watch) {
   const inputs = results.flatMap((result) => Object.keys(result.metafile.inputs));
   writeFileSync(join("dist", "THIRD-PARTY-NOTICES.txt"), licenceNotices(inputs));
   if (!flags["no-types"]) await (await import("./scripts/sdk-types.mjs")).rollUpTypes();
+  const [host, pages] = results.map((result) => lazyModules(result.metafile));
+  writeFileSync(MANIFEST, JSON.stringify({ fingerprint: source, lazy: { host, pages } }, null, 2));
 }

@@ -44,6 +44,20 @@ export default defineConfig(
     },
   },
   {
+    files: ["{test,bench,stress}/**/*.ts"],
+    ignores: ["test/support/internals.ts"],
+    rules: {
+      "@typescript-eslint/no-restricted-imports": [
+        "error",
+        {
+          patterns: [
+            { regex: "/src/sdk/index$", allowTypeImports: true, message: "Take the SDK from test/support/built.ts." },
+          ],
+        },
+      ],
+    },
+  },
+  {
     // VS Code declares Disposable, TreeItem and the like as classes, but takes any object of their shape.
     files: ["src/editor/**/*.ts"],
     rules: { "@typescript-eslint/no-unsafe-class-instance-assignment": "off" },

@@ -1,15 +1,14 @@
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { writeFileSync } from "node:fs";
 import type * as Sdk from "../src/sdk/index";
+import { Assay } from "../test/support/built";
 import { temporaryFolder } from "../test/support/folders";
-import { REPOSITORY, SCIENCE_PYTHON } from "../test/support/toolchain";
+import { SCIENCE_PYTHON } from "../test/support/toolchain";
 
 process.env.ASSAY_HOME = temporaryFolder();
 
 /** The built SDK as users get it, with its store, provenance and checkpoints, on the science Python. */
 export async function openProduct(options: Sdk.AssayOptions & { config?: object } = {}): Promise<Sdk.Assay> {
-  const { Assay } = (await import(pathToFileURL(join(REPOSITORY, "dist", "sdk.js")).href)) as typeof Sdk;
   const { config = {}, workspace = temporaryFolder(), ...rest } = options;
   const path = join(temporaryFolder(), "config.json");
   writeFileSync(path, JSON.stringify(config));

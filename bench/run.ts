@@ -1,10 +1,9 @@
 // npm run bench -- [WORD...] [--check] [--json]
 // Runs the benchmarks whose "area/name" holds one of the words. With --check, a missed target is exit code 1.
-import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
-import { REPOSITORY } from "../test/support/toolchain";
+import { holdDist } from "../scripts/dist.mjs";
 import type { Benchmark, Row } from "./measure";
 
 const { positionals: words, values: flags } = parseArgs({
@@ -21,10 +20,7 @@ if (chosen.length === 0) {
 
 const machine = `${cpus()[0]?.model}, ${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}`;
 console.error(`${process.platform}, ${machine}, Node ${process.versions.node}`);
-execFileSync(process.execPath, ["esbuild.mjs", "--no-types"], {
-  cwd: REPOSITORY,
-  stdio: ["ignore", "ignore", "inherit"],
-});
+await holdDist();
 
 if (!flags.json) console.log("| Work | Assay | Beside | Ratio | Target |\n| --- | --- | --- | --- | --- |");
 for (const benchmark of chosen) {

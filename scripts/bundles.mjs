@@ -1,3 +1,4 @@
+import { noLazyCommonJs } from "./lazy-modules.mjs";
 import { REPOSITORY } from "./setup/programs.mjs";
 
 // Splitting gives each dynamic import() a file of its own, so that heavy libraries load at first use.
@@ -23,12 +24,17 @@ const englishZod = {
 
 export const hostBuild = {
   ...shared,
-  entryPoints: { extension: "src/extension.ts", cli: "src/cli/main.ts", sdk: "src/sdk/index.ts" },
+  entryPoints: {
+    extension: "src/extension.ts",
+    cli: "src/cli/main.ts",
+    sdk: "src/sdk/index.ts",
+    internals: "test/support/internals.ts",
+  },
   outdir: "dist",
   platform: "node",
   target: "node20",
   external: ["vscode"],
-  plugins: [englishZod],
+  plugins: [englishZod, noLazyCommonJs],
   mainFields: ["module", "main"],
   // Names stay, so that a stack trace in a bug report can be read.
   minifySyntax: true,

@@ -3,12 +3,13 @@ import { createVSIX } from "@vscode/vsce";
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { REPOSITORY, runProgram } from "./setup/programs.mjs";
+import { holdDist } from "./dist.mjs";
+import { REPOSITORY } from "./setup/programs.mjs";
 
 const { name, version } = JSON.parse(readFileSync(join(REPOSITORY, "package.json"), "utf8"));
 const packagePath = resolve(process.argv[2] ?? join(REPOSITORY, `${name}-${version}.vsix`));
 
-await runProgram(process.execPath, ["esbuild.mjs", "--no-types"]);
+await holdDist();
 
 // vsce lists every file before it applies .vscodeignore, so it is given a copy without the huge folders.
 const copy = mkdtempSync(join(tmpdir(), "assay-package-"));

@@ -5,6 +5,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import pLimit from "p-limit";
+import { holdDist } from "./dist.mjs";
 import { REPOSITORY, TOOLCHAIN, TSC, WINDOWS } from "./setup/programs.mjs";
 
 /** These need a model or more of the system, and have scripts of their own. */
@@ -34,6 +35,7 @@ const total = { passed: 0, failed: 0, skipped: 0 };
 const failures = [];
 
 mkdirSync(join(REPOSITORY, ".cache"), { recursive: true });
+if (jobs.some((job) => job.suite)) await holdDist();
 if (jobs.some((job) => job.suite && !SEPARATE_SUITES.includes(job.group))) {
   await run({ name: "package", command: node("scripts/package.mjs", VSIX) });
   await run({ name: "public API", command: node("scripts/sdk-types.mjs") });

@@ -1,5 +1,6 @@
 // `npm run stress`, or `npm run stress -- kills fuzz` for some of it. ASSAY_SEED picks another seed.
 import { spawnSync } from "node:child_process";
+import { holdDist } from "../scripts/dist.mjs";
 import { REPOSITORY } from "../test/support/toolchain";
 
 const FUZZED = [
@@ -18,7 +19,7 @@ const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PAR
 if (chosen.some((name) => !Object.hasOwn(PARTS, name))) stop(`Choose from: ${Object.keys(PARTS).join(", ")}.`);
 if (process.platform !== "linux") stop("The stress tests read /proc and mount small disks, so they need Linux.");
 
-node("esbuild.mjs", "--no-types");
+await holdDist();
 node("node_modules/mocha/bin/mocha.js", "--timeout", "30m", ...chosen.flatMap((name) => PARTS[name]));
 
 function node(...args: string[]) {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Assay, type ApprovalDecision, type ApprovalRequest } from "../../src/sdk/index";
+import type { ApprovalDecision, ApprovalRequest } from "../../src/sdk/index";
+import { Assay } from "../support/built";
 import { alpha, openAgent, plans, SESSION } from "../support/agents";
 import { cell, type Script } from "../support/model-server";
 

@@ -1,20 +1,17 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import { CLI } from "../support/built";
 import { makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { ModelServer, type Script } from "../support/model-server";
-import { REPOSITORY, SCIENCE_PYTHON } from "../support/toolchain";
+import { SCIENCE_PYTHON } from "../support/toolchain";
 
-export const CLI = join(REPOSITORY, "dist", "cli.js");
+export { CLI };
 
 const IN_A_TERMINAL = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
-
-// `npm test` has built it already, and other suites are reading it.
-if (!process.env.ASSAY_VSIX) execFileSync(process.execPath, [join(REPOSITORY, "esbuild.mjs"), "--no-types"]);
 
 const environmentRoot = temporaryFolder();
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Assay, type StreamEvent } from "../../src/sdk/index";
+import type { StreamEvent } from "../../src/sdk/index";
+import { Assay } from "../support/built";
 import { temporaryFolder } from "../support/folders";
 import { cell } from "../support/model-server";
 import { SCIENCE_PYTHON } from "../support/toolchain";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { AssayError } from "../../src/sdk/index";
+import { AssayError } from "../support/built";
 import { openAgent } from "../support/agents";
 import { seeded } from "../support/seeded";
 

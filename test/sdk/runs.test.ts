@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { Assay, ConfigLoadError, RunError, type Hook } from "../../src/sdk/index";
+import type { Hook } from "../../src/sdk/index";
+import { Assay, ConfigLoadError, RunError } from "../support/built";
 import { alpha, gate, isRunning, openAgent, plans, SESSION, startHost } from "../support/agents";
 import { writeConfig } from "../support/assay";
 import { temporaryFolder } from "../support/folders";

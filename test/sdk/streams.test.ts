@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import * as sdk from "../../src/sdk/index";
+import { sdk } from "../support/built";
 import { openAgent } from "../support/agents";
 import { cell, never } from "../support/model-server";
 

@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
 import { openAssay, type Setup } from "./assay";
+import { SDK_URL } from "./built";
 import { makeVenv } from "./environments";
 import { temporaryFolder } from "./folders";
 import type { RecordedRequest, Responder, ScriptedReply } from "./model-server";
@@ -69,10 +69,10 @@ export async function eventually(holds: () => unknown) {
 export function startHost(where: { configPath: string; workspace: string }, program: string) {
   const options = { workspace: where.workspace, env: alpha.interpreter, approval: "auto" };
   const source = `
-    import { Assay } from ${JSON.stringify(pathToFileURL(join(REPOSITORY, "src/sdk/index.ts")).href)};
+    import { Assay } from ${JSON.stringify(SDK_URL)};
     const assay = await Assay.fromConfig(${JSON.stringify(where.configPath)}, ${JSON.stringify(options)});
     ${program}`;
-  const host = spawn(process.execPath, ["--import=tsx", "--input-type=module", "-e", source], {
+  const host = spawn(process.execPath, ["--input-type=module", "-e", source], {
     cwd: REPOSITORY,
     stdio: ["ignore", "inherit", "inherit"],
   });

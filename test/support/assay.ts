@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { AssayEvent } from "../../src/core/events";
-import { Workbench, type WorkbenchOptions } from "../../src/sdk/workbench";
+import type { WorkbenchOptions } from "../../src/sdk/workbench";
+import { internals } from "./built";
 import { temporaryFolder } from "./folders";
 import { ModelServer, type Script } from "./model-server";
 import { SCIENCE_PYTHON } from "./toolchain";
@@ -36,7 +37,7 @@ export async function openAssay({ script, files, config, server: given, ...optio
   const configPath = writeConfig({ ...server.config, ...config });
   const warnings: string[] = [];
   const log = { debug() {}, warn: (message: string) => void warnings.push(message) };
-  const workbench = await Workbench.open({
+  const workbench = await internals.Workbench.open({
     env: SCIENCE_PYTHON,
     approval: "auto",
     log,

@@ -1,4 +1,4 @@
-import type { ErrorObject } from "ajv";
+import type { ErrorObject, ValidateFunction } from "ajv";
 import { AssayError, messageOf } from "../errors";
 
 const REASONS = 10;
@@ -9,16 +9,24 @@ export type JsonSchema = Record<string, unknown> | boolean;
 /** Gives the reason that an output does not fit, or null. */
 export type OutputCheck = (output: unknown) => string | null;
 
-/** Schemas seldom name their draft, so one is read as 2020-12, which pydantic writes, or failing that as draft 7. */
 export async function compileSchema(given: JsonSchema): Promise<OutputCheck> {
   const schema = typeof given === "object" ? { ...given, $schema: undefined, $async: undefined } : given;
-  const validate = await import("ajv/dist/2020.js")
-    .then(({ Ajv2020 }) => new Ajv2020(OPTIONS).compile(schema))
-    .catch(async () => new (await import("ajv")).Ajv(OPTIONS).compile(schema))
-    .catch((error: unknown) => {
-      throw new AssayError("usage.host", `The output_schema is not a valid JSON Schema: ${messageOf(error)}.`);
-    });
+  const validate = await validatorOf(schema);
   return (output) => (validate(output) ? null : (validate.errors ?? []).slice(0, REASONS).map(describe).join(", "));
+}
+
+/** Schemas seldom name their draft, so one is read as 2020-12, which pydantic writes, or failing that as draft 7. */
+async function validatorOf(schema: JsonSchema): Promise<ValidateFunction> {
+  const { Ajv, Ajv2020 } = await import("./ajv");
+  try {
+    return new Ajv2020(OPTIONS).compile(schema);
+  } catch {
+    try {
+      return new Ajv(OPTIONS).compile(schema);
+    } catch (error) {
+      throw new AssayError("usage.host", `The output_schema is not a valid JSON Schema: ${messageOf(error)}.`);
+    }
+  }
 }
 
 /** Ajv's messages leave out the property that is too many, and the values that are allowed. */
