@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
+import { stderrLog } from "../src/base/log";
 import { defaultConfig } from "../src/core/config/config";
 import { assayHome } from "../src/core/config/home";
 import { KernelFactory } from "../src/core/kernels/factory";
-import { stderrLog } from "../src/core/log";
 import { openDatabase, openMemoryDatabase } from "../src/core/store/database/open";
 import { Store } from "../src/core/store/store";
 import type { Assay } from "../src/sdk/index";
 import { activated } from "../test/support/environments";
 import { temporaryFolder } from "../test/support/folders";
 import { SCIENCE_PYTHON } from "../test/support/toolchain";
-import { type Benchmark, elapsedMs, inTurns, type Row } from "./measure";
+import { elapsedMs, inTurns, type Benchmark, type Row } from "./measure";
 import { openProduct, runCell } from "./product";
 
 const SESSIONS = 100;

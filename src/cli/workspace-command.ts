@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { ApprovalMode } from "../core/agent/status";
+import type { ApprovalMode } from "../protocol/approval";
 import { Workbench } from "../sdk/workbench";
 import { locateEnvironment } from "./paths";
 import { stopping } from "./stopping";

@@ -1,16 +1,16 @@
+import type { Log } from "../base/log";
+import type { ApprovalMode } from "../protocol/approval";
+import type { Emit } from "../protocol/events";
+import type { ModelSelector } from "../protocol/model";
 import type { Approver } from "./agent/approvals";
-import type { ApprovalMode } from "./agent/status";
+import type { Toolbox } from "./agent/toolbox";
 import type { Config } from "./config/config";
 import type { EnvironmentCatalog } from "./environments/catalog";
-import type { Emit } from "./events";
 import type { KernelFactory } from "./kernels/factory";
-import type { Log } from "./log";
 import type { ModelCatalog } from "./models/catalog";
-import type { ModelSelector } from "./models/model";
 import type { Provenance } from "./provenance/provenance";
 import type { Memory } from "./sessions/memory";
 import type { Store } from "./store/store";
-import type { Toolbox } from "./agent/toolbox";
 import type { Checkpoints } from "./variables/checkpoints";
 
 /** What may change while Assay is open. Read it at the moment of use. */

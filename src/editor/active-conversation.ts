@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { AgentAddress } from "../core/agent/status";
+import type { AgentAddress } from "../protocol/agent";
 
 /** A session is stored with its first message or cell, so a key costs nothing. */
 export function newSessionKey(): string {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { ApprovalMode } from "../core/agent/status";
+import type { ApprovalMode } from "../protocol/approval";
 import { AssayError } from "../sdk/workbench";
 import { openOrCreate, watchConfigFile } from "./config-file";
 import type { EditorContext } from "./context";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { AssayEvent } from "../core/events";
+import type { AssayEvent } from "../protocol/events";
 import type { Workbench } from "../sdk/workbench";
 import { ActiveConversation } from "./active-conversation";
 import type { EditorPython } from "./environments/editor-python";

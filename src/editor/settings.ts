@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import type { ApprovalMode } from "../core/agent/status";
-import type { ModelSelector } from "../core/models/model";
+import type { ApprovalMode } from "../protocol/approval";
+import type { ModelSelector } from "../protocol/model";
 
 export interface Settings extends ModelSelector {
   approval?: ApprovalMode;

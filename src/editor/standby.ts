@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { z } from "zod";
-import type { Entry } from "../core/transcript/entry";
+import type { Entry } from "../protocol/conversation";
 import { AssayError, loadConfig, messageOf, NO_USAGE } from "../sdk/workbench";
 import type { HostMessage } from "../webview/chat/protocol";
 import { pageMessageSchema } from "./chat/messages";

@@ -1,11 +1,12 @@
 import type { Approver } from "../core/agent/approvals";
 import type { RunResult } from "../core/agent/hooks";
 import { toRunContext } from "../core/agent/run-context";
-import type { CellResult } from "../core/cells/cell";
 import { Core } from "../core/core";
 import { parseCommand } from "../core/sessions/commands";
-import { composeLetter, type Attachment } from "../core/sessions/letters";
+import { composeLetter } from "../core/sessions/letters";
 import type { Turn } from "../core/sessions/turn";
+import type { CellResult } from "../protocol/cell";
+import type { Attachment } from "../protocol/conversation";
 import { EnvironmentsApi } from "./environments";
 import { KernelsApi } from "./kernels";
 import { MemoryApi } from "./memory";

@@ -1,5 +1,5 @@
 import type { Core } from "../core/core";
-import type { Environment } from "../core/environments/environment";
+import type { Environment } from "../protocol/environment";
 import { checkText, DEFAULT_SESSION_KEY, sessionKeyOf, type SessionOption } from "./options";
 
 export class EnvironmentsApi {

@@ -1,6 +1,6 @@
 export { Assay } from "./assay";
 export { ConfigLoadError } from "../core/config/load-error";
-export { AssayError } from "../core/errors";
+export { AssayError } from "../base/errors";
 export { RunError } from "./run-error";
 export {
   STREAM_EVENT_REASONING_COMPLETED,
@@ -54,23 +54,25 @@ export type { ImportedMessage, IngestOptions, SessionsApi } from "./sessions";
 export type { StreamEvent, StreamEventType } from "./stream-events";
 
 export type { Hook, HookContext, RunResult, ToolCall, ToolEvent } from "../core/agent/hooks";
-export type { ApprovalDecision, ApprovalMode, ApprovalRequest, StopReason } from "../core/agent/status";
-export type { ArtifactRef, CellResult, CellStatus } from "../core/cells/cell";
-export type { Environment, EnvironmentKind, Language } from "../core/environments/environment";
-export type { CellError, Display } from "../core/kernels/execution";
+export type { ApprovalDecision, ApprovalMode, ApprovalRequest } from "../protocol/approval";
+export type { StopReason } from "../protocol/agent";
+export type { ArtifactRef, CellResult, CellStatus } from "../protocol/cell";
+export type { Environment, EnvironmentKind, Language } from "../protocol/environment";
+export type { CellError, Display } from "../protocol/cell";
 export type {
   EndedReason,
   Generation,
   GenerationOrigin,
   KernelRole,
   ReportedEnvironment,
-} from "../core/kernels/generation";
-export type { Image, ModelSelector, Usage } from "../core/models/model";
+} from "../protocol/generation";
+export type { Image, ModelSelector } from "../protocol/model";
+export type { Usage } from "../protocol/usage";
 export type { ContextProvider, PersistedTurn, TurnListener, TurnRequest } from "../core/sessions/listeners";
 export type { SessionSnapshot } from "../core/sessions/snapshots";
 export type { HistoryEntry } from "../core/store/tables/history";
-export type { SessionSummary } from "../core/store/tables/sessions";
-export type { CheckedNumber } from "../core/transcript/entry";
-export type { ContextBlock, Message } from "../core/transcript/message";
-export type { CheckpointResult, RestoreResult } from "../core/variables/checkpoints";
-export type { Variable } from "../core/variables/inspection";
+export type { SessionSummary } from "../protocol/conversation";
+export type { CheckedNumber } from "../protocol/conversation";
+export type { ContextBlock, Message } from "../protocol/message";
+export type { CheckpointResult, RestoreResult } from "../protocol/variables";
+export type { Variable } from "../protocol/variables";

@@ -1,9 +1,9 @@
+import { AssayError } from "../base/errors";
 import type { KernelSlot } from "../core/cells/kernel-slot";
 import type { Core } from "../core/core";
-import { AssayError } from "../core/errors";
 import type { Session } from "../core/sessions/session";
-import type { CheckpointResult, RestoreResult } from "../core/variables/checkpoints";
-import { listVariables, type Variable } from "../core/variables/inspection";
+import { listVariables } from "../core/variables/inspection";
+import type { CheckpointResult, RestoreResult, Variable } from "../protocol/variables";
 import {
   sessionKeyOf,
   type ExecuteOptions,

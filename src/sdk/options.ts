@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { AssayError } from "../base/errors";
 import type { Hook } from "../core/agent/hooks";
-import type { ApprovalDecision, ApprovalMode, ApprovalRequest } from "../core/agent/status";
-import type { Language } from "../core/environments/environment";
-import { AssayError } from "../core/errors";
-import type { ModelSelector } from "../core/models/model";
+import type { ApprovalDecision, ApprovalMode, ApprovalRequest } from "../protocol/approval";
+import type { Language } from "../protocol/environment";
+import type { ModelSelector } from "../protocol/model";
 
 export const DEFAULT_SESSION_KEY = "sdk:default";
 

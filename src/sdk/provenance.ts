@@ -1,40 +1,43 @@
 import { resolve } from "node:path";
-import type { Cell } from "../core/cells/cell";
-import { AssayError } from "../core/errors";
-import type { Generation } from "../core/kernels/generation";
+import { AssayError } from "../base/errors";
 import type { Archive } from "../core/provenance/archive";
-import type { ArtifactSummary, ArtifactVersion, ProvenanceRecord } from "../core/provenance/artifact";
-import type { Exported, ExportFormat } from "../core/provenance/export/export";
-import { type Lineage, lineageOf } from "../core/provenance/lineage";
-import type { Provenance } from "../core/provenance/provenance";
-import { environmentOf, findVersion, recordOf, summariesOf } from "../core/provenance/records";
 import { compareEnvironments } from "../core/provenance/differences/environments";
-import { planOf } from "../core/provenance/replay/plan";
-import { archivedContents, type Contents, type Recipe, recipeOf } from "../core/provenance/replay/recipe";
-import type { Difference, ReplayPlan, ReproduceOptions, Reproduction } from "../core/provenance/replay/verdict";
+import { lineageOf } from "../core/provenance/lineage";
+import type { Provenance } from "../core/provenance/provenance";
+import { planOf } from "../core/provenance/recipe/plan";
+import { archivedContents, recipeOf, type Contents, type Recipe } from "../core/provenance/recipe/recipe";
+import { environmentOf, findVersion, recordOf, summariesOf } from "../core/provenance/records";
 import { storedContent } from "../core/provenance/restoring";
-import { type FreeOptions, type FreeResult, freeVersions } from "../core/provenance/retention";
-import { type ArtifactFilter, toVersion, type VersionRow } from "../core/provenance/tables/versions";
-import { Trees } from "../core/provenance/trees";
+import { freeVersions } from "../core/provenance/retention";
 import type { Store } from "../core/store/store";
+import { toVersion, type VersionRow } from "../core/store/tables/versions";
+import { Trees } from "../core/store/trees";
+import type {
+  ArtifactFilter,
+  ArtifactSummary,
+  ArtifactVersion,
+  FreeOptions,
+  FreeResult,
+  ProvenanceRecord,
+  VersionAddress,
+  VersionChoice,
+} from "../protocol/artifact";
+import type { Cell } from "../protocol/cell";
+import type { Exported, ExportFormat } from "../protocol/export";
+import type { Generation } from "../protocol/generation";
+import type { Lineage } from "../protocol/lineage";
+import type { Difference, ReplayPlan, ReproduceOptions, Reproduction } from "../protocol/reproduction";
 
-export { decode, detectFormat } from "../core/encoding";
+export { decode, detectFormat } from "../base/encoding";
 export { parseTable } from "../core/provenance/differences/tables";
 export { counted, formatBytes } from "../core/tools/phrases";
 
-export type * from "../core/provenance/artifact";
-export type * from "../core/provenance/replay/verdict";
-export type { PinFile } from "../core/provenance/export/pins";
-export type { Lineage, LineageEdge, LineageNode } from "../core/provenance/lineage";
-export type { AgentRow, CellRow, Page, PageRequest, SessionRow } from "../core/provenance/trees";
+export type * from "../protocol/artifact";
+export type * from "../protocol/reproduction";
+export type { PinFile } from "../protocol/export";
+export type { Lineage, LineageEdge, LineageNode } from "../protocol/lineage";
+export type { AgentRow, CellRow, Page, PageRequest, SessionRow } from "../protocol/tree-rows";
 export type { ArtifactFilter, Exported, ExportFormat, FreeOptions, FreeResult };
-
-/** Without a number: the version that the file on disk is, else the last one. */
-export interface VersionChoice {
-  version?: number | undefined;
-}
-
-export type VersionAddress = { path: string } & VersionChoice;
 
 /** `assay.provenance`. A path is relative to the workspace, or absolute. */
 export class ProvenanceApi {
@@ -120,7 +123,7 @@ export class ProvenanceApi {
 
   /** Rebuilds an artifact, or the one that a record file describes, in a scratch folder. Rejects only if cancelled. */
   async reproduce(path: string, options: ReproduceOptions & VersionChoice = {}): Promise<Reproduction> {
-    const { failed, reproduce } = await import("../core/provenance/replay/reproduce");
+    const { failed, reproduce } = await import("../core/rebuild/reproduce");
     try {
       this.#provenance.options.checkTrust();
       const { recipe, contents } = await this.#recipeAt({ path, version: options.version });
@@ -144,7 +147,7 @@ export class ProvenanceApi {
     path: string,
     { version, inputs = false }: VersionChoice & { inputs?: boolean | undefined } = {},
   ): Promise<string> {
-    const { writeRecord } = await import("../core/provenance/replay/record-file");
+    const { writeRecord } = await import("../core/provenance/recipe/record-file");
     return writeRecord(this.#archive, recipeOf(this.#archive, await this.#require({ path, version })), { inputs });
   }
 
@@ -166,7 +169,7 @@ export class ProvenanceApi {
   }
 
   async #recipeAt(address: VersionAddress): Promise<{ recipe: Recipe; contents: Contents }> {
-    const { isRecordFile, readRecord } = await import("../core/provenance/replay/record-file");
+    const { isRecordFile, readRecord } = await import("../core/provenance/recipe/record-file");
     const archive = this.#archive;
     const file = resolve(archive.workspace, address.path);
     if (await isRecordFile(file)) return readRecord(archive, file);

@@ -1,5 +1,5 @@
+import { AssayError, codeOf } from "../base/errors";
 import type { RunResult } from "../core/agent/hooks";
-import { AssayError, codeOf } from "../core/errors";
 import type { TurnOutcome } from "../core/sessions/turn";
 
 /** A run failed: through its provider, its environment or a fault of Assay's. A cell's exception is no such failure. */

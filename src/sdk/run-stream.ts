@@ -1,7 +1,7 @@
+import { AssayError } from "../base/errors";
+import { abortable } from "../base/waiting";
 import type { RunResult } from "../core/agent/hooks";
-import { AssayError } from "../core/errors";
 import type { Turn, TurnOutcome } from "../core/sessions/turn";
-import { abortable } from "../core/waiting";
 import { resultOrThrow } from "./run-error";
 import { lastEvent, project, type StreamEvent } from "./stream-events";
 

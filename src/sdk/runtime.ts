@@ -1,5 +1,5 @@
+import { AssayError } from "../base/errors";
 import type { Core } from "../core/core";
-import { AssayError } from "../core/errors";
 import type { ContextProvider, TurnListener } from "../core/sessions/listeners";
 import type { Session } from "../core/sessions/session";
 import { readSnapshot, type SessionSnapshot } from "../core/sessions/snapshots";

@@ -6,8 +6,8 @@ import {
   restoreSnapshot,
   type SessionSnapshot,
 } from "../core/sessions/snapshots";
-import type { SessionSummary } from "../core/store/tables/sessions";
 import type { Store } from "../core/store/store";
+import type { SessionSummary } from "../protocol/conversation";
 import { checkOptions, sessionKeyOf, type SessionOption } from "./options";
 
 /** A message from another program. Any other field is kept as it is. */

@@ -1,5 +1,5 @@
 import type { RunResult } from "../core/agent/hooks";
-import type { AgentEvent } from "../core/events";
+import type { AgentEvent } from "../protocol/events";
 
 export const STREAM_EVENT_RUN_STARTED = "run.started";
 export const STREAM_EVENT_TEXT_DELTA = "text.delta";

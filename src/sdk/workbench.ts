@@ -1,41 +1,41 @@
+import { AssayError } from "../base/errors";
 import type { Agent } from "../core/agent/agent";
-import type { ApprovalAnswer, Approver } from "../core/agent/approvals";
-import type { AgentAddress, ApprovalMode } from "../core/agent/status";
+import type { Approver } from "../core/agent/approvals";
 import type { Config } from "../core/config/config";
 import { updateConfig } from "../core/config/update";
 import { Core, type CoreOptions, type Overrides } from "../core/core";
 import type { EnvironmentCatalog } from "../core/environments/catalog";
-import type { Language, Selection } from "../core/environments/environment";
-import { AssayError } from "../core/errors";
-import type { AssayEvent } from "../core/events";
 import type { Kernel } from "../core/kernels/kernel";
 import { sandboxAvailable } from "../core/kernels/sandbox/support";
 import type { ModelCatalog } from "../core/models/catalog";
-import type { ModelInfo, ModelSelector } from "../core/models/model";
 import type { Provenance } from "../core/provenance/provenance";
 import { COMMANDS, parseCommand } from "../core/sessions/commands";
-import { composeLetter, type Attachment } from "../core/sessions/letters";
+import { composeLetter } from "../core/sessions/letters";
 import { rewind } from "../core/sessions/rewind";
 import type { Session } from "../core/sessions/session";
 import type { Turn } from "../core/sessions/turn";
 import { viewOf } from "../core/sessions/view";
-import type { SessionSummary } from "../core/store/tables/sessions";
 import type { Store } from "../core/store/store";
-import type { ConversationView } from "../core/transcript/view";
 import type { Checkpoints } from "../core/variables/checkpoints";
+import type { AgentAddress } from "../protocol/agent";
+import type { ApprovalAnswer, ApprovalMode } from "../protocol/approval";
+import type { Attachment, ConversationView, SessionSummary } from "../protocol/conversation";
+import type { Language, Selection } from "../protocol/environment";
+import type { AssayEvent } from "../protocol/events";
+import type { ModelInfo, ModelSelector } from "../protocol/model";
 import { Assay } from "./assay";
 
 export { assayHome, defaultConfigPath } from "../core/config/home";
 export { loadConfig } from "../core/config/load";
 export { ConfigLoadError } from "../core/config/load-error";
 export { sameEnvironment } from "../core/environments/identity";
-export { isTooOld, OLDEST_PYTHON } from "../core/environments/oldest-python";
-export { AssayError, codeOf, messageOf } from "../core/errors";
-export { EDITOR_PROVIDER } from "../core/models/providers";
+export { isTooOld, OLDEST_PYTHON } from "../protocol/environment";
+export { AssayError, codeOf, messageOf } from "../base/errors";
+export { EDITOR_PROVIDER } from "../core/config/providers";
 export { TOUR_MODEL } from "../core/models/tour/tour";
-export { NO_USAGE } from "../core/models/usage";
+export { NO_USAGE } from "../protocol/usage";
 export { rootAgentId } from "../core/store/tables/sessions";
-export { abortable } from "../core/waiting";
+export { abortable } from "../base/waiting";
 
 export interface WorkbenchOptions extends Omit<CoreOptions, "approver"> {
   /** `interactive` announces each request as an event, and waits for `answer`. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { EnvironmentCatalog } from "../../src/core/environments/catalog";
-import type { Environment } from "../../src/core/environments/environment";
+import type { Environment } from "../../src/protocol/environment";
 import { startKernel } from "../support/kernel";
 
 /** What a cell prints in a new kernel on that environment. It must succeed. */

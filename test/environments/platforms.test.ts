@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import type { Environment } from "../../src/core/environments/environment";
 import { showCommands } from "../../src/core/environments/install";
+import type { Environment } from "../../src/protocol/environment";
 import * as facts from "../../src/core/environments/machine";
 import { environmentAt } from "../../src/core/environments/prefix";
 import { enter } from "../../src/core/environments/variables";

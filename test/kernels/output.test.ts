@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Output } from "../../src/core/kernels/execution";
+import type { Output } from "../../src/protocol/cell";
 import { eventually } from "../support/agents";
 import { startKernel } from "../support/kernel";
 import { describeOnEachPython, itOnPosix, lines } from "./pythons";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { stderrLog } from "../../src/base/log";
 import { Templates } from "../../src/core/kernels/launchers/template";
-import { stderrLog } from "../../src/core/log";
 import { activated, makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { startKernel } from "../support/kernel";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import type { z } from "zod";
+import { AssayError } from "../../src/base/errors";
 import { configSchema } from "../../src/core/config/config";
-import { AssayError } from "../../src/core/errors";
+import type { PresetSettings, ProviderSettings } from "../../src/core/config/models";
 import { ModelCatalog, type CatalogOptions } from "../../src/core/models/catalog";
 import type { Model, ModelEvent, ModelRequest, ToolSpec } from "../../src/core/models/model";
-import type { PresetSettings, ProviderSettings } from "../../src/core/models/settings";
 import { deltaEvent, ModelServer, type Script } from "../support/model-server";
 
 export const GREP: ToolSpec = { name: "grep", description: "Searches.", parameters: { type: "object" } };

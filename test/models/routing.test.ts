@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { ModelSelector } from "../../src/core/models/model";
+import type { ModelSelector } from "../../src/protocol/model";
 import { catalogOf, serve, talkTo } from "./connect";
 
 /** Gives each provider a server of its own, and says which of them was asked, for which model. */

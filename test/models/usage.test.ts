@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { ModelMessage } from "../../src/core/models/model";
-import { addUsage, NO_USAGE, storedUsage } from "../../src/core/models/usage";
+import { addUsage, NO_USAGE, storedUsage } from "../../src/protocol/usage";
 import { event, type ScriptedAnswer } from "../support/model-server";
 import { connect, streamOf } from "./connect";
 

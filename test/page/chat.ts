@@ -1,9 +1,8 @@
-import type { ChildStatus, PendingApproval } from "../../src/core/agent/status";
-import type { Cell } from "../../src/core/cells/cell";
-import type { AgentEvent } from "../../src/core/events";
-import type { Output } from "../../src/core/kernels/execution";
-import type { Entry } from "../../src/core/transcript/entry";
-import type { ConversationView } from "../../src/core/transcript/view";
+import type { ChildStatus } from "../../src/protocol/agent";
+import type { PendingApproval } from "../../src/protocol/approval";
+import type { Cell, Output } from "../../src/protocol/cell";
+import type { ConversationView, Entry } from "../../src/protocol/conversation";
+import type { AgentEvent } from "../../src/protocol/events";
 import type { ChatContext, HostMessage, PageMessage, SessionRow } from "../../src/webview/chat/protocol";
 import { openPage, type PageOptions } from "../support/page";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Page } from "playwright-core";
-import type { Entry } from "../../src/core/transcript/entry";
+import type { Entry } from "../../src/protocol/conversation";
 import { approval, cell, openChat, printed, question, reply, shown } from "./chat";
 
 describe("text from a model, a cell or a file name", () => {

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import type { AgentEvent } from "../../src/core/events";
-import type { Output } from "../../src/core/kernels/execution";
+import type { Output } from "../../src/protocol/cell";
+import type { AgentEvent } from "../../src/protocol/events";
 import { parseAnsi } from "../../src/webview/chat/outputs/ansi";
 import { appendOutput } from "../../src/webview/chat/outputs/live";
 import { INITIAL_STATE, reduce } from "../../src/webview/chat/reducer";

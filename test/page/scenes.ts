@@ -1,4 +1,4 @@
-import type { Entry } from "../../src/core/transcript/entry";
+import type { Entry } from "../../src/protocol/conversation";
 import { approval, cell, child, printed, question, reply, shown, usage, type Scene } from "./chat";
 import { realDisplays } from "./displays";
 

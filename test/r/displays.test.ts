@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import type { Display } from "../../src/core/kernels/execution";
+import type { Display } from "../../src/protocol/cell";
 import { startR } from "./kernel";
 
 function sizeOf({ data }: Display) {

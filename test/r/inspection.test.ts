@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { completionsAt, hoverAt, signatureAt } from "../../src/core/variables/completion";
-import { listContents, listVariables, type ValuePath } from "../../src/core/variables/inspection";
+import { listContents, listVariables } from "../../src/core/variables/inspection";
+import type { ValuePath } from "../../src/protocol/variables";
 import { r, startR } from "./kernel";
 
 /** Every way that looking at a value could run the user's code sets `touched`. */

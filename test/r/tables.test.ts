@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import type { Kernel } from "../../src/core/kernels/kernel";
-import type { WindowQuery } from "../../src/core/variables/table";
 import { readWindow, summarizeColumn } from "../../src/core/variables/table-reading";
+import type { WindowQuery } from "../../src/protocol/table";
 import { startR } from "./kernel";
 
 const FRAME = `d <- data.frame(

@@ -1,7 +1,7 @@
 // A table of the tests' own, which shows what a database has kept whatever the product's schema is.
-import { type Database, openDatabase } from "../../src/core/store/database/open";
+import { stderrLog } from "../../src/base/log";
+import { openDatabase, type Database } from "../../src/core/store/database/open";
 import type { Filesystem } from "../../src/core/store/location/filesystem";
-import { stderrLog } from "../../src/core/log";
 
 export interface Place {
   home: string;

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { AssayEvent } from "../../src/core/events";
+import type { AssayEvent } from "../../src/protocol/events";
 import type { WorkbenchOptions } from "../../src/sdk/workbench";
 import { internals } from "./built";
 import { temporaryFolder } from "./folders";

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { stderrLog } from "../../src/base/log";
 import { EnvironmentCatalog, type CatalogOptions } from "../../src/core/environments/catalog";
-import { stderrLog } from "../../src/core/log";
 import { temporaryFolder } from "./folders";
 import { SCIENCE, SCIENCE_PYTHON } from "./toolchain";
 

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { type Config, defaultConfig } from "../../src/core/config/config";
-import type { ExecuteRequest, Execution, Output } from "../../src/core/kernels/execution";
+import { stderrLog } from "../../src/base/log";
+import { defaultConfig, type Config } from "../../src/core/config/config";
+import type { ExecuteRequest, Execution } from "../../src/core/kernels/execution";
 import { KernelFactory, type StartOptions } from "../../src/core/kernels/factory";
-import type { Generation } from "../../src/core/kernels/generation";
 import type { Kernel } from "../../src/core/kernels/kernel";
-import { stderrLog } from "../../src/core/log";
 import { openMemoryDatabase } from "../../src/core/store/database/open";
 import { Store } from "../../src/core/store/store";
+import type { Output } from "../../src/protocol/cell";
+import type { Generation } from "../../src/protocol/generation";
 import { activated } from "./environments";
 import { temporaryFolder } from "./folders";
 import { SCIENCE_PYTHON } from "./toolchain";

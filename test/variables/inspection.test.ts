@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { listContents, listVariables, type ValuePath } from "../../src/core/variables/inspection";
+import { listContents, listVariables } from "../../src/core/variables/inspection";
+import type { ValuePath } from "../../src/protocol/variables";
 import { startKernel } from "../support/kernel";
 import { NEWEST_PYTHON, OLDEST_PYTHON } from "../support/toolchain";
 import { python } from "./python";

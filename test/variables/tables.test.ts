@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import type { Filter, FilterOperator, WindowQuery } from "../../src/core/variables/table";
 import { readWindow, summarizeColumn } from "../../src/core/variables/table-reading";
+import type { Filter, FilterOperator, WindowQuery } from "../../src/protocol/table";
 import { startKernel } from "../support/kernel";
 import { python } from "./python";
 

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import type { ApprovalDecision, PendingApproval } from "../../core/agent/status";
+import type { ApprovalDecision, PendingApproval } from "../../protocol/approval";
 import { Turnstile } from "../../sdk/command-line";
 import { oneLine, tell } from "../terminal";
 import type { Progress } from "./progress";

@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import type { ArtifactRef } from "../../core/cells/cell";
-import type { Output } from "../../core/kernels/execution";
+import type { ArtifactRef, Output } from "../../protocol/cell";
 
 const MAX_LINE_CHARS = 10_000;
 

@@ -1,7 +1,7 @@
-import type { ChildStatus } from "../../core/agent/status";
-import type { Cell } from "../../core/cells/cell";
-import type { AssayEvent } from "../../core/events";
-import type { Entry } from "../../core/transcript/entry";
+import type { ChildStatus } from "../../protocol/agent";
+import type { Cell } from "../../protocol/cell";
+import type { Entry } from "../../protocol/conversation";
+import type { AssayEvent } from "../../protocol/events";
 import { clip, counted } from "../../sdk/command-line";
 import { stopping } from "../stopping";
 import { harmless, oneLine, streamsAreShared, tell } from "../terminal";

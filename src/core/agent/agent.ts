@@ -1,12 +1,12 @@
+import type { AgentKey } from "../../protocol/agent";
+import type { Language } from "../../protocol/environment";
 import type { CellRun } from "../cells/cell-run";
 import { KernelSlot, type EnvironmentChoice } from "../cells/kernel-slot";
 import type { KernelOwner } from "../cells/launch";
 import type { Assignment } from "../delegation/assignment";
 import { Children } from "../delegation/children";
-import type { Language } from "../environments/environment";
 import type { Kernel } from "../kernels/kernel";
 import type { Services } from "../services";
-import type { AgentKey } from "../store/tables/transcript";
 import { Transcript } from "../transcript/transcript";
 import { BackgroundCells } from "./background";
 import { Inbox } from "./inbox";

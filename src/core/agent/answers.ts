@@ -1,10 +1,10 @@
+import { bulleted, clip, fenced } from "../../base/text";
+import type { CheckedNumber } from "../../protocol/conversation";
+import { textOf } from "../../protocol/message";
 import type { Submission } from "../cells/cell-run";
 import { OUTPUT_CHARACTERS, printedText } from "../cells/report";
 import type { CellTable } from "../store/tables/cells";
-import { bulleted, clip, fenced } from "../text";
 import { assistantView } from "../transcript/entries";
-import type { CheckedNumber } from "../transcript/entry";
-import { textOf } from "../transcript/message";
 import type { Agent } from "./agent";
 import { checkNumbers, type Evidence } from "./numbers";
 import type { Ending } from "./run";

@@ -1,15 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { abortable } from "../../base/waiting";
+import type { ApprovalAnswer, PendingApproval } from "../../protocol/approval";
 import type { Services } from "../services";
 import type { ToolEffect } from "../tools/tool";
-import { abortable } from "../waiting";
 import type { Agent } from "./agent";
-import type { ApprovalDecision, PendingApproval } from "./status";
-
-export interface ApprovalAnswer {
-  decision: ApprovalDecision;
-  /** The cell as the user edited it. */
-  code?: string;
-}
 
 /** Puts a request to a person or a program. The signal aborts when the answer is no longer wanted. */
 export interface Approver {

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { codeOf, messageOf } from "../errors";
+import { codeOf, messageOf } from "../../base/errors";
+import type { Entry } from "../../protocol/conversation";
 import { estimateTokens } from "../models/estimate";
 import type { ModelEvent, ModelMessage, Reply } from "../models/model";
 import { TOUR_MODEL } from "../models/tour/tour";
 import { assistantView } from "../transcript/entries";
-import type { Entry } from "../transcript/entry";
 import type { Transcript } from "../transcript/transcript";
 import type { Agent } from "./agent";
 import type { Briefing } from "./briefing";

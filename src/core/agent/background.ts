@@ -1,8 +1,8 @@
-import type { Cell } from "../cells/cell";
+import { AssayError, messageOf } from "../../base/errors";
+import type { Cell } from "../../protocol/cell";
 import { CellRun } from "../cells/cell-run";
 import { launch, targetOf } from "../cells/launch";
 import { printedText } from "../cells/report";
-import { AssayError, messageOf } from "../errors";
 import type { Agent } from "./agent";
 import { answerHostCall } from "./host/calls";
 import type { Run } from "./run";

@@ -1,7 +1,7 @@
-import type { Environment } from "../environments/environment";
+import { abortable } from "../../base/waiting";
+import type { Environment } from "../../protocol/environment";
 import type { ToolSpec } from "../models/model";
 import type { Tool } from "../tools/tool";
-import { abortable } from "../waiting";
 import type { Agent } from "./agent";
 import { FINALIZE_RESPONSE, RUN_CELL } from "./loop-tools";
 import { systemPrompt, type DescribedEnvironment } from "./prompt";

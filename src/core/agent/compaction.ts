@@ -1,10 +1,9 @@
-import { LANGUAGE_NAMES } from "../cells/kernel-news";
-import type { Language } from "../environments/environment";
-import { AssayError, codeOf } from "../errors";
+import { AssayError, codeOf } from "../../base/errors";
+import { clip } from "../../base/text";
+import { LANGUAGE_NAMES, type Language } from "../../protocol/environment";
+import { textOf, type Message } from "../../protocol/message";
 import { estimateTokens } from "../models/estimate";
 import type { MessageRow } from "../store/tables/transcript";
-import { clip } from "../text";
-import { textOf, type Message } from "../transcript/message";
 import { toolCallsOf } from "../transcript/model-history";
 import type { Agent } from "./agent";
 import type { Run } from "./run";

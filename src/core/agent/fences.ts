@@ -1,4 +1,4 @@
-import type { Language } from "../environments/environment";
+import type { Language } from "../../protocol/environment";
 
 export interface FencedCell {
   language: Language;

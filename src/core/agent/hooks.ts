@@ -1,10 +1,10 @@
-import { messageOf } from "../errors";
-import type { Log } from "../log";
-import type { Usage } from "../models/model";
-import type { Message } from "../transcript/message";
-import { abortable } from "../waiting";
-import type { CheckedNumber } from "../transcript/entry";
-import type { StopReason } from "./status";
+import { messageOf } from "../../base/errors";
+import type { Log } from "../../base/log";
+import { abortable } from "../../base/waiting";
+import type { StopReason } from "../../protocol/agent";
+import type { CheckedNumber } from "../../protocol/conversation";
+import type { Message } from "../../protocol/message";
+import type { Usage } from "../../protocol/usage";
 
 export interface RunResult {
   /** The answer in words; "" when there is none. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Message } from "../transcript/message";
+import type { Message } from "../../protocol/message";
 import type { Transcript } from "../transcript/transcript";
 
 /** A message to an agent, and how its author sees it. */

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { codeOf } from "../errors";
+import { codeOf } from "../../base/errors";
+import type { NoticeAction } from "../../protocol/conversation";
+import type { Message } from "../../protocol/message";
 import { TOUR_MODEL } from "../models/tour/tour";
 import { assistantView } from "../transcript/entries";
-import type { NoticeAction } from "../transcript/entry";
-import type { Message } from "../transcript/message";
 import type { Agent } from "./agent";
 import { checkAnswer, showSubmission } from "./answers";
 import { askModel, type Asked } from "./ask-model";

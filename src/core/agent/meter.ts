@@ -1,6 +1,5 @@
-import { AssayError } from "../errors";
-import type { Usage } from "../models/model";
-import { addUsage, NO_USAGE } from "../models/usage";
+import { AssayError } from "../../base/errors";
+import { addUsage, NO_USAGE, type Usage } from "../../protocol/usage";
 
 /** The tokens that a tree of agents may spend. */
 export interface Budget {

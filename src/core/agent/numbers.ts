@@ -1,4 +1,4 @@
-import type { CheckedNumber } from "../transcript/entry";
+import type { CheckedNumber } from "../../protocol/conversation";
 
 /** Code, links' targets, list numbering, headings' numbers, dates and times state no result. */
 const NOT_RESULTS = new RegExp(

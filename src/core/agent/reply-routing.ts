@@ -1,4 +1,5 @@
-import type { ModelInfo, ModelToolCall, Reply } from "../models/model";
+import type { ModelInfo } from "../../protocol/model";
+import type { ModelToolCall, Reply } from "../models/model";
 import { FenceScanner, type FencedCell } from "./fences";
 
 /** The one action of a reply. `content` is what the history keeps of its text. */

@@ -1,7 +1,7 @@
-import type { CellResult } from "../cells/cell";
+import { codeOf, messageOf } from "../../base/errors";
+import { fenced } from "../../base/text";
+import type { CellResult } from "../../protocol/cell";
 import { CellRun, type CellSource, type Submission } from "../cells/cell-run";
-import { codeOf, messageOf } from "../errors";
-import { fenced } from "../text";
 import type { Agent } from "./agent";
 import { answerHostCall } from "./host/calls";
 import type { Run } from "./run";

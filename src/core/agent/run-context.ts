@@ -1,4 +1,4 @@
-import { AssayError, messageOf } from "../errors";
+import { AssayError, messageOf } from "../../base/errors";
 
 /** The value of a run's `context` option, ready for a kernel. */
 export interface RunContext {

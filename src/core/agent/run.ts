@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { messageOf } from "../errors";
-import type { AgentEvent } from "../events";
-import type { Model } from "../models/model";
+import { messageOf } from "../../base/errors";
+import type { StopReason } from "../../protocol/agent";
+import type { CheckedNumber } from "../../protocol/conversation";
+import type { AgentEvent } from "../../protocol/events";
 import type { Submission } from "../cells/cell-run";
-import type { CheckedNumber } from "../transcript/entry";
+import type { Model } from "../models/model";
 import type { Transcript } from "../transcript/transcript";
 import type { Hooks } from "./hooks";
 import type { Meter } from "./meter";
-import type { StopReason } from "./status";
 
 /** How a run ended. */
 export interface Ending {

@@ -1,5 +1,5 @@
-import type { Environment } from "../environments/environment";
-import { messageOf } from "../errors";
+import { messageOf } from "../../base/errors";
+import type { Environment } from "../../protocol/environment";
 import type { Services } from "../services";
 import { readInstructions } from "../tools/instructions";
 import { surveyWorkspace } from "../tools/survey";

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { z } from "zod";
+import { messageOf } from "../../base/errors";
+import type { Entry } from "../../protocol/conversation";
+import type { Image } from "../../protocol/model";
 import type { Submission } from "../cells/cell-run";
-import { messageOf } from "../errors";
-import type { Image, ModelToolCall } from "../models/model";
+import type { ModelToolCall } from "../models/model";
 import { OutsideWorkspaceError, type Tool } from "../tools/tool";
-import type { Entry } from "../transcript/entry";
 import type { Agent } from "./agent";
 import type { FencedCell } from "./fences";
 import type { ToolCall, ToolEvent } from "./hooks";

@@ -1,7 +1,7 @@
+import type { Log } from "../../base/log";
 import type { Sandbox } from "../kernels/sandbox/sandbox";
-import type { Log } from "../log";
 import type { Settings } from "../services";
-import { type FileScope, fileTools } from "../tools/files";
+import { fileTools, type FileScope } from "../tools/files";
 import { McpServers } from "../tools/mcp/servers";
 import { Skills } from "../tools/skills";
 import type { Tool } from "../tools/tool";

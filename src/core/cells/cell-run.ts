@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { Environment, Language } from "../environments/environment";
-import { codeOf, messageOf } from "../errors";
-import type { Execution, HostCall, HostCallHandler, Output } from "../kernels/execution";
+import { codeOf, messageOf } from "../../base/errors";
+import type { Cell, CellResult, CellStatus, Output } from "../../protocol/cell";
+import type { Environment, Language } from "../../protocol/environment";
+import type { Execution, HostCall, HostCallHandler } from "../kernels/execution";
 import type { Kernel } from "../kernels/kernel";
 import type { Services } from "../services";
 import type { Transcript } from "../transcript/transcript";
-import type { Cell, CellResult, CellStatus } from "./cell";
 import { CellJournal } from "./journal";
 import { cellMessage, describeProgress } from "./report";
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
+import type { AgentKey } from "../../protocol/agent";
+import type { CellStatus } from "../../protocol/cell";
 import type { JournalTable, StoredAnswer } from "../store/tables/journal";
-import type { AgentKey } from "../store/tables/transcript";
-import type { CellStatus } from "./cell";
 
 /** One request of a cell: an answer that was paid for already, or else the place for the one it is about to pay for. */
 export type Claim = (

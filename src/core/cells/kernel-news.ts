@@ -1,11 +1,9 @@
-import type { Language } from "../environments/environment";
-import type { EndedReason, Generation } from "../kernels/generation";
+import { listed } from "../../base/text";
+import { LANGUAGE_NAMES, type Language } from "../../protocol/environment";
+import type { EndedReason, Generation } from "../../protocol/generation";
+import type { RestoreResult } from "../../protocol/variables";
 import type { CellTable } from "../store/tables/cells";
-import { listed } from "../text";
-import type { RestoreResult } from "../variables/checkpoints";
 import type { KernelTarget } from "./launch";
-
-export const LANGUAGE_NAMES: Record<Language, string> = { python: "Python", r: "R" };
 
 const ENDINGS: Record<EndedReason, string> = {
   closed: "was shut down",

@@ -1,13 +1,14 @@
-import type { Environment, Language, Selection } from "../environments/environment";
+import { AssayError, codeOf, messageOf } from "../../base/errors";
+import { listed } from "../../base/text";
+import { Turnstile } from "../../base/waiting";
+import type { Environment, Language, Selection } from "../../protocol/environment";
+import type { EndedReason } from "../../protocol/generation";
+import type { RestoreResult } from "../../protocol/variables";
 import { sameEnvironment } from "../environments/identity";
-import { AssayError, codeOf, messageOf } from "../errors";
-import type { EndedReason } from "../kernels/generation";
 import type { Kernel } from "../kernels/kernel";
-import { listed } from "../text";
 import { noteMessage } from "../transcript/transcript";
-import type { CheckpointChoice, Checkpoints, RestoreResult } from "../variables/checkpoints";
+import type { CheckpointChoice, Checkpoints } from "../variables/checkpoints";
 import { listVariables } from "../variables/inspection";
-import { Turnstile } from "../waiting";
 import { describeLoss, describeRestore, describeStay, describeSwitch } from "./kernel-news";
 import { launch, targetOf, type KernelOwner, type KernelTarget } from "./launch";
 

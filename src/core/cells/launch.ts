@@ -1,6 +1,6 @@
-import type { Environment, Language, Selection } from "../environments/environment";
-import { AssayError } from "../errors";
-import type { KernelRole } from "../kernels/generation";
+import { AssayError } from "../../base/errors";
+import type { Environment, Language, Selection } from "../../protocol/environment";
+import type { KernelRole } from "../../protocol/generation";
 import type { Kernel } from "../kernels/kernel";
 import type { Services } from "../services";
 import type { Transcript } from "../transcript/transcript";

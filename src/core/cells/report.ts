@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Display, Execution, Output } from "../kernels/execution";
-import type { Image } from "../models/model";
-import { clip, fenced, listed } from "../text";
-import type { Message } from "../transcript/message";
-import type { Cell } from "./cell";
+import { clip, fenced, listed } from "../../base/text";
+import type { Cell, Display, Output } from "../../protocol/cell";
+import type { Message } from "../../protocol/message";
+import type { Image } from "../../protocol/model";
+import type { Execution } from "../kernels/execution";
 
 export const OUTPUT_CHARACTERS = 12_000;
 const TRACEBACK_CHARACTERS = 4_000;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { launcherSchema } from "../kernels/launchers/settings";
-import { presetSchema, providerSchema } from "../models/settings";
+import { launcherSchema } from "./launchers";
+import { presetSchema, providerSchema } from "./models";
 
 const name = z.string().min(1);
 const strings = z.record(z.string(), z.string());

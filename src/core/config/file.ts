@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { decode, detectFormat, type TextFormat } from "../encoding";
-import { codeOf, messageOf } from "../errors";
+import { decode, detectFormat, type TextFormat } from "../../base/encoding";
+import { codeOf, messageOf } from "../../base/errors";
 import { ConfigLoadError } from "./load-error";
 
 const MAX_BYTES = 1024 * 1024;

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { expandTilde } from "../../base/paths";
 
 /** The folder of the config file and of every workspace's data. */
 export function assayHome(variables: NodeJS.ProcessEnv = process.env): string {
@@ -9,8 +10,4 @@ export function assayHome(variables: NodeJS.ProcessEnv = process.env): string {
 
 export function defaultConfigPath(variables: NodeJS.ProcessEnv = process.env): string {
   return join(assayHome(variables), "config.json");
-}
-
-export function expandTilde(path: string): string {
-  return /^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path;
 }

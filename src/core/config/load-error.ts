@@ -1,4 +1,4 @@
-import { AssayError } from "../errors";
+import { AssayError } from "../../base/errors";
 
 /** The config file cannot be read, or says something that Assay cannot use. */
 export class ConfigLoadError extends AssayError {

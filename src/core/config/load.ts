@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
+import { expandTilde } from "../../base/paths";
 import { readConfigFile } from "./file";
-import { defaultConfigPath, expandTilde } from "./home";
+import { defaultConfigPath } from "./home";
 import { ConfigLoadError } from "./load-error";
-import { type LoadedConfig, parseConfig } from "./parse";
+import { parseConfig, type LoadedConfig } from "./parse";
 
 /** Reads the named file, which must exist, or else the default one, which need not. */
 export async function loadConfig(

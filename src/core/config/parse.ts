@@ -1,8 +1,8 @@
 import { dirname, resolve } from "node:path";
 import type { Node } from "jsonc-parser";
-import { type Config, configSchema } from "./config";
-import { expandTilde } from "./home";
-import { canonicalKey, type FieldPath, formatPath, isSetting } from "./keys";
+import { expandTilde } from "../../base/paths";
+import { configSchema, type Config } from "./config";
+import { canonicalKey, formatPath, isSetting, type FieldPath } from "./keys";
 import { ConfigLoadError } from "./load-error";
 import { describeProblem, explainIssue, type Problem } from "./problems";
 import { lineAt, parseSyntax } from "./syntax";

@@ -1,13 +1,14 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { applyEdits, modify, type Node } from "jsonc-parser";
-import { encode, lineEnding } from "../encoding";
-import { AssayError, messageOf } from "../errors";
-import { replaceFile } from "../replace-file";
-import { Turnstile } from "../waiting";
+import { encode, lineEnding } from "../../base/encoding";
+import { AssayError, messageOf } from "../../base/errors";
+import { replaceFile } from "../../base/files";
+import { expandTilde } from "../../base/paths";
+import { Turnstile } from "../../base/waiting";
 import { readConfigFile } from "./file";
-import { defaultConfigPath, expandTilde } from "./home";
-import { canonicalKey, type FieldPath, formatPath } from "./keys";
+import { defaultConfigPath } from "./home";
+import { canonicalKey, formatPath, type FieldPath } from "./keys";
 import { findProblems } from "./parse";
 import { parseSyntax } from "./syntax";
 

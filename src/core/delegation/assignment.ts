@@ -1,8 +1,8 @@
+import { AssayError } from "../../base/errors";
+import type { Selection } from "../../protocol/environment";
+import type { GenerationOrigin } from "../../protocol/generation";
 import type { Agent } from "../agent/agent";
-import type { Selection } from "../environments/environment";
 import { sameEnvironment } from "../environments/identity";
-import { AssayError } from "../errors";
-import type { GenerationOrigin } from "../kernels/generation";
 import type { Kernel } from "../kernels/kernel";
 import type { SharedVariables } from "../variables/sharing";
 import type { JsonSchema, OutputCheck } from "./output-schema";

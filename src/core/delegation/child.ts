@@ -1,15 +1,15 @@
 import { randomBytes } from "node:crypto";
+import type { ChildResult, ChildStatus } from "../../protocol/agent";
+import type { Environment, Selection } from "../../protocol/environment";
+import { NO_USAGE } from "../../protocol/usage";
 import type { Applicant } from "../agent/admission";
 import { Agent } from "../agent/agent";
 import { commitLetter, plainLetter } from "../agent/inbox";
 import { converse } from "../agent/loop";
 import { Meter } from "../agent/meter";
 import { endingOf, explain, startRun, succeeded, type Ending, type Run } from "../agent/run";
-import type { ChildResult, ChildStatus } from "../agent/status";
 import type { EnvironmentChoice } from "../cells/kernel-slot";
-import type { Environment, Selection } from "../environments/environment";
 import type { Model } from "../models/model";
-import { NO_USAGE } from "../models/usage";
 import { Assignment, type Terms } from "./assignment";
 import { resultOf } from "./result";
 

@@ -1,9 +1,9 @@
+import { AssayError } from "../../base/errors";
+import type { ChildResult, ChildStatus } from "../../protocol/agent";
 import type { Agent } from "../agent/agent";
 import { plainLetter } from "../agent/inbox";
 import type { Budget } from "../agent/meter";
 import type { Run } from "../agent/run";
-import type { ChildResult, ChildStatus } from "../agent/status";
-import { AssayError } from "../errors";
 import type { Child, ChildSetup } from "./child";
 import { resultOf } from "./result";
 

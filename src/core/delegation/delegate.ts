@@ -1,11 +1,11 @@
+import { AssayError } from "../../base/errors";
+import type { ChildResult } from "../../protocol/agent";
+import type { Selection } from "../../protocol/environment";
 import type { CallSite } from "../agent/host/site";
-import type { ChildResult } from "../agent/status";
 import type { Claim } from "../cells/journal";
 import { expectLaunches } from "../cells/launch";
 import type { Config } from "../config/config";
-import type { Selection } from "../environments/environment";
 import { identityOf } from "../environments/identity";
-import { AssayError } from "../errors";
 import type { HostCall } from "../kernels/execution";
 import type { Model } from "../models/model";
 import { modelIdentity } from "../models/selector";

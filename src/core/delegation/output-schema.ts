@@ -1,5 +1,5 @@
 import type { ErrorObject, ValidateFunction } from "ajv";
-import { AssayError, messageOf } from "../errors";
+import { AssayError, messageOf } from "../../base/errors";
 
 const REASONS = 10;
 const OPTIONS = { strict: false, allErrors: true, validateFormats: false, logger: false } as const;

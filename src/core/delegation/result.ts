@@ -1,4 +1,4 @@
-import type { ChildResult, ChildStatus } from "../agent/status";
+import type { ChildResult, ChildStatus } from "../../protocol/agent";
 
 /** All that is known of a child that has given no result. */
 export function resultOf({ agentId, name, stopReason, error, usage, environmentName }: ChildStatus): ChildResult {

@@ -1,12 +1,13 @@
 import { join } from "node:path";
-import { AssayError } from "../errors";
+import { AssayError } from "../../base/errors";
+import type { Environment } from "../../protocol/environment";
 import { applyChanges } from "./changes";
 import { firstWhere, isFolder, isPresent } from "./disk";
-import type { ActivatedEnvironment, Confine, Environment } from "./environment";
+import type { ActivatedEnvironment, Confine } from "./environment";
 import { interpreterPlaces, normalizeNames, pathsOf, programFolders, splitList, type Variables } from "./machine";
 import { isCondaPrefix, isUsable, type Surroundings } from "./prefix";
 import type { ActivationScripts } from "./scripts";
-import { declaredVariables, enter, inheritable, type Secrets, workspaceVariables } from "./variables";
+import { declaredVariables, enter, inheritable, workspaceVariables, type Secrets } from "./variables";
 
 export interface ActivationOptions {
   signal?: AbortSignal;

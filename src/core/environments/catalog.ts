@@ -1,10 +1,11 @@
 import { rm } from "node:fs/promises";
 import { isAbsolute, join, resolve } from "node:path";
+import { AssayError, messageOf } from "../../base/errors";
+import type { Log } from "../../base/log";
+import { abortable } from "../../base/waiting";
+import { OLDEST_PYTHON, type Environment, type Selection } from "../../protocol/environment";
 import type { Config } from "../config/config";
-import { AssayError, messageOf } from "../errors";
-import type { Log } from "../log";
-import { abortable } from "../waiting";
-import { activate, type ActivationOptions, missingEnvironment, requireUsable } from "./activation";
+import { activate, missingEnvironment, requireUsable, type ActivationOptions } from "./activation";
 import {
   declaredAs,
   defaultPython,
@@ -15,11 +16,10 @@ import {
   workingAt,
 } from "./discovery";
 import { findProgram, isFolder, isPresent, pathsIn } from "./disk";
-import type { ActivatedEnvironment, Confine, Environment, Selection } from "./environment";
+import type { ActivatedEnvironment, Confine } from "./environment";
 import { installCommands, showCommands } from "./install";
-import { type Machine, thisMachine } from "./machine";
+import { thisMachine, type Machine } from "./machine";
 import { EnvironmentNames } from "./names";
-import { OLDEST_PYTHON } from "./oldest-python";
 import { readPackages } from "./packages";
 import { environmentAt, environmentsIn, isUsable, type Surroundings } from "./prefix";
 import { runProgram } from "./program";

@@ -1,14 +1,14 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
+import type { Environment, Language } from "../../protocol/environment";
 import { isProgram, namesIn, pathsIn, searchPath, textOf } from "./disk";
-import type { Environment, Language } from "./environment";
 import {
   declaredFolders,
   installerFolders,
-  type Machine,
   poetryFolder,
   programFile,
   pyenvFolder,
   splitList,
+  type Machine,
 } from "./machine";
 import { poetryEnvironmentsOf } from "./poetry";
 import { environmentAt, environmentsIn, isUsable, type Surroundings } from "./prefix";

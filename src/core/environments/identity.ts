@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import type { Environment } from "./environment";
+import type { Environment } from "../../protocol/environment";
 
 /** Whether kernels on the two would be alike. Names do not count, nor does the spelling of a path. */
 export function sameEnvironment(a: Environment | null, b: Environment | null): boolean {

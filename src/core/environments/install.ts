@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path";
-import { AssayError } from "../errors";
+import { AssayError } from "../../base/errors";
+import type { Environment } from "../../protocol/environment";
 import { findProgram, firstWhere, isPresent, isProgram, textOf } from "./disk";
-import type { Environment } from "./environment";
-import { type Machine, programFile } from "./machine";
+import { programFile, type Machine } from "./machine";
 import { readPackages } from "./packages";
 import { findPixi, pixiProjectOf } from "./pixi";
 import { poetryProjectOf } from "./poetry";

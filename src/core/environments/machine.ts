@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { posix, resolve, win32 } from "node:path";
-import type { Environment } from "./environment";
+import type { Environment } from "../../protocol/environment";
 
 export type Variables = Record<string, string>;
 

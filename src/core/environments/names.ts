@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { Environment } from "./environment";
+import type { Environment } from "../../protocol/environment";
 import { identityOf } from "./identity";
 
 /** Gives each environment one name that no other has, and that it keeps for as long as this process runs. */

@@ -1,8 +1,8 @@
 // What an environment holds, read from the records that installers leave. Nothing here runs a program.
 import { dirname, join } from "node:path";
+import type { Environment } from "../../protocol/environment";
 import { isFolder, namesIn, pathsIn, realPathOf, textOf } from "./disk";
-import type { Environment } from "./environment";
-import { type Machine, splitList, userLibrary, userSiteFolders } from "./machine";
+import { splitList, userLibrary, userSiteFolders, type Machine } from "./machine";
 import { isCondaPrefix, isVenv, venvSettings } from "./prefix";
 
 type Package = [name: string, version: string];

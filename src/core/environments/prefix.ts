@@ -1,8 +1,8 @@
 // Tells what is at a path from its files alone. Nothing here runs a program.
 import { basename, dirname, join } from "node:path";
+import type { Environment, EnvironmentKind, Language } from "../../protocol/environment";
 import { firstWhere, isFolder, isPresent, isProgram, namesIn, realPathOf, textOf } from "./disk";
-import type { Environment, EnvironmentKind, Language } from "./environment";
-import { declaredFolders, interpreterPlaces, type Machine, poetryFolder, programFile, pyenvFolder } from "./machine";
+import { declaredFolders, interpreterPlaces, poetryFolder, programFile, pyenvFolder, type Machine } from "./machine";
 import { pixiProjectOf } from "./pixi";
 import { behindShim } from "./pyenv";
 

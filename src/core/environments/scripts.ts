@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import { abortable } from "../waiting";
-import { type Captured, capturePixi, captureScripts } from "./capture";
-import { type Changes, changesBetween, changesSchema, isStorable, SHELL_VARIABLES } from "./changes";
+import { abortable } from "../../base/waiting";
+import type { Environment } from "../../protocol/environment";
+import { capturePixi, captureScripts, type Captured } from "./capture";
+import { changesBetween, changesSchema, isStorable, SHELL_VARIABLES, type Changes } from "./changes";
 import { pathsIn, stampOf, textOf } from "./disk";
-import type { Confine, Environment } from "./environment";
+import type { Confine } from "./environment";
 import type { Machine, Variables } from "./machine";
 import { findPixi, pixiProjectOf } from "./pixi";
 import type { ProgramOptions } from "./program";

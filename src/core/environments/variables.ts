@@ -1,10 +1,10 @@
 // The variables that a kernel starts with, as far as they follow from files and need no program to be run.
 import { join } from "node:path";
 import { z } from "zod";
-import { MODEL_KEY_NAMES } from "../models/providers";
+import type { Environment } from "../../protocol/environment";
+import { MODEL_KEY_NAMES } from "../config/providers";
 import { bytesOf, jsonOf, pathsIn } from "./disk";
-import type { Environment } from "./environment";
-import { type Machine, normalizeNames, pathsOf, programFolders, splitList, type Variables } from "./machine";
+import { normalizeNames, pathsOf, programFolders, splitList, type Machine, type Variables } from "./machine";
 import { isCondaPrefix, isVenv } from "./prefix";
 
 /** What no kernel may see: the variables that the config takes keys from, and the keys themselves under any name. */

@@ -1,6 +1,6 @@
-import { AssayError, messageOf } from "../errors";
+import { AssayError, messageOf } from "../../base/errors";
 import { describeExit } from "./causes";
-import { encodeFrame, type Frame, FrameReader } from "./frames";
+import { encodeFrame, FrameReader, type Frame } from "./frames";
 import { Heartbeat } from "./heartbeat";
 import type { Launch } from "./launchers/launcher";
 import { exitedSchema, type WorkerExit } from "./messages";

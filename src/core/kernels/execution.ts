@@ -1,22 +1,4 @@
-/** One thing that a cell showed, in each form that it has. Binary forms are base64 and JSON forms are JSON text. */
-export interface Display {
-  /** By MIME type. `text/plain` is always there. */
-  data: Record<string, string>;
-  /** For a picture too large to send to a model, a reduced PNG in base64. */
-  reduced?: string;
-}
-
-export type Output =
-  | { type: "stream"; name: "stdout" | "stderr"; text: string }
-  | { type: "display"; display: Display }
-  /** The value of a trailing expression, where it has no richer form than its repr. */
-  | { type: "value"; text: string };
-
-export interface CellError {
-  name: string;
-  message: string;
-  traceback: string;
-}
+import type { CellError, Display, Output } from "../../protocol/cell";
 
 /** What running a cell gave. Every text is bounded: past the limit, its head and tail are kept with a count. */
 export interface Execution {

@@ -1,10 +1,11 @@
+import { AssayError, messageOf } from "../../base/errors";
+import type { Log } from "../../base/log";
+import type { Environment } from "../../protocol/environment";
+import type { EndedReason, Generation, KernelRole } from "../../protocol/generation";
 import type { Config } from "../config/config";
-import type { ActivatedEnvironment, Environment } from "../environments/environment";
-import { AssayError, messageOf } from "../errors";
-import type { Log } from "../log";
+import type { ActivatedEnvironment } from "../environments/environment";
 import type { GenerationTable } from "../store/tables/generations";
 import { Connection } from "./connection";
-import type { EndedReason, Generation, KernelRole } from "./generation";
 import { shakeHands } from "./handshake";
 import { Kernel } from "./kernel";
 import type { Launch, LaunchRequest } from "./launchers/launcher";

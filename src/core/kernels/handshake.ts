@@ -1,12 +1,12 @@
 import type { z } from "zod";
+import { AssayError, codeOf, messageOf } from "../../base/errors";
+import { abortable } from "../../base/waiting";
+import { OLDEST_PYTHON } from "../../protocol/environment";
 import type { ActivatedEnvironment } from "../environments/environment";
-import { OLDEST_PYTHON } from "../environments/oldest-python";
-import { AssayError, codeOf, messageOf } from "../errors";
-import { abortable } from "../waiting";
 import { bootstrapPayload } from "./bootstrap";
 import type { Connection } from "./connection";
 import type { Launch } from "./launchers/launcher";
-import { outputSchema, reportSchema, type Spawned, spawnedSchema } from "./messages";
+import { outputSchema, reportSchema, spawnedSchema, type Spawned } from "./messages";
 
 const START_TIMEOUT_MS = 120_000;
 const QUOTED_CHARACTERS = 2_000;

@@ -1,8 +1,8 @@
-import { AssayError, codeOf, messageOf } from "../errors";
-import { abortable, Turnstile } from "../waiting";
+import { AssayError, codeOf, messageOf } from "../../base/errors";
+import { abortable, Turnstile } from "../../base/waiting";
+import type { EndedReason, Generation } from "../../protocol/generation";
 import type { Connection } from "./connection";
 import type { ExecuteRequest, Execution } from "./execution";
-import type { EndedReason, Generation } from "./generation";
 import type { Launch } from "./launchers/launcher";
 import { outcomeSchema, outputSchema, type Spawned } from "./messages";
 import { OutputBetweenCells } from "./output/between-cells";

@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
-import { abortable } from "../waiting";
+import { abortable } from "../../base/waiting";
 import type { Connection } from "./connection";
 import type { ExecuteRequest, Execution } from "./execution";
-import { displaySchema, type Outcome, outcomeSchema, outputSchema, spilledSchema } from "./messages";
+import { displaySchema, outcomeSchema, outputSchema, spilledSchema, type Outcome } from "./messages";
 import { OutputCollector } from "./output/collector";
 
 /** The host's side of one cell while it runs: it takes the output and answers the calls. */

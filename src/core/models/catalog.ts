@@ -1,18 +1,19 @@
+import { AssayError, messageOf } from "../../base/errors";
+import type { Log } from "../../base/log";
+import { abortable } from "../../base/waiting";
+import type { ModelInfo, ModelSelector } from "../../protocol/model";
 import type { Config } from "../config/config";
-import { AssayError, messageOf } from "../errors";
-import type { Log } from "../log";
-import { abortable } from "../waiting";
+import type { PresetSettings } from "../config/models";
+import { BUILT_IN_PROVIDERS, DEFAULT_CONTEXT_WINDOW_TOKENS } from "../config/providers";
 import { CompatibleModel } from "./compatible/compatible-model";
 import { listModels, type ListedModel } from "./compatible/listing";
 import type { QuirkStore } from "./compatible/quirks";
 import { Transport } from "./compatible/transport";
 import { endpointOf, type Endpoint, type Secrets } from "./endpoint";
 import { HostedModel, type HostedModelInfo, type HostedProvider } from "./hosted";
-import type { Model, ModelInfo, ModelSelector } from "./model";
-import { BUILT_IN_PROVIDERS, DEFAULT_CONTEXT_WINDOW_TOKENS } from "./providers";
+import type { Model } from "./model";
 import { namesMaker, route, type Route } from "./routing";
-import type { PresetSettings } from "./settings";
-import { TOUR_MODEL, tour } from "./tour/tour";
+import { tour, TOUR_MODEL } from "./tour/tour";
 
 export type { ListedModel };
 

@@ -1,6 +1,6 @@
-import { AssayError } from "../errors";
-import { BUILT_IN_PROVIDERS, type BuiltInProvider } from "./providers";
-import type { ProviderSettings } from "./settings";
+import { AssayError } from "../../base/errors";
+import type { ProviderSettings } from "../config/models";
+import { BUILT_IN_PROVIDERS, type BuiltInProvider } from "../config/providers";
 
 const REMOTE_TIMEOUT_SECONDS = 300;
 /** A local server may load the model and read a long prompt on a CPU before it says anything. */

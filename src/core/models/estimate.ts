@@ -1,5 +1,5 @@
-import type { ModelMessage, ModelRequest, Reply, ToolSpec, Usage } from "./model";
-import { NO_USAGE } from "./usage";
+import { NO_USAGE, type Usage } from "../../protocol/usage";
+import type { ModelMessage, ModelRequest, Reply, ToolSpec } from "./model";
 
 const BYTES_PER_TOKEN = 4;
 const TOKENS_PER_MESSAGE = 4;

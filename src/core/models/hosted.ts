@@ -1,8 +1,9 @@
-import { AssayError, messageOf } from "../errors";
-import { abortable } from "../waiting";
+import { AssayError, messageOf } from "../../base/errors";
+import { abortable } from "../../base/waiting";
+import type { ModelInfo } from "../../protocol/model";
 import { usageOf } from "./estimate";
 import { uniqueCallIds, withoutImages, withoutToolCalls } from "./history";
-import type { Model, ModelInfo, ModelMessage, ModelRequest, ModelToolCall, Reply, ToolSpec } from "./model";
+import type { Model, ModelMessage, ModelRequest, ModelToolCall, Reply, ToolSpec } from "./model";
 import { isContextOverflow } from "./overflow";
 import { ThinkTags, type Delta } from "./think-tags";
 

@@ -1,24 +1,5 @@
-export interface Usage {
-  promptTokens: number;
-  completionTokens: number;
-  totalTokens: number;
-  /** The part of the total that providers reported. */
-  providerTokens: number;
-  /** The part of the total that Assay estimated. */
-  estimatedTokens: number;
-  /** The part of `promptTokens` that was read from the provider's cache. */
-  cachedTokens: number;
-  /** The part of `completionTokens` that the provider reported as reasoning. */
-  reasoningTokens: number;
-  /** An estimate in US dollars. Null when the price of any part is unknown. */
-  costUsd: number | null;
-}
-
-export interface Image {
-  mimeType: string;
-  /** Base64. */
-  data: string;
-}
+import type { Image, ModelInfo, ProviderData } from "../../protocol/model";
+import type { Usage } from "../../protocol/usage";
 
 export interface ToolSpec {
   name: string;
@@ -33,12 +14,6 @@ export interface ModelToolCall {
   name: string;
   /** As the model wrote them: not always valid JSON. */
   arguments: string;
-}
-
-/** Fields of a reply that its provider wants back unchanged, and that no other provider may see. */
-export interface ProviderData {
-  provider: string;
-  fields: Record<string, unknown>;
 }
 
 export type ModelMessage =
@@ -75,21 +50,6 @@ export interface Reply {
   providerData?: ProviderData;
 }
 
-export interface ModelInfo {
-  /** As the user wrote it. */
-  model: string;
-  modelPreset: string | null;
-  provider: string;
-  /** Where the data goes, for people: a host name, "this machine". */
-  destination: string;
-  contextWindowTokens: number;
-  /** Whether its replies have a `costUsd`. */
-  priced: boolean;
-  cells: "fence" | "tool";
-  /** Whatever else shapes an answer, such as the temperature. */
-  parameters: Record<string, unknown>;
-}
-
 export interface Model {
   /** The context window and `priced` are provisional until `prepare` has resolved, and may change with a reply. */
   readonly info: ModelInfo;
@@ -100,10 +60,4 @@ export interface Model {
    * The code is `model.context-overflow` when the prompt did not fit.
    */
   reply(request: ModelRequest): Promise<Reply>;
-}
-
-/** At most one of the two. With neither, the default is meant. */
-export interface ModelSelector {
-  model?: string;
-  modelPreset?: string;
 }

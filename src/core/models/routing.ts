@@ -1,5 +1,5 @@
-import { AssayError } from "../errors";
-import { BUILT_IN_PROVIDERS, EDITOR_PROVIDER } from "./providers";
+import { AssayError } from "../../base/errors";
+import { BUILT_IN_PROVIDERS, EDITOR_PROVIDER } from "../config/providers";
 
 export interface Route {
   provider: string;

@@ -1,5 +1,5 @@
+import type { ModelInfo, ModelSelector } from "../../protocol/model";
 import type { Config } from "../config/config";
-import type { ModelInfo, ModelSelector } from "./model";
 
 /** Where one word may name either, a preset's name wins. */
 export function selectorFor(name: string, { modelPresets }: Config): ModelSelector {

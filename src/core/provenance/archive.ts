@@ -1,14 +1,14 @@
 import { join, resolve } from "node:path";
-import { messageOf } from "../errors";
-import type { Log } from "../log";
+import { messageOf } from "../../base/errors";
+import type { Log } from "../../base/log";
+import type { ContentState } from "../../protocol/artifact";
 import type { Store } from "../store/store";
-import type { ContentState } from "./artifact";
+import { OriginalTable } from "../store/tables/originals";
+import { SnapshotTable } from "../store/tables/snapshots";
+import { TraceTable } from "../store/tables/traces";
+import { VersionTable } from "../store/tables/versions";
 import { Disk, type Fingerprint } from "./disk";
 import { MAX_HASHED_INPUT_BYTES, MAX_STORED_BYTES } from "./limits";
-import { OriginalTable } from "./tables/originals";
-import { SnapshotTable } from "./tables/snapshots";
-import { TraceTable } from "./tables/traces";
-import { VersionTable } from "./tables/versions";
 
 export type KeptFile = Fingerprint & { sha256: string; content: ContentState };
 

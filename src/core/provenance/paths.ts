@@ -1,9 +1,9 @@
 // A label names a file in a record: relative to the workspace with forward slashes, or absolute outside it.
 import { realpathSync } from "node:fs";
 import { realpath } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { AssayError } from "../errors";
-import { contains } from "../tools/files/confinement";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { AssayError } from "../../base/errors";
+import { contains, isInside } from "../../base/paths";
 
 /** What holds no data: folders by their name, and environments by a file in them. */
 export const SKIPPED = {
@@ -15,16 +15,6 @@ export function labelOf(workspace: string, path: string): string {
   const absolute = resolve(workspace, path);
   const real = contains(workspace, absolute) ? absolute : throughLinks(absolute);
   return contains(workspace, real) ? relative(workspace, real).split(sep).join("/") : absolute;
-}
-
-/** A label may come from a kernel on another platform, or from a record that someone else wrote. */
-export function isInside(label: string): boolean {
-  const escapes = sep === "/" ? /^\/|^[a-z]:[\\/]|(^|\/)\.\.(\/|$)|\0/i : /^[\\/]|:|(^|[\\/])\.\.([\\/]|$)|\0/;
-  return label !== "" && !escapes.test(label);
-}
-
-export function isLabel(text: string): boolean {
-  return isInside(text) || isAbsolute(text);
 }
 
 /** Where Assay itself may write a label: no link on the way may lead out of `root`. */

@@ -1,14 +1,15 @@
-import type { ArtifactRef, Cell } from "../cells/cell";
+import { AssayError } from "../../base/errors";
+import type { Log } from "../../base/log";
+import { toRef } from "../../protocol/artifact";
+import type { ArtifactRef, Cell } from "../../protocol/cell";
+import type { Emit } from "../../protocol/events";
 import type { EnvironmentCatalog } from "../environments/catalog";
-import { AssayError } from "../errors";
-import type { Emit } from "../events";
 import type { KernelFactory } from "../kernels/factory";
 import type { Kernel } from "../kernels/kernel";
-import type { Log } from "../log";
 import { filesystemOf } from "../store/location/filesystem";
 import type { Store } from "../store/store";
+import type { VersionRow } from "../store/tables/versions";
 import { Archive } from "./archive";
-import { toRef } from "./artifact";
 import { Capture, type KernelState } from "./capture/capture";
 import { EnvironmentTracker } from "./capture/environment";
 import { register } from "./capture/registration";
@@ -18,7 +19,6 @@ import { labelOf } from "./paths";
 import { restoreVersion, undoCell } from "./restoring";
 import { forgetSession } from "./retention";
 import { sliceOfVariable } from "./slice";
-import type { VersionRow } from "./tables/versions";
 
 export type { Capture };
 

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { ArtifactEnvironment, ArtifactSummary, FileChange, ProvenanceRecord } from "../../protocol/artifact";
+import type { Input } from "../store/schema/trace";
+import { toVersion, type VersionRow } from "../store/tables/versions";
 import type { Archive } from "./archive";
-import type { ArtifactEnvironment, ArtifactSummary, FileChange, ProvenanceRecord } from "./artifact";
 import type { Fingerprint } from "./disk";
 import { MAX_STORED_BYTES } from "./limits";
 import { labelOf } from "./paths";
 import { sliceOf } from "./slice";
-import { toVersion, type VersionRow } from "./tables/versions";
-import type { Input } from "./trace";
 
 const CELLS_PER_TURN = 20;
 

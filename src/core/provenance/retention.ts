@@ -1,25 +1,12 @@
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
+import type { FreeOptions, FreeResult } from "../../protocol/artifact";
 import type { Archive } from "./archive";
 import { sliceOf } from "./slice";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** A cell in another process may have stored a content this recently, and not yet have written its row. */
 const GRACE_MS = 60_000;
-
-export interface FreeOptions {
-  /** How many of each file's newest versions keep their content. The default is 1. */
-  keep?: number | undefined;
-  /** What is newer than this is left alone. The default is 0. */
-  olderThanDays?: number | undefined;
-  /** Also frees the copies that Undo would bring back. */
-  undo?: boolean | undefined;
-}
-
-export interface FreeResult {
-  versions: number;
-  bytes: number;
-}
 
 /** Frees the contents of old versions. Their records stay. */
 export async function freeVersions(archive: Archive, options: FreeOptions): Promise<FreeResult> {

@@ -1,6 +1,6 @@
+import type { AgentKey } from "../../protocol/agent";
+import { withoutRuntimeContext } from "../../protocol/message";
 import type { Store } from "../store/store";
-import type { AgentKey } from "../store/tables/transcript";
-import { withoutRuntimeContext } from "../transcript/message";
 
 export const LIVE_MESSAGES = 2_000;
 

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { messageOf } from "../../base/errors";
+import { bulleted, code } from "../../base/text";
+import { LANGUAGE_NAMES } from "../../protocol/environment";
+import { withBlocks, type ContextBlock } from "../../protocol/message";
 import { compact } from "../agent/compaction";
 import { report, type Ending, type Run } from "../agent/run";
-import { LANGUAGE_NAMES } from "../cells/kernel-news";
 import { sameEnvironment } from "../environments/identity";
-import { messageOf } from "../errors";
 import { selectorFor } from "../models/selector";
-import { bulleted, code } from "../text";
-import { withBlocks, type ContextBlock } from "../transcript/message";
 import { clearSession } from "./clearing";
 import type { Session } from "./session";
 

@@ -1,9 +1,10 @@
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
+import { AssayError, messageOf } from "../../base/errors";
+import { fenced } from "../../base/text";
+import type { Attachment } from "../../protocol/conversation";
+import type { Image } from "../../protocol/model";
 import type { Letter } from "../agent/inbox";
-import { AssayError, messageOf } from "../errors";
-import type { Image } from "../models/model";
-import { fenced } from "../text";
 
 const MAX_IMAGE_BYTES = 20 * 1024 * 1024;
 const SIGNATURES: [RegExp, string][] = [
@@ -12,19 +13,6 @@ const SIGNATURES: [RegExp, string][] = [
   [/^GIF8/, "image/gif"],
   [/^RIFF.{4}WEBP/s, "image/webp"],
 ];
-
-/** Something that goes with a message. Only an image and a selection go whole; the rest goes by name. */
-export interface Attachment {
-  kind: "file" | "image" | "variable" | "selection";
-  /** A workspace path, a variable's name, or `file.py:3-9`. */
-  label: string;
-  /** Such as a type or a size. */
-  detail?: string;
-  /** Where a file or an image is. An image may be a `data:` URL. */
-  path?: string;
-  /** The text of a selection. */
-  text?: string;
-}
 
 export async function composeLetter(text: string, attachments: Attachment[], workspace: string): Promise<Letter> {
   const pictured = attachments.filter(({ kind }) => kind === "image");

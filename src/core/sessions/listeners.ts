@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { messageOf } from "../errors";
-import type { Log } from "../log";
-import { withBlocks, type ContextBlock, type Message } from "../transcript/message";
-import { abortable } from "../waiting";
+import { messageOf } from "../../base/errors";
+import type { Log } from "../../base/log";
+import { abortable } from "../../base/waiting";
+import { withBlocks, type ContextBlock, type Message } from "../../protocol/message";
 
 /** A turn, as context providers and listeners see it. */
 export interface TurnRequest {

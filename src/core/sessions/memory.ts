@@ -1,6 +1,6 @@
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../errors";
+import { codeOf } from "../../base/errors";
 import { storeError } from "../store/database/open";
 
 /** What the model is told in every session of a workspace. It is a file, so that any editor can change it. */

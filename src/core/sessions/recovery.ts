@@ -1,8 +1,8 @@
-import type { Cell } from "../cells/cell";
+import type { Cell } from "../../protocol/cell";
+import type { Emit } from "../../protocol/events";
 import { cellMessage } from "../cells/report";
-import type { Emit } from "../events";
-import { rootAgentId } from "../store/tables/sessions";
 import type { Store } from "../store/store";
+import { rootAgentId } from "../store/tables/sessions";
 import { toolCallsOf, UNANSWERED_CALL } from "../transcript/model-history";
 import { noteMessage, Transcript } from "../transcript/transcript";
 

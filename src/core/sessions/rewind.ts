@@ -1,8 +1,8 @@
+import { AssayError } from "../../base/errors";
+import { textOf, withoutRuntimeContext } from "../../protocol/message";
 import type { Agent } from "../agent/agent";
 import { describeVariables } from "../agent/compaction";
 import type { Letter } from "../agent/inbox";
-import { AssayError } from "../errors";
-import { textOf, withoutRuntimeContext } from "../transcript/message";
 import { noteMessage } from "../transcript/transcript";
 import { archive } from "./archive";
 

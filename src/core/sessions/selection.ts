@@ -1,12 +1,12 @@
+import { messageOf } from "../../base/errors";
+import type { Log } from "../../base/log";
+import { abortable } from "../../base/waiting";
+import type { Environment, Selection } from "../../protocol/environment";
 import type { EnvironmentChoice } from "../cells/kernel-slot";
 import type { EnvironmentCatalog } from "../environments/catalog";
-import type { Environment, Selection } from "../environments/environment";
-import { messageOf } from "../errors";
-import type { Log } from "../log";
 import type { Services } from "../services";
 import { rootAgentId } from "../store/tables/sessions";
 import type { SettingTable } from "../store/tables/settings";
-import { abortable } from "../waiting";
 
 export const NO_CHOICE: Selection = { python: null, r: null };
 

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { AssayError } from "../../base/errors";
+import type { AgentKey } from "../../protocol/agent";
+import { ROLES, textOf, withoutRuntimeContext, type Message } from "../../protocol/message";
 import { toJsonText } from "../agent/run-context";
-import { AssayError } from "../errors";
-import { rootAgentId } from "../store/tables/sessions";
 import type { Store } from "../store/store";
-import type { AgentKey } from "../store/tables/transcript";
-import { ROLES, textOf, withoutRuntimeContext, type Message } from "../transcript/message";
+import { rootAgentId } from "../store/tables/sessions";
 import { trim } from "./archive";
 
 const TITLE_CHARACTERS = 80;

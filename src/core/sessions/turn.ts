@@ -1,10 +1,10 @@
+import { withoutRuntimeContext, type Message } from "../../protocol/message";
+import type { ModelInfo, ModelSelector } from "../../protocol/model";
 import { Hooks, type Hook, type RunResult } from "../agent/hooks";
 import { commitLetter, type Letter } from "../agent/inbox";
 import { announce, conclude, converse } from "../agent/loop";
 import { endingOf, explain, report, startRun, type Ending, type Run, type RunSetup } from "../agent/run";
 import type { RunContext } from "../agent/run-context";
-import type { ModelInfo, ModelSelector } from "../models/model";
-import { withoutRuntimeContext, type Message } from "../transcript/message";
 import { trim } from "./archive";
 import { parseCommand, runCommand } from "./commands";
 import type { TurnListeners, TurnRequest } from "./listeners";

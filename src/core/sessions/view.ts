@@ -1,7 +1,7 @@
-import { AssayError } from "../errors";
-import { NO_USAGE } from "../models/usage";
+import { AssayError } from "../../base/errors";
+import type { ConversationView } from "../../protocol/conversation";
+import { NO_USAGE } from "../../protocol/usage";
 import { Transcript } from "../transcript/transcript";
-import type { ConversationView } from "../transcript/view";
 import type { Session } from "./session";
 
 /** The conversation of the session's root or of one of its children, live or ended. */

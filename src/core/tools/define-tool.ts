@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AssayError } from "../errors";
+import { AssayError } from "../../base/errors";
 import type { PreparedCall, Tool, ToolEffect } from "./tool";
 
 /** A tool whose one schema both describes and checks its arguments. */

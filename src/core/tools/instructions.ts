@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from "../errors";
+import { codeOf, messageOf } from "../../base/errors";
 import { Confinement } from "./files/confinement";
 import { readDocument } from "./files/document";
 

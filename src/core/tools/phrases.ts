@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from "../errors";
+import { codeOf, messageOf } from "../../base/errors";
 
 export function formatBytes(bytes: number): string {
   const units = ["B", "kB", "MB", "GB", "TB"];

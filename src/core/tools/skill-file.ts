@@ -1,6 +1,6 @@
 import { parse } from "yaml";
 import { z } from "zod";
-import { messageOf } from "../errors";
+import { messageOf } from "../../base/errors";
 import { clip } from "./phrases";
 
 const MAX_DESCRIPTION_CHARS = 1024;

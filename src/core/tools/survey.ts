@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { abortable } from "../waiting";
+import { abortable } from "../../base/waiting";
 import { Confinement } from "./files/confinement";
-import { type Entry, sizeOf, Walk } from "./files/walk";
+import { sizeOf, Walk, type Entry } from "./files/walk";
 import { counted, formatBytes, showName } from "./phrases";
 
 const DATA_FILE =

@@ -1,4 +1,6 @@
-import type { Image, ToolSpec } from "../models/model";
+import type { ProposedEdit } from "../../protocol/approval";
+import type { Image } from "../../protocol/model";
+import type { ToolSpec } from "../models/model";
 
 /**
  * What a tool can do decides when it needs approval: `read` never does, `write` does in `ask` mode, and `external`
@@ -14,15 +16,8 @@ export interface Tool extends ToolSpec {
 
 export interface PreparedCall {
   /** Shown as a diff before approval. */
-  change?: FileChange;
+  change?: ProposedEdit;
   run(signal: AbortSignal): Promise<ToolResult>;
-}
-
-export interface FileChange {
-  path: string;
-  /** Null for a new file. */
-  before: string | null;
-  after: string;
 }
 
 export interface ToolResult {

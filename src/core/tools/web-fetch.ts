@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AssayError } from "../errors";
+import { AssayError } from "../../base/errors";
 import { defineTool } from "./define-tool";
 import { formatBytes, innermostMessage } from "./phrases";
 import type { Tool, ToolResult } from "./tool";

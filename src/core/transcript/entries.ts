@@ -1,7 +1,7 @@
+import type { Entry } from "../../protocol/conversation";
+import { textOf, withoutRuntimeContext, type Message } from "../../protocol/message";
 import type { CellTable } from "../store/tables/cells";
 import type { TranscriptRow } from "../store/tables/transcript";
-import type { Entry } from "./entry";
-import { textOf, withoutRuntimeContext, type Message } from "./message";
 
 /** How a stored row is shown, if it is. */
 export function entryOf({ entryId: id, message, view }: Omit<TranscriptRow, "seq">, cells: CellTable): Entry | null {

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { Image, ModelMessage, ModelToolCall } from "../models/model";
-import { textOf, type Message } from "./message";
+import { textOf, type Message } from "../../protocol/message";
+import type { Image } from "../../protocol/model";
+import type { ModelMessage, ModelToolCall } from "../models/model";
 
 /** Older pictures stay in the transcript, but are not paid for again at every turn. */
 const MESSAGES_WITH_IMAGES = 6;

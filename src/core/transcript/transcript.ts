@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { AgentEvent, Emit } from "../events";
+import type { AgentKey } from "../../protocol/agent";
+import type { Entry, NoticeAction, NoticeLevel } from "../../protocol/conversation";
+import type { AgentEvent, Emit } from "../../protocol/events";
+import type { Message } from "../../protocol/message";
 import type { ModelMessage } from "../models/model";
 import type { Store } from "../store/store";
-import type { AgentKey, View } from "../store/tables/transcript";
+import type { View } from "../store/tables/transcript";
 import { entryOf } from "./entries";
-import type { Entry, NoticeAction, NoticeLevel } from "./entry";
-import type { Message } from "./message";
 import { toModelHistory } from "./model-history";
 
 export interface Addition {

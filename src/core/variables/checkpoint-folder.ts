@@ -1,7 +1,7 @@
 import { createHash, subtle } from "node:crypto";
 import { type FileHandle, mkdir, open, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { AssayError, codeOf } from "../errors";
+import { AssayError, codeOf } from "../../base/errors";
 import type { SealedPart } from "./manifest";
 import type { CheckpointOwner } from "./manifest-table";
 import type { Part } from "./parts";

@@ -1,42 +1,23 @@
 import { rm } from "node:fs/promises";
+import { AssayError, codeOf, messageOf } from "../../base/errors";
+import type { Log } from "../../base/log";
+import { Turnstile } from "../../base/waiting";
+import type { Language } from "../../protocol/environment";
+import type { Generation } from "../../protocol/generation";
+import type { CheckpointResult, RestoreResult } from "../../protocol/variables";
 import { assayHome } from "../config/home";
-import type { Language } from "../environments/environment";
-import { AssayError, codeOf, messageOf } from "../errors";
-import type { Generation } from "../kernels/generation";
 import type { Kernel } from "../kernels/kernel";
-import type { Log } from "../log";
 import type { Store } from "../store/store";
-import { Turnstile } from "../waiting";
 import { CheckpointFolder } from "./checkpoint-folder";
 import { writeCheckpoint } from "./checkpoint-writing";
 import { checkReader, continues, type Manifest } from "./manifest";
-import { type CheckpointOwner, ManifestTable } from "./manifest-table";
+import { ManifestTable, type CheckpointOwner } from "./manifest-table";
 import { loadParts } from "./parts";
 import { cellsAfter, rebuildingCells, type VariableHistory } from "./rebuilding";
 
 const IDLE_DELAY_MS = 500;
 const WRITE_TIMEOUT_MS = 120_000;
 const DEFAULT_LIMIT_BYTES = 2 * 2 ** 30;
-
-export interface CheckpointResult {
-  generationId: string;
-  /** Null if nothing was written, because the kernel holds no data. */
-  asOfCellId: string | null;
-  saved: string[];
-  skipped: { name: string; reason: string }[];
-  bytes: number;
-}
-
-export interface RestoreResult {
-  /** The new generation. */
-  generationId: string;
-  asOfCellId: string;
-  restored: string[];
-  /** `cellIds` are the cells that would rebuild it. */
-  missing: { name: string; reason: string; cellIds: string[] }[];
-  /** Cells that ran after the checkpoint: their effects on variables are not in it. */
-  laterCellIds: string[];
-}
 
 /** A kernel that did not come from the last checkpoint does not overwrite it: that one becomes the earlier one. */
 export type CheckpointChoice = "last" | "earlier";

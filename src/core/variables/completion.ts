@@ -1,44 +1,20 @@
 import { z } from "zod";
+import { abortable } from "../../base/waiting";
+import {
+  completionsSchema,
+  hoverSchema,
+  signatureSchema,
+  type Completions,
+  type CursorText,
+  type Hover,
+  type Signature,
+} from "../../protocol/completion";
 import type { Kernel } from "../kernels/kernel";
-import { abortable } from "../waiting";
 import { answerOf } from "./service";
 
 const COMPLETION_ITEMS = 1000;
 const CONTEXT_CHARACTERS = 20_000;
 const ANSWER_TIMEOUT_MS = 2000;
-
-/** The code on either side of the cursor. */
-export interface CursorText {
-  before: string;
-  after: string;
-}
-
-const completionsSchema = z.object({
-  /** The text before the cursor that an item replaces. */
-  prefix: z.string(),
-  items: z.array(
-    z.object({
-      label: z.string(),
-      kind: z.enum([
-        ...["variable", "function", "class", "module", "field"],
-        ...["property", "column", "key", "parameter", "keyword"],
-      ] as const),
-      detail: z.string(),
-    }),
-  ),
-});
-const hoverSchema = z.object({ title: z.string(), text: z.string() });
-const signatureSchema = z.object({
-  name: z.string(),
-  parameters: z.array(z.string()),
-  /** The position of the parameter at the cursor. */
-  active: z.int().nonnegative().nullable(),
-  documentation: z.string(),
-});
-
-export type Completions = z.infer<typeof completionsSchema>;
-export type Hover = z.infer<typeof hoverSchema>;
-export type Signature = z.infer<typeof signatureSchema>;
 
 // Each of these is null where there is nothing to say, and at once when the kernel is busy: typing never waits.
 

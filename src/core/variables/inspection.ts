@@ -1,37 +1,10 @@
 import { z } from "zod";
+import type { ValuePath, Variable, VariableListing, VariablePage } from "../../protocol/variables";
 import type { Kernel } from "../kernels/kernel";
 import { answerOf } from "./service";
 
 const LISTED_VARIABLES = 2000;
 const CONTENTS_PER_PAGE = 100;
-
-export interface Variable {
-  name: string;
-  type: string;
-  /** The length of each dimension; null for a value that has none. */
-  shape: number[] | null;
-  /** An estimate, from a sample where the value is large. */
-  bytes: number | null;
-  preview: string;
-  /** How many items, columns or fields it holds. */
-  children: number;
-  /** Whether the data viewer can show it. */
-  tabular: boolean;
-}
-
-/** A variable's name, then a position for each step inside it. */
-export type ValuePath = [string, ...number[]];
-
-export interface VariablePage {
-  variables: Variable[];
-  /** Also counts those that are not on this page. */
-  total: number;
-}
-
-export interface VariableListing extends VariablePage {
-  /** The kernel's resident memory; null where the system does not say. */
-  memoryBytes: number | null;
-}
 
 export const variableSchema: z.ZodType<Variable> = z.object({
   name: z.string(),

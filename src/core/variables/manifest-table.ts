@@ -1,8 +1,8 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { link, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { AssayError, codeOf } from "../errors";
-import type { Generation } from "../kernels/generation";
+import { AssayError, codeOf } from "../../base/errors";
+import type { Generation } from "../../protocol/generation";
 import { fromJson, type Sql } from "../store/sql";
 import type { Manifest } from "./manifest";
 

@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from "node:path";
-import { AssayError } from "../errors";
-import type { Generation } from "../kernels/generation";
+import { AssayError } from "../../base/errors";
+import type { Generation } from "../../protocol/generation";
 import type { Kernel } from "../kernels/kernel";
 import { minorVersion, type Omission, type Part } from "./parts";
 

@@ -1,4 +1,4 @@
-import type { Cell } from "../cells/cell";
+import type { Cell } from "../../protocol/cell";
 import type { Store } from "../store/store";
 
 /** A variable as it was after one cell of one generation. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AssayError } from "../errors";
+import { AssayError } from "../../base/errors";
 
 /** Parses what a worker's service answered. A cell can change the worker, so nothing about it is taken on trust. */
 export async function answerOf<T>(schema: z.ZodType<T>, request: Promise<unknown>): Promise<T> {

@@ -1,7 +1,7 @@
 import { mkdtemp, readdir, rm } from "node:fs/promises";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
-import { codeOf } from "../errors";
+import { codeOf } from "../../base/errors";
 
 let swept: Promise<void> | undefined;
 

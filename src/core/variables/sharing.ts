@@ -1,19 +1,20 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { AssayError } from "../errors";
+import { AssayError } from "../../base/errors";
+import type { Variable } from "../../protocol/variables";
 import type { ServiceRequest } from "../kernels/execution";
 import type { Kernel } from "../kernels/kernel";
-import { type Variable, variableSchema } from "./inspection";
+import { variableSchema } from "./inspection";
 import {
   discardTransit,
   loadParts,
   minorVersion,
-  type Omission,
   omissionSchema,
   partSchema,
   reachesHostFiles,
   transitFolder,
+  type Omission,
 } from "./parts";
 import { answerOf } from "./service";
 import { makeShareFolder } from "./share-folder";

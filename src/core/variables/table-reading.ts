@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { AssayError } from "../errors";
+import { AssayError } from "../../base/errors";
+import type { ColumnSummary, SummaryQuery, TableWindow, WindowQuery } from "../../protocol/table";
+import type { ValuePath } from "../../protocol/variables";
 import type { Kernel } from "../kernels/kernel";
-import type { ValuePath } from "./inspection";
 import { answerOf } from "./service";
-import type { ColumnSummary, SummaryQuery, TableWindow, WindowQuery } from "./table";
 
 const WINDOW_ROWS = 1000;
 const WINDOW_COLUMNS = 100;

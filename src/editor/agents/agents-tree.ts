@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { AgentAddress, ChildStatus } from "../../core/agent/status";
+import type { AgentAddress, ChildStatus } from "../../protocol/agent";
 import { rootAgentId } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 import { childItem } from "./child-item";

@@ -1,4 +1,4 @@
-import type { AgentAddress } from "../../core/agent/status";
+import type { AgentAddress } from "../../protocol/agent";
 import type { Surfaces } from "../chat/surfaces";
 import type { EditorContext } from "../context";
 import { pick } from "../plain-text";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { ChildStatus, StopReason } from "../../core/agent/status";
+import type { ChildStatus, StopReason } from "../../protocol/agent";
 
 const MAX_TASK_CHARACTERS = 600;
 

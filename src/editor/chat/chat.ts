@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import type { AgentAddress } from "../../core/agent/status";
-import type { AgentEvent, AssayEvent } from "../../core/events";
+import type { AgentAddress } from "../../protocol/agent";
+import type { AgentEvent, AssayEvent } from "../../protocol/events";
 import type { ChatContext, HostMessage, PageMessage } from "../../webview/chat/protocol";
 import type { EditorContext } from "../context";
 import { loadPage } from "../pages/page";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { AgentAddress } from "../../core/agent/status";
+import type { AgentAddress } from "../../protocol/agent";
 import type { HostMessage } from "../../webview/chat/protocol";
 import { newSessionKey } from "../active-conversation";
 import type { EditorContext } from "../context";

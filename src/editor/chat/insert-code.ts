@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Language } from "../../core/environments/environment";
+import type { Language } from "../../protocol/environment";
 
 /** Puts a cell into the open notebook, script or console of its language, and otherwise into a new script. */
 export async function insertCode(code: string, language: Language): Promise<void> {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { AgentAddress } from "../../core/agent/status";
+import type { AgentAddress } from "../../protocol/agent";
 import { listVariables } from "../../sdk/variables";
 import type { Attachment } from "../../webview/chat/protocol";
 import type { EditorContext } from "../context";

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import type { PendingApproval, StopReason } from "../../core/agent/status";
+import type { StopReason } from "../../protocol/agent";
+import type { PendingApproval } from "../../protocol/approval";
 import type { EditorContext } from "../context";
 import { plainText } from "../plain-text";
 import { tabTitle } from "./chat";

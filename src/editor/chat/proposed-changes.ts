@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { FileChange } from "../../core/tools/tool";
+import type { ProposedEdit } from "../../protocol/approval";
 import type { EditorContext } from "../context";
 
 const SCHEME = "assay-change";
 
 /** Shows what `write_file` or `edit_file` would do, as a read-only diff that closes when the approval is answered. */
 export function registerProposedChanges(context: EditorContext): void {
-  const changes = new Map<string, FileChange>();
+  const changes = new Map<string, ProposedEdit>();
 
   context.own(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import type { AgentAddress } from "../../core/agent/status";
+import type { AgentAddress } from "../../protocol/agent";
 import type { HostMessage } from "../../webview/chat/protocol";
 import { newSessionKey, sameAddress } from "../active-conversation";
 import type { EditorContext } from "../context";
 import { createTab } from "../pages/page";
-import { Chat, type Holder, tabTitle } from "./chat";
+import { Chat, tabTitle, type Holder } from "./chat";
 import { savedPageSchema } from "./messages";
 import { serveRequest } from "./requests";
 import { SandboxOffer } from "./sandbox-offer";

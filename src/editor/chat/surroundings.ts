@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { AgentAddress } from "../../core/agent/status";
+import type { AgentAddress } from "../../protocol/agent";
 import type { ChatContext } from "../../webview/chat/protocol";
 import type { EditorContext } from "../context";
 import { currentEnvironments } from "../environments/current";

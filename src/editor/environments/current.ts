@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Environment } from "../../core/environments/environment";
+import type { Environment } from "../../protocol/environment";
 import { LANGUAGE_NAMES } from "../../sdk/variables";
 import { AssayError, isTooOld, messageOf, OLDEST_PYTHON } from "../../sdk/workbench";
 import type { EditorContext } from "../context";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Log } from "../../core/log";
+import type { Log } from "../../base/log";
 import { messageOf } from "../../sdk/workbench";
 import { plainText } from "../plain-text";
 import { findPythonProvider, type PythonProvider } from "./python-extensions";

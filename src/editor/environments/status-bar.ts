@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import type { Environment } from "../../core/environments/environment";
+import type { Environment } from "../../protocol/environment";
 import type { EditorContext } from "../context";
 import { plainText } from "../plain-text";
-import { currentEnvironments, type CurrentEnvironments, runtimeOf } from "./current";
+import { currentEnvironments, runtimeOf, type CurrentEnvironments } from "./current";
 
 /** Shows the environment that the active session's next cell will run on. */
 export function registerStatusBar(context: EditorContext): void {

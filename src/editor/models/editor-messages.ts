@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import type { Image, ModelMessage } from "../../core/models/model";
+import type { ModelMessage } from "../../core/models/model";
+import type { Image } from "../../protocol/model";
 
 const { User, Assistant } = vscode.LanguageModelChatMessageRole;
 

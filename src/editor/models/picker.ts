@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { ModelInfo, ModelSelector } from "../../core/models/model";
+import type { ModelInfo, ModelSelector } from "../../protocol/model";
 import { EDITOR_PROVIDER, TOUR_MODEL } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 import { pick } from "../plain-text";

@@ -1,5 +1,5 @@
 import type { Credentials, ListedModel } from "../../core/models/catalog";
-import type { ModelSelector } from "../../core/models/model";
+import type { ModelSelector } from "../../protocol/model";
 import { EDITOR_PROVIDER } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 import { storeKey } from "./keys";

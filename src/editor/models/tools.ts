@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { z } from "zod";
-import type { CellResult } from "../../core/cells/cell";
+import type { CellResult } from "../../protocol/cell";
 import { LANGUAGE_NAMES } from "../../sdk/variables";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import type { Environment, Language } from "../../core/environments/environment";
-import { type ArtifactVersion, formatBytes, type ProvenanceRecord } from "../../sdk/provenance";
+import type { Environment, Language } from "../../protocol/environment";
+import { formatBytes, type ArtifactVersion, type ProvenanceRecord } from "../../sdk/provenance";
 import { AssayError } from "../../sdk/workbench";
 import type { Target } from "../../webview/provenance/protocol";
 import type { EditorContext } from "../context";

@@ -1,5 +1,5 @@
 import type * as vscode from "vscode";
-import type { Generation } from "../../core/kernels/generation";
+import type { Generation } from "../../protocol/generation";
 import type { AgentRow, SessionRow } from "../../sdk/provenance";
 import { rootAgentId } from "../../sdk/workbench";
 import type { EditorContext } from "../context";

@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import * as vscode from "vscode";
-import type { ArtifactRef } from "../../core/cells/cell";
-import type { ReportedEnvironment } from "../../core/kernels/generation";
+import type { ArtifactRef } from "../../protocol/cell";
+import type { ReportedEnvironment } from "../../protocol/generation";
 import type { ArtifactSummary } from "../../sdk/provenance";
 import type { EditorContext } from "../context";
 

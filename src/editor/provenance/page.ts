@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { z } from "zod";
-import type { Environment } from "../../core/environments/environment";
+import type { Environment } from "../../protocol/environment";
 import type { Reproduction } from "../../sdk/provenance";
 import { AssayError } from "../../sdk/workbench";
 import type { Details, HostMessage, Inquiry, PageMessage, Target } from "../../webview/provenance/protocol";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { z } from "zod";
-import type { ArtifactRef } from "../../core/cells/cell";
+import type { ArtifactRef } from "../../protocol/cell";
 import type { Target } from "../../webview/provenance/protocol";
 import type { EditorContext } from "../context";
 import { createTab } from "../pages/page";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { Language } from "../../core/environments/environment";
+import type { Language } from "../../protocol/environment";
 import { counted, type ReplayPlan, type Reproduction } from "../../sdk/provenance";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";

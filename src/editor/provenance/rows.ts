@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { ArtifactRef, Cell } from "../../core/cells/cell";
+import type { ArtifactRef, Cell } from "../../protocol/cell";
 import type { EditorContext } from "../context";
 import { formatTime, nameOf, sessionTitle, uriOf } from "./naming";
 import { icon, type Row } from "./tree";

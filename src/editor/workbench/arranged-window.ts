@@ -1,5 +1,5 @@
 import type { Kernel } from "../../core/kernels/kernel";
-import type { ValuePath } from "../../core/variables/inspection";
+import type { ValuePath } from "../../protocol/variables";
 import { readWindow } from "../../sdk/variables";
 import type { ArrangedQuery, ArrangedWindow, NamedColumn } from "../../webview/table/protocol";
 

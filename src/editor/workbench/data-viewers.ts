@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import { z } from "zod";
-import type { AgentAddress } from "../../core/agent/status";
-import type { Language } from "../../core/environments/environment";
 import type { Kernel } from "../../core/kernels/kernel";
-import type { ValuePath } from "../../core/variables/inspection";
+import type { AgentAddress } from "../../protocol/agent";
+import type { Language } from "../../protocol/environment";
+import type { ValuePath } from "../../protocol/variables";
 import { releaseTables, summarizeColumn, summaryQuerySchema, windowQuerySchema } from "../../sdk/variables";
 import { messageOf } from "../../sdk/workbench";
 import type { ArrangedQuery, TableHostMessage, TablePageMessage } from "../../webview/table/protocol";

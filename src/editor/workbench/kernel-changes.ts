@@ -1,5 +1,5 @@
-import type { AgentAddress } from "../../core/agent/status";
-import type { AssayEvent } from "../../core/events";
+import type { AgentAddress } from "../../protocol/agent";
+import type { AssayEvent } from "../../protocol/events";
 import { rootAgentId } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 

@@ -1,5 +1,5 @@
-import type { AgentAddress } from "../../core/agent/status";
 import type { Kernel } from "../../core/kernels/kernel";
+import type { AgentAddress } from "../../protocol/agent";
 import { AssayError } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 

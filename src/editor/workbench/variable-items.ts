@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { AgentAddress } from "../../core/agent/status";
 import type { Kernel } from "../../core/kernels/kernel";
-import type { ValuePath, Variable, VariableListing } from "../../core/variables/inspection";
+import type { AgentAddress } from "../../protocol/agent";
+import type { ValuePath, Variable, VariableListing } from "../../protocol/variables";
 import { formatBytes, LANGUAGE_NAMES } from "../../sdk/variables";
 
 export interface KernelNode {

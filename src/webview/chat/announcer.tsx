@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { ConversationView } from "../../core/transcript/view";
+import type { ConversationView } from "../../protocol/conversation";
 
 /** Tells a screen reader of each turn in the work. The conversation itself is silent, or every token would be read. */
 export function Announcer({ view: { approvals, running, entries } }: { view: ConversationView }): VNode {

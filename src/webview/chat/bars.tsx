@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { ConversationView } from "../../core/transcript/view";
+import type { ConversationView } from "../../protocol/conversation";
 import { Button, Icon, IconButton } from "../shared/controls";
 import { Elapsed } from "./elapsed";
 import { act, post } from "./host";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { ChildStatus } from "../../core/agent/status";
+import type { ChildStatus } from "../../protocol/agent";
 import { IconButton } from "../shared/controls";
 import { ChildFacts, ChildIcon } from "./entries/delegation";
 import { act } from "./host";

@@ -1,8 +1,7 @@
-import type { ApprovalDecision, ApprovalMode } from "../../core/agent/status";
-import type { Language } from "../../core/environments/environment";
-import type { AgentEvent } from "../../core/events";
-import type { Attachment } from "../../core/sessions/letters";
-import type { ConversationView } from "../../core/transcript/view";
+import type { ApprovalDecision, ApprovalMode } from "../../protocol/approval";
+import type { Attachment, ConversationView } from "../../protocol/conversation";
+import type { Language } from "../../protocol/environment";
+import type { AgentEvent } from "../../protocol/events";
 
 /** What surrounds a conversation. The host sends it whole whenever a part changes. */
 export interface ChatContext {

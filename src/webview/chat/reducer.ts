@@ -1,6 +1,5 @@
-import type { AgentEvent } from "../../core/events";
-import type { Entry } from "../../core/transcript/entry";
-import type { ConversationView } from "../../core/transcript/view";
+import type { ConversationView, Entry } from "../../protocol/conversation";
+import type { AgentEvent } from "../../protocol/events";
 import { appendOutput } from "./outputs/live";
 import type { ChatContext, HostMessage, SessionRow } from "./protocol";
 

@@ -1,6 +1,6 @@
 import type { RefObject, TextareaHTMLAttributes, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Language } from "../../core/environments/environment";
+import type { Language } from "../../protocol/environment";
 import { highlight } from "../shared/highlight";
 import { consume, isComposing } from "./keys";
 

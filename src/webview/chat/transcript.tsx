@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { ChildStatus, PendingApproval } from "../../core/agent/status";
-import type { Entry } from "../../core/transcript/entry";
-import type { ConversationView } from "../../core/transcript/view";
+import type { ChildStatus } from "../../protocol/agent";
+import type { PendingApproval } from "../../protocol/approval";
+import type { ConversationView, Entry } from "../../protocol/conversation";
 import { Button, Icon, IconButton } from "../shared/controls";
 import { counted } from "../shared/format";
 import { ApprovalCard } from "./entries/approval";

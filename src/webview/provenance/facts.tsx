@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Generation } from "../../core/kernels/generation";
+import type { Generation } from "../../protocol/generation";
 import type { Attribution } from "../../sdk/provenance";
 import { Button, Icon, IconButton } from "../shared/controls";
 import { LANGUAGE_NAMES } from "../shared/format";

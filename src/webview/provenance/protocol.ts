@@ -1,4 +1,4 @@
-import type { Generation } from "../../core/kernels/generation";
+import type { Generation } from "../../protocol/generation";
 import type {
   Difference,
   Lineage,

@@ -1,4 +1,4 @@
-import type { Language } from "../../core/environments/environment";
+import type { Language } from "../../protocol/environment";
 
 export const LANGUAGE_NAMES: Record<Language, string> = { python: "Python", r: "R" };
 

@@ -1,4 +1,4 @@
-import type { ColumnKind, FilterOperator } from "../../core/variables/table";
+import type { ColumnKind, FilterOperator } from "../../protocol/table";
 import type { Arrangement, NamedColumn } from "./protocol";
 
 export const OPERATOR_NAMES: Record<FilterOperator, string> = {

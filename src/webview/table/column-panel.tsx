@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { ColumnHeading, Filter, FilterOperator } from "../../core/variables/table";
-import { type NamedFilter, OPERATOR_NAMES, operatorsFor, takesValue } from "./arrangement";
+import type { ColumnHeading, Filter, FilterOperator } from "../../protocol/table";
+import { OPERATOR_NAMES, operatorsFor, takesValue, type NamedFilter } from "./arrangement";
 import { useAnswer } from "./host";
 import { Summary } from "./summary";
 

@@ -1,4 +1,4 @@
-import type { Span, TableWindow } from "../../core/variables/table";
+import type { Span, TableWindow } from "../../protocol/table";
 
 export const ROW_PX = 24;
 export const HEADER_PX = 44;

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import type { SortKey } from "../../core/variables/table";
+import type { SortKey } from "../../protocol/table";
 import { Icon } from "../shared/controls";
-import { type ColumnWidths, type Place, ROW_PX } from "./geometry";
+import { ROW_PX, type ColumnWidths, type Place } from "./geometry";
 import { copy } from "./host";
 import type { Sheet } from "./sheet";
 

@@ -1,11 +1,4 @@
-import type {
-  ColumnSummary,
-  Filter,
-  SortKey,
-  SummaryQuery,
-  TableWindow,
-  WindowQuery,
-} from "../../core/variables/table";
+import type { ColumnSummary, Filter, SortKey, SummaryQuery, TableWindow, WindowQuery } from "../../protocol/table";
 
 /** The name stays with the position, since the column may be scrolled out of the window, or moved by a cell. */
 export interface NamedColumn {

@@ -1,4 +1,4 @@
-import type { TableWindow, WindowQuery } from "../../core/variables/table";
+import type { TableWindow, WindowQuery } from "../../protocol/table";
 
 /** The window that the kernel sent last, addressed as a part of the whole table. Outside it, all is undefined. */
 export class Sheet {

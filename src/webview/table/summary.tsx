@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { ColumnSummary } from "../../core/variables/table";
+import type { ColumnSummary } from "../../protocol/table";
 import { counted } from "../shared/format";
 
 export function Summary({ summary, onPick }: { summary: ColumnSummary; onPick: (value: string) => void }): JSX.Element {

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { TableWindow } from "../../core/variables/table";
+import type { TableWindow } from "../../protocol/table";
 import { Icon } from "../shared/controls";
 import { counted } from "../shared/format";
 import { describeFilter, type NamedFilter } from "./arrangement";

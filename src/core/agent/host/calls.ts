@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AssayError } from "../../errors";
+import { AssayError } from "../../../base/errors";
 import type { HostCall } from "../../kernels/execution";
 import type { Provenance } from "../../provenance/provenance";
 import { delegationMethods } from "./delegation";

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { AssayError } from "../../../base/errors";
+import { abortable } from "../../../base/waiting";
 import { delegate, type Order } from "../../delegation/delegate";
-import { AssayError } from "../../errors";
-import { abortable } from "../../waiting";
 import { hostMethod, modelNamed, texts, type HostMethod } from "./site";
 
 const id = z.string();

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Environment } from "../../environments/environment";
+import { AssayError, codeOf, messageOf } from "../../../base/errors";
+import { clip } from "../../../base/text";
+import type { Environment } from "../../../protocol/environment";
 import { sameEnvironment } from "../../environments/identity";
 import { versionsOf } from "../../environments/packages";
-import { AssayError, codeOf, messageOf } from "../../errors";
-import { clip } from "../../text";
 import { hostMethod, requireApproval, texts, type CallSite, type HostMethod } from "./site";
 
 const INSTALL_OUTPUT_CHARACTERS = 4_000;

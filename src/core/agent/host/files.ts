@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { isAbsolute } from "node:path";
-import { AssayError } from "../../errors";
+import { AssayError } from "../../../base/errors";
 import { Confinement, type Place } from "../../tools/files/confinement";
 import { hostMethod, texts } from "./site";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { AssayError } from "../../../base/errors";
 import type { CellRun } from "../../cells/cell-run";
-import { AssayError } from "../../errors";
 import type { HostCall } from "../../kernels/execution";
 import type { Kernel } from "../../kernels/kernel";
 import type { Model } from "../../models/model";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { AssayError, messageOf } from "../../../base/errors";
 import type { Claim } from "../../cells/journal";
-import { AssayError, messageOf } from "../../errors";
 import type { Model } from "../../models/model";
 import { modelIdentity } from "../../models/selector";
 import { hostMethod, modelNamed, type CallSite } from "./site";

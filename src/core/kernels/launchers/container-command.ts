@@ -1,7 +1,7 @@
 // Each engine's words for one kind of container.
+import type { SettingsOf } from "../../config/launchers";
 import { option } from "./command";
 import { bootstrapCommand } from "./remote";
-import type { SettingsOf } from "./settings";
 
 export type Engine = NonNullable<SettingsOf<"container">["engine"]>;
 

@@ -2,10 +2,11 @@ import { createHash, randomBytes } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { expandTilde } from "../../config/home";
+import { AssayError } from "../../../base/errors";
+import { expandTilde } from "../../../base/paths";
+import type { SettingsOf } from "../../config/launchers";
 import { findProgram } from "../../environments/disk";
 import { thisMachine } from "../../environments/machine";
-import { AssayError } from "../../errors";
 import { makePrivateFolder } from "../sandbox/private-folder";
 import type { Enclosure } from "../sandbox/sandbox";
 import { containerCommand, type ContainerPlan, type Engine } from "./container-command";
@@ -13,7 +14,6 @@ import type { Launch, LaunchRequest } from "./launcher";
 import { CLEAN_END, startProcess } from "./process";
 import { query } from "./query";
 import { remoteLaunch } from "./remote";
-import type { SettingsOf } from "./settings";
 
 /** The first start may pull the image. */
 const START_TIMEOUT_MS = 30 * 60_000;

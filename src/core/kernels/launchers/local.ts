@@ -1,5 +1,5 @@
 import { tmpdir } from "node:os";
-import { assetPath } from "../../assets";
+import { assetPath } from "../../../base/assets";
 import type { KernelProcess, Launch, LaunchRequest } from "./launcher";
 import { startProcess } from "./process";
 

@@ -1,11 +1,11 @@
 import { PassThrough, Writable } from "node:stream";
 import type { ContainerProcess, ModalClient, Sandbox } from "modal";
-import { AssayError, messageOf } from "../../errors";
-import { abortable } from "../../waiting";
+import { AssayError, messageOf } from "../../../base/errors";
+import { abortable } from "../../../base/waiting";
+import type { SettingsOf } from "../../config/launchers";
 import type { KernelProcess, Launch, LaunchRequest, ProcessEnd } from "./launcher";
 import { DIAGNOSTIC_CHARACTERS } from "./process";
 import { bootstrapCommand, remoteLaunch } from "./remote";
-import type { SettingsOf } from "./settings";
 
 /** Ends a sandbox whose kernel is gone, should Assay not live to do it. */
 const IDLE_TIMEOUT_MS = 120_000;

@@ -1,10 +1,10 @@
+import type { LauncherSettings } from "../../config/launchers";
 import { withoutCredentials } from "../sandbox/credentials";
 import type { Sandbox } from "../sandbox/sandbox";
 import { launchCommand } from "./command";
 import { launchContainer } from "./container";
 import type { Launch, LaunchRequest } from "./launcher";
 import { launchModal } from "./modal";
-import type { LauncherSettings } from "./settings";
 import { launchSlurm } from "./slurm";
 import { daytona, e2b, kubernetes, prime, ssh } from "./transports";
 

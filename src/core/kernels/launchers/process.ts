@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-import { messageOf } from "../../errors";
+import { messageOf } from "../../../base/errors";
 import type { KernelProcess, ProcessEnd } from "./launcher";
 
 export const DIAGNOSTIC_CHARACTERS = 4_000;

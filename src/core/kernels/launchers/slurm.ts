@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expandTilde } from "../../config/home";
+import { expandTilde } from "../../../base/paths";
+import type { SettingsOf } from "../../config/launchers";
 import { option, through, type Transport } from "./command";
 import type { KernelProcess, Launch, LaunchRequest, ProcessEnd } from "./launcher";
 import { whenOrphaned } from "./orphaned";
 import { CLEAN_END, startProcess } from "./process";
 import { query } from "./query";
 import { bootstrapCommand, remoteLaunch } from "./remote";
-import type { SettingsOf } from "./settings";
 import { ssh } from "./transports";
 
 const FIRST_POLL_MS = 1_000;

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
-import { messageOf } from "../../errors";
-import type { Log } from "../../log";
-import { abortable } from "../../waiting";
+import { messageOf } from "../../../base/errors";
+import type { Log } from "../../../base/log";
+import { abortable } from "../../../base/waiting";
 import type { KernelProcess, Launch, LaunchRequest } from "./launcher";
 import { launchLocal, localLaunch, supervisorCommand } from "./local";
 import { startProcess } from "./process";

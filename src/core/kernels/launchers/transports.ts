@@ -1,6 +1,6 @@
 // The programs that lead to other machines. None may prompt, or put a terminal in the way of the protocol.
+import type { SettingsOf } from "../../config/launchers";
 import { option, type Transport } from "./command";
-import type { SettingsOf } from "./settings";
 
 /**
  * ssh keeps the first value of an option, so these also win over the user's config. A kernel's ssh uses a shared

@@ -1,4 +1,5 @@
-import type { Display, Execution, Output } from "../execution";
+import type { Display, Output } from "../../../protocol/cell";
+import type { Execution } from "../execution";
 import { LiveOutput } from "./live";
 import { StreamLog } from "./stream-log";
 

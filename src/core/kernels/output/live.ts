@@ -1,4 +1,4 @@
-import type { Output } from "../execution";
+import type { Output } from "../../../protocol/cell";
 import { lastFrames } from "./stream-log";
 
 const INTERVAL_MS = 50;

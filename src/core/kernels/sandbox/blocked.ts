@@ -1,4 +1,4 @@
-import { contains } from "../../tools/files/confinement";
+import { contains } from "../../../base/paths";
 import type { Execution } from "../execution";
 
 const NO_NETWORK =

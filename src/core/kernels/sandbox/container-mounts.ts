@@ -1,7 +1,7 @@
 import { mkdir, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { contains } from "../../../base/paths";
 import { assayHome } from "../../config/home";
-import { contains } from "../../tools/files/confinement";
 import type { Mount } from "../launchers/container-command";
 import { foldersBetween, outermost } from "./policy";
 

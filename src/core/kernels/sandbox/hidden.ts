@@ -2,10 +2,10 @@
 import { readFile, realpath } from "node:fs/promises";
 import { devNull, homedir } from "node:os";
 import { join } from "node:path";
+import { contains } from "../../../base/paths";
 import { assayHome, defaultConfigPath } from "../../config/home";
 import { thisMachine } from "../../environments/machine";
 import { workspaceVariables } from "../../environments/variables";
-import { contains } from "../../tools/files/confinement";
 import { credentialPaths, pointedAt } from "./credentials";
 
 /** Assay's own files and the credentials, with the key files that `.env` or `variables` point to. */

@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { relative, sep } from "node:path";
-import { contains } from "../../tools/files/confinement";
+import { contains } from "../../../base/paths";
 
 /** What one process tree may do. Whatever is not named here can be read and not written. Paths are absolute. */
 export interface Policy {

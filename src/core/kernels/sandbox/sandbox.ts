@@ -1,11 +1,12 @@
 import { rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
+import { AssayError } from "../../../base/errors";
+import { contains, expandTilde } from "../../../base/paths";
+import type { Environment } from "../../../protocol/environment";
 import type { Config } from "../../config/config";
-import { expandTilde } from "../../config/home";
-import type { ActivatedEnvironment, Confine, Environment } from "../../environments/environment";
-import { AssayError } from "../../errors";
-import { contains, type Protection } from "../../tools/files/confinement";
+import type { ActivatedEnvironment, Confine } from "../../environments/environment";
+import type { Protection } from "../../tools/files/confinement";
 import type { Mount } from "../launchers/container-command";
 import type { KernelProcess, Launch, LaunchRequest } from "../launchers/launcher";
 import { supervisorCommand } from "../launchers/local";

@@ -1,4 +1,4 @@
-import type { Environment } from "../../environments/environment";
+import type { Environment } from "../../../protocol/environment";
 import type { Launch, LaunchRequest } from "../launchers/launcher";
 import { localLaunch, supervisorCommand } from "../launchers/local";
 import { startProcess } from "../launchers/process";

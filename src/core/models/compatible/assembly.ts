@@ -1,4 +1,4 @@
-import { AssayError } from "../../errors";
+import { AssayError } from "../../../base/errors";
 import type { Endpoint } from "../endpoint";
 import { usageOf, type ReportedUsage } from "../estimate";
 import { uniqueCallIds } from "../history";

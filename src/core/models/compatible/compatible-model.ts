@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type OpenAI from "openai";
-import { AssayError, messageOf } from "../../errors";
-import type { Log } from "../../log";
-import { abortable } from "../../waiting";
-import type { Model, ModelEvent, ModelInfo, ModelRequest, Reply } from "../model";
+import { AssayError, messageOf } from "../../../base/errors";
+import type { Log } from "../../../base/log";
+import { abortable } from "../../../base/waiting";
+import type { ModelInfo } from "../../../protocol/model";
+import type { Model, ModelEvent, ModelRequest, Reply } from "../model";
 import { Assembly } from "./assembly";
 import { chunksOf } from "./event-stream";
 import { diagnose, nameOf, observe, type Failure } from "./failure";

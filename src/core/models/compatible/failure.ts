@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AssayError, codeOf, messageOf } from "../../errors";
+import { AssayError, codeOf, messageOf } from "../../../base/errors";
 import type { Endpoint } from "../endpoint";
 import { isContextOverflow } from "../overflow";
 

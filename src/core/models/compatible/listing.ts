@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AssayError } from "../../errors";
+import { AssayError } from "../../../base/errors";
 import type { Endpoint } from "../endpoint";
 import { diagnose, observe } from "./failure";
 import type { Transport } from "./transport";

@@ -1,7 +1,8 @@
+import type { Image } from "../../../protocol/model";
+import type { PresetSettings } from "../../config/models";
 import type { Endpoint } from "../endpoint";
 import { hasImages, withAlternatingRoles, withoutImages, withoutToolCalls } from "../history";
-import type { Image, ModelMessage, ModelRequest, ModelToolCall } from "../model";
-import type { PresetSettings } from "../settings";
+import type { ModelMessage, ModelRequest, ModelToolCall } from "../model";
 import type { Quirk } from "./quirks";
 import { isJsonObject } from "./tool-calls";
 

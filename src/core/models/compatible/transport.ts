@@ -1,7 +1,7 @@
 import type OpenAI from "openai";
 import type { Dispatcher } from "undici";
-import { AssayError } from "../../errors";
-import { abortable } from "../../waiting";
+import { AssayError } from "../../../base/errors";
+import { abortable } from "../../../base/waiting";
 import type { Endpoint } from "../endpoint";
 import type * as Libraries from "./libraries";
 

@@ -1,4 +1,4 @@
-import { assetPath } from "../../assets";
+import { assetPath } from "../../../base/assets";
 
 export interface TourStep {
   /** The first line of its cell, by which the step is recognised in a conversation. */

@@ -1,6 +1,6 @@
+import { NO_USAGE } from "../../../protocol/usage";
+import { DEFAULT_CONTEXT_WINDOW_TOKENS } from "../../config/providers";
 import type { Model, ModelMessage } from "../model";
-import { DEFAULT_CONTEXT_WINDOW_TOKENS } from "../providers";
-import { NO_USAGE } from "../usage";
 import { answer, STEPS, type Facts } from "./steps";
 
 export const TOUR_MODEL = "tour/weather";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import type { Cell } from "../../cells/cell";
+import type { Attribution } from "../../../protocol/artifact";
+import type { Cell } from "../../../protocol/cell";
 import type { Kernel } from "../../kernels/kernel";
 import type { Archive } from "../archive";
-import type { Attribution } from "../artifact";
 import type { FoundFile } from "../disk";
 import { aimedSoFar, writtenSoFar } from "./kernel-files";
 import type { Report } from "./report";

@@ -1,23 +1,23 @@
-import type { ArtifactRef, Cell } from "../../cells/cell";
-import { messageOf } from "../../errors";
-import type { Emit } from "../../events";
+import { messageOf } from "../../../base/errors";
+import { isInside } from "../../../base/paths";
+import type { ArtifactRef, Cell } from "../../../protocol/cell";
+import type { Emit } from "../../../protocol/events";
 import type { Execution } from "../../kernels/execution";
 import type { Kernel } from "../../kernels/kernel";
+import type { Answer, Trace } from "../../store/schema/trace";
+import type { Original } from "../../store/tables/originals";
+import type { NewVersion } from "../../store/tables/versions";
 import { answerKey, WAITING_METHODS } from "../answers";
 import type { Archive } from "../archive";
-import { isInside } from "../paths";
-import type { Original } from "../tables/originals";
-import type { NewVersion } from "../tables/versions";
-import type { Answer, Trace } from "../trace";
 import type { Contender } from "./attribution";
 import type { EnvironmentTracker } from "./environment";
 import { fetchedOutputs } from "./fetching";
-import { type Figure, figuresOf } from "./figures";
+import { figuresOf, type Figure } from "./figures";
 import { CellInputs } from "./inputs";
 import { writtenSoFar } from "./kernel-files";
 import { copiesLeftBy, takeOriginals } from "./originals";
 import { localOutputs, type Outputs } from "./outputs";
-import { blindReport, parseReport, type Report, touchedFiles } from "./report";
+import { blindReport, parseReport, touchedFiles, type Report } from "./report";
 import type { Watcher, Window } from "./watcher";
 
 export interface Captured extends Pick<Cell, "artifacts" | "undoable"> {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import type { EnvironmentSnapshot } from "../../../protocol/artifact";
+import type { Generation } from "../../../protocol/generation";
 import type { EnvironmentCatalog } from "../../environments/catalog";
 import { namesIn } from "../../environments/disk";
-import type { Generation } from "../../kernels/generation";
 import type { Archive } from "../archive";
-import type { EnvironmentSnapshot } from "../artifact";
 import type { Installed } from "./report";
 
 /** Follows what is installed for one generation. Nothing is read until a cell makes an artifact. */

@@ -1,6 +1,6 @@
-import { messageOf } from "../../errors";
+import { messageOf } from "../../../base/errors";
+import type { Attribution } from "../../../protocol/artifact";
 import type { Archive } from "../archive";
-import type { Attribution } from "../artifact";
 import { claimOn, type Contender } from "./attribution";
 import { changedThere, fetchInto, hashThere, mayFetch } from "./kernel-files";
 import type { Outputs } from "./outputs";

@@ -1,4 +1,4 @@
-import type { Display } from "../../kernels/execution";
+import type { Display } from "../../../protocol/cell";
 
 export interface Figure {
   /** No file has this path. */

@@ -3,9 +3,10 @@ import { randomBytes } from "node:crypto";
 import { constants, mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { z } from "zod";
+import { isInside } from "../../../base/paths";
 import type { Kernel } from "../../kernels/kernel";
-import { isInside, writablePath } from "../paths";
-import { sha256Schema } from "../trace";
+import { sha256Schema } from "../../store/schema/trace";
+import { writablePath } from "../paths";
 
 const MAX_LISTING_BYTES = 32 * 1024 * 1024;
 const REQUEST_TIMEOUT_MS = 10 * 60_000;

@@ -1,9 +1,9 @@
 import { mkdir, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { isInside } from "../../../base/paths";
 import type { Kernel } from "../../kernels/kernel";
+import type { Original } from "../../store/tables/originals";
 import type { Archive } from "../archive";
-import { isInside } from "../paths";
-import type { Original } from "../tables/originals";
 import { fetchInto, hasLocalScratch, readScratch } from "./kernel-files";
 import type { Report } from "./report";
 

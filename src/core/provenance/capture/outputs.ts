@@ -1,7 +1,7 @@
+import { isInside } from "../../../base/paths";
+import type { Attribution } from "../../../protocol/artifact";
+import type { Original } from "../../store/tables/originals";
 import type { Archive } from "../archive";
-import type { Attribution } from "../artifact";
-import { isInside } from "../paths";
-import type { Original } from "../tables/originals";
 import { attribute, type Contender } from "./attribution";
 import type { Report } from "./report";
 import type { Watcher } from "./watcher";

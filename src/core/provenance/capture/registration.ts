@@ -1,8 +1,9 @@
-import type { ArtifactRef } from "../../cells/cell";
-import { AssayError } from "../../errors";
+import { AssayError } from "../../../base/errors";
+import { isInside } from "../../../base/paths";
+import { toRef } from "../../../protocol/artifact";
+import type { ArtifactRef } from "../../../protocol/cell";
 import type { Archive } from "../archive";
-import { toRef } from "../artifact";
-import { isInside, labelOf, writablePath } from "../paths";
+import { labelOf, writablePath } from "../paths";
 import type { Capture } from "./capture";
 import { fetchInto, mayFetch, writtenSoFar } from "./kernel-files";
 import type { Watcher } from "./watcher";

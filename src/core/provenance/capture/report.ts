@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { isInside, isLabel } from "../../../base/paths";
 import type { Execution } from "../../kernels/execution";
-import { isInside, isLabel } from "../paths";
-import { effectsSchema } from "../trace";
+import { effectsSchema } from "../../store/schema/trace";
 
 export const OBSERVER = "provenance";
 

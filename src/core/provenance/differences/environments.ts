@@ -1,5 +1,5 @@
-import type { EnvironmentSnapshot } from "../artifact";
-import type { Difference } from "../replay/verdict";
+import type { EnvironmentSnapshot } from "../../../protocol/artifact";
+import type { Difference } from "../../../protocol/reproduction";
 
 export function compareEnvironments(before: EnvironmentSnapshot, after: EnvironmentSnapshot): Difference[] {
   const differences: Difference[] = [];

@@ -1,4 +1,4 @@
-import { listed } from "../replay/wording";
+import { listed } from "./wording";
 
 const MAX_EXAMPLES = 10;
 const MAX_VALUE_LENGTH = 60;

@@ -1,24 +1,16 @@
-import { AssayError } from "../../errors";
+import { AssayError } from "../../../base/errors";
+import type { EnvironmentSnapshot } from "../../../protocol/artifact";
+import type { Exported, ExportFormat } from "../../../protocol/export";
+import type { VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive";
-import type { EnvironmentSnapshot } from "../artifact";
 import { EnvironmentTracker } from "../capture/environment";
+import { listed } from "../differences/wording";
 import type { Provenance } from "../provenance";
-import { archivedContents, type Cells, cellsOf, recipeOf } from "../replay/recipe";
-import { listed } from "../replay/wording";
-import type { VersionRow } from "../tables/versions";
+import { archivedContents, cellsOf, recipeOf, type Cells } from "../recipe/recipe";
 import { toNotebook } from "./notebook";
-import { type PinFile, pinsOf } from "./pins";
+import { pinsOf } from "./pins";
 import { programOf } from "./program";
 import { toScript } from "./script";
-
-export type ExportFormat = "notebook" | "script";
-
-export interface Exported {
-  text: string;
-  suffix: ".ipynb" | ".py" | ".R";
-  /** The packages, to be saved beside it. */
-  pins: PinFile;
-}
 
 export async function exportArtifact(provenance: Provenance, row: VersionRow, format: ExportFormat): Promise<Exported> {
   const recipe = recipeOf(provenance.archive, row);

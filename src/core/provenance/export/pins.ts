@@ -1,9 +1,5 @@
-import type { EnvironmentSnapshot } from "../artifact";
-
-export interface PinFile {
-  name: "requirements.txt" | "environment.yml";
-  text: string;
-}
+import type { EnvironmentSnapshot } from "../../../protocol/artifact";
+import type { PinFile } from "../../../protocol/export";
 
 /** A name or version from a record must not become an option or another line of the file. */
 const PLAIN = /^\w[\w.+!-]*$/;

@@ -1,10 +1,10 @@
 // Recorded cells as one program that runs without Assay, in blocks that become a notebook's cells or a script's parts.
 import { readFile } from "node:fs/promises";
-import { assetPath } from "../../assets";
-import type { Language } from "../../environments/environment";
+import { assetPath } from "../../../base/assets";
+import type { Language } from "../../../protocol/environment";
 import { foldersOf } from "../paths";
-import type { Cells, Contents, RecipeCell, RecipeGeneration } from "../replay/recipe";
-import { whatRan } from "../replay/what-ran";
+import type { Cells, Contents, RecipeCell, RecipeGeneration } from "../recipe/recipe";
+import { whatRan } from "../recipe/what-ran";
 
 export interface Block {
   /** The cell that it came from; null for what the export adds. */

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import Sqlite from "better-sqlite3";
-import { assetPath } from "../../assets";
-import { AssayError, messageOf } from "../../errors";
+import { assetPath } from "../../../base/assets";
+import { AssayError, messageOf } from "../../../base/errors";
 
 export type Database = Sqlite.Database;
 

@@ -1,4 +1,4 @@
-import { AssayError, codeOf, messageOf } from "../../errors";
+import { AssayError, codeOf, messageOf } from "../../../base/errors";
 
 const FAULTS = [
   {

@@ -1,6 +1,6 @@
 import { truncate, writeFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
-import { codeOf } from "../../errors";
+import { codeOf } from "../../../base/errors";
 import { connect, type Database } from "./driver";
 import { isDamage } from "./errors";
 

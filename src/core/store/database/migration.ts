@@ -1,4 +1,4 @@
-import { AssayError } from "../../errors";
+import { AssayError } from "../../../base/errors";
 import type { Database } from "./driver";
 
 /** Applies the missing steps in one transaction, so a failure leaves the database as it was. */

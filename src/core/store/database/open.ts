@@ -1,14 +1,14 @@
 import { access, constants, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Log } from "../../log";
+import type { Log } from "../../../base/log";
+import { withDataFolder } from "../location/data-folder";
+import { filesystemOf, type Filesystem } from "../location/filesystem";
+import { MIGRATIONS } from "../migrations";
 import { markSuspect, passesCheck, setAside } from "./damage";
 import { connect, type Database } from "./driver";
 import { explainFault, isDamage } from "./errors";
 import { createPrivateFile } from "./lock";
 import { migrate, supportedVersion } from "./migration";
-import { withDataFolder } from "../location/data-folder";
-import { type Filesystem, filesystemOf } from "../location/filesystem";
-import { MIGRATIONS } from "../migrations";
 
 export type { Database };
 

@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { mkdir, readdir, readFile, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { z } from "zod";
-import { AssayError, codeOf } from "../../errors";
+import { AssayError, codeOf } from "../../../base/errors";
 import { explainFault } from "../database/errors";
 import { withFileLock } from "../database/lock";
-import { type FolderIdentity, identify, isInPlace, isSameFolder, lastingIdentity } from "./identity";
+import { identify, isInPlace, isSameFolder, lastingIdentity, type FolderIdentity } from "./identity";
 
 const RECORD_FILE = "workspace.json";
 /** In place of an inode number: the data folder belongs to no workspace. */

@@ -1,4 +1,4 @@
-import type { Cell } from "../../cells/cell";
+import type { Cell } from "../../../protocol/cell";
 import { fromJson, type Sql } from "../sql";
 
 /** The fields of a cell that no query filters on share one JSON column. */

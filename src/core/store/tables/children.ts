@@ -1,5 +1,5 @@
-import type { ChildResult, ChildStatus } from "../../agent/status";
-import { storedUsage } from "../../models/usage";
+import type { ChildResult, ChildStatus } from "../../../protocol/agent";
+import { storedUsage } from "../../../protocol/usage";
 import { fromJson, toJson, type Sql } from "../sql";
 
 export class ChildTable {

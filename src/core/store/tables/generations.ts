@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Language } from "../../environments/environment";
-import type { EndedReason, Generation, GenerationOrigin } from "../../kernels/generation";
+import type { Language } from "../../../protocol/environment";
+import type { EndedReason, Generation, GenerationOrigin } from "../../../protocol/generation";
 import { fromJson, toJson, type Sql } from "../sql";
 
 export type GenerationStart = Pick<

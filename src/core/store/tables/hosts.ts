@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { hostname } from "node:os";
-import { codeOf } from "../../errors";
+import { codeOf } from "../../../base/errors";
 import type { Sql } from "../sql";
 
 const HEARTBEAT_MS = 30_000;

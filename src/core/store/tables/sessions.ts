@@ -1,15 +1,9 @@
 import { createHash } from "node:crypto";
-import type { Selection } from "../../environments/environment";
-import type { ModelSelector, Usage } from "../../models/model";
-import { addUsage, NO_USAGE, storedUsage } from "../../models/usage";
+import type { SessionSummary } from "../../../protocol/conversation";
+import type { Selection } from "../../../protocol/environment";
+import type { ModelSelector } from "../../../protocol/model";
+import { addUsage, NO_USAGE, storedUsage, type Usage } from "../../../protocol/usage";
 import { fromJson, toJson, type Sql } from "../sql";
-
-export interface SessionSummary {
-  key: string;
-  title: string;
-  createdAt: string;
-  updatedAt: string;
-}
 
 export interface SessionRecord extends SessionSummary, Choices {
   usage: Usage;

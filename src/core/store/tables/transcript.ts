@@ -1,12 +1,7 @@
-import type { Entry } from "../../transcript/entry";
-import type { Message } from "../../transcript/message";
+import type { AgentKey } from "../../../protocol/agent";
+import type { Entry } from "../../../protocol/conversation";
+import type { Message } from "../../../protocol/message";
 import { fromJson, toJson, type Sql } from "../sql";
-
-/** An agent's place in the store. */
-export interface AgentKey {
-  sessionKey: string;
-  agentId: string;
-}
 
 type WithoutId<E> = E extends unknown ? Omit<E, "id"> : never;
 

@@ -1,9 +1,10 @@
 import { readlink, realpath, stat } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { assayHome, expandTilde } from "../../config/home";
-import { AssayError, codeOf } from "../../errors";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { AssayError, codeOf } from "../../../base/errors";
+import { contains, expandTilde } from "../../../base/paths";
+import { isSecretPath } from "../../../base/secret-files";
+import { assayHome } from "../../config/home";
 import { OutsideWorkspaceError } from "../tool";
-import { isSecretPath } from "./secrets";
 
 export interface FileScope {
   workspace: string;
@@ -108,11 +109,6 @@ export function secretError(shown: string): AssayError {
   return new AssayError("tool.secret", `${shown} may hold keys or passwords, so tools neither read nor write it.`, {
     remedy: "Ask the user for what you need from it.",
   });
-}
-
-export function contains(folder: string, path: string): boolean {
-  const rest = relative(folder, path);
-  return rest !== ".." && !rest.startsWith(`..${sep}`) && !isAbsolute(rest);
 }
 
 /** Like `realpath`, but also for a path that does not exist yet, and through a dangling link. */

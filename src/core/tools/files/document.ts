@@ -1,5 +1,5 @@
-import { decode } from "../../encoding";
-import { AssayError } from "../../errors";
+import { decode } from "../../../base/encoding";
+import { AssayError } from "../../../base/errors";
 import type { Place } from "./confinement";
 import { withFile } from "./open-file";
 import { withLineEnding } from "./replace-text";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AssayError, codeOf } from "../../errors";
+import { AssayError, codeOf } from "../../../base/errors";
 
 export const pathArgument = z
   .string()

@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { z } from "zod";
-import { codeOf } from "../../errors";
+import { codeOf } from "../../../base/errors";
 import { defineTool } from "../define-tool";
 import { counted, showName } from "../phrases";
 import type { Tool, ToolResult } from "../tool";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { AssayError } from "../../errors";
+import { AssayError } from "../../../base/errors";
 
 /** Given as source, so that it needs no file of its own in a bundle. */
 const THREAD = `

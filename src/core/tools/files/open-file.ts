@@ -1,8 +1,8 @@
 import { constants, type FileHandle, open } from "node:fs/promises";
-import { decode, decoderFor, detectFormat, type TextFormat } from "../../encoding";
-import { AssayError } from "../../errors";
-import { type Place, secretError } from "./confinement";
-import { holdsPrivateKey } from "./secrets";
+import { decode, decoderFor, detectFormat, type TextFormat } from "../../../base/encoding";
+import { AssayError } from "../../../base/errors";
+import { holdsPrivateKey } from "../../../base/secret-files";
+import { secretError, type Place } from "./confinement";
 
 const CHUNK_BYTES = 256 * 1024;
 

@@ -1,4 +1,4 @@
-import { AssayError, messageOf } from "../../errors";
+import { AssayError, messageOf } from "../../../base/errors";
 
 const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { decode, type TextFormat } from "../../encoding";
+import { decode, type TextFormat } from "../../../base/encoding";
 import { defineTool } from "../define-tool";
 import { clip, counted, formatBytes, showName } from "../phrases";
 import type { Tool, ToolResult } from "../tool";
@@ -7,7 +7,7 @@ import { binaryFormat, imageSize, imageType } from "./binary";
 import { Confinement, type FileScope } from "./confinement";
 import { explainingFaults, pathArgument } from "./faults";
 import { renderNotebook } from "./notebook";
-import { type OpenFile, splitLines, withFile } from "./open-file";
+import { splitLines, withFile, type OpenFile } from "./open-file";
 
 const MAX_CHARS = 20_000;
 const MAX_LINE_CHARS = 2000;

@@ -1,4 +1,4 @@
-import { lineEnding } from "../../encoding";
+import { lineEnding } from "../../../base/encoding";
 
 export function withLineEnding(text: string, ending: string): string {
   return text.replace(/\r\n?|\n/g, ending);

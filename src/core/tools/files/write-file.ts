@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { decode, detectFormat, encode, lineEnding, type TextFormat } from "../../encoding";
-import { AssayError, codeOf } from "../../errors";
-import { replaceFile } from "../../replace-file";
-import { Turnstile } from "../../waiting";
+import { decode, detectFormat, encode, lineEnding, type TextFormat } from "../../../base/encoding";
+import { AssayError, codeOf } from "../../../base/errors";
+import { replaceFile } from "../../../base/files";
+import { Turnstile } from "../../../base/waiting";
 import { defineTool } from "../define-tool";
 import { counted, formatBytes, showName } from "../phrases";
 import type { PreparedCall, Tool } from "../tool";

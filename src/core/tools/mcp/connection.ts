@@ -12,10 +12,10 @@ import {
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../../../package.json";
+import { messageOf } from "../../../base/errors";
+import { expandTilde } from "../../../base/paths";
+import { abortable } from "../../../base/waiting";
 import type { McpServerSettings } from "../../config/config";
-import { expandTilde } from "../../config/home";
-import { messageOf } from "../../errors";
-import { abortable } from "../../waiting";
 import { clip, innermostMessage } from "../phrases";
 import { ProgramTransport } from "./program-transport";
 

@@ -3,7 +3,7 @@ import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/s
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { execa } from "execa";
-import { messageOf } from "../../errors";
+import { messageOf } from "../../../base/errors";
 
 const GRACE_MS = 1000;
 const MAX_MESSAGE_BYTES = 32_000_000;

@@ -1,5 +1,5 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
-import { AssayError } from "../../errors";
+import { AssayError } from "../../../base/errors";
 import { imageType } from "../files/binary";
 import { clip } from "../phrases";
 import type { ToolResult } from "../tool";

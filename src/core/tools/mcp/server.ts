@@ -1,8 +1,8 @@
 import type { CallToolResult, Tool as RemoteTool } from "@modelcontextprotocol/sdk/types.js";
+import { AssayError, messageOf } from "../../../base/errors";
+import type { Log } from "../../../base/log";
+import { abortable } from "../../../base/waiting";
 import type { McpServerSettings } from "../../config/config";
-import { AssayError, messageOf } from "../../errors";
-import type { Log } from "../../log";
-import { abortable } from "../../waiting";
 import type { Connection } from "./connection";
 
 const DEFAULT_START_SECONDS = 10;

@@ -1,8 +1,8 @@
 import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
 import { EnvHttpProxyAgent, fetch, type Response } from "undici";
-import { AssayError } from "../../errors";
-import { abortable } from "../../waiting";
+import { AssayError } from "../../../base/errors";
+import { abortable } from "../../../base/waiting";
 import { isPublicAddress } from "./address";
 import { parseWebUrl } from "./url";
 

@@ -1,6 +1,6 @@
 import { convert } from "html-to-text";
-import { decode, detectFormat } from "../../encoding";
-import { AssayError } from "../../errors";
+import { decode, detectFormat } from "../../../base/encoding";
+import { AssayError } from "../../../base/errors";
 import { binaryFormat } from "../files/binary";
 import type { Download } from "./download";
 

@@ -1,4 +1,4 @@
-import { AssayError } from "../../errors";
+import { AssayError } from "../../../base/errors";
 
 export function parseWebUrl(text: string, base?: URL): URL {
   const url = URL.parse(text, base?.href);

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Language } from "../../../core/environments/environment";
+import type { Language } from "../../../protocol/environment";
 import type { Surfaces } from "../../chat/surfaces";
 import type { EditorContext } from "../../context";
 import { isMarker } from "./blocks";

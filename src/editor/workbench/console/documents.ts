@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Language } from "../../../core/environments/environment";
+import type { Language } from "../../../protocol/environment";
 
 export const CONSOLE_SCHEME = "assay-console";
 

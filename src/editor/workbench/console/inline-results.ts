@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
-import type { CellResult } from "../../../core/cells/cell";
+import type { CellResult } from "../../../protocol/cell";
 
 const SHOWN_CHARACTERS = 100;
 const HOVER_CHARACTERS = 4000;

@@ -13,7 +13,7 @@ import {
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { createProtocolConnection, StreamMessageReader, StreamMessageWriter } from "vscode-languageserver/node";
 import type { Kernel } from "../../../core/kernels/kernel";
-import type { Completions, CursorText, Hover, Signature } from "../../../core/variables/completion";
+import type { Completions, CursorText, Hover, Signature } from "../../../protocol/completion";
 import { completionsAt, fenced, hoverAt, signatureAt } from "../../../sdk/variables";
 import { blockAt } from "./blocks";
 

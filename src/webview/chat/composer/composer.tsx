@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { ConversationView } from "../../../core/transcript/view";
+import type { ConversationView } from "../../../protocol/conversation";
 import { Icon, IconButton } from "../../shared/controls";
 import { LANGUAGE_NAMES } from "../../shared/format";
 import { answer } from "../entries/approval";

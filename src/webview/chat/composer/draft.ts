@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Language } from "../../../core/environments/environment";
+import type { Language } from "../../../protocol/environment";
 import { save, saved } from "../host";
 import { focusComposer } from "../keys";
 import type { Attachment } from "../protocol";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import type { ApprovalMode } from "../../../core/agent/status";
-import type { Language } from "../../../core/environments/environment";
-import type { Usage } from "../../../core/models/model";
+import type { ApprovalMode } from "../../../protocol/approval";
+import type { Language } from "../../../protocol/environment";
+import type { Usage } from "../../../protocol/usage";
 import { Icon } from "../../shared/controls";
 import { formatTokens } from "../../shared/format";
 import { act } from "../host";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ApprovalDecision, PendingApproval } from "../../../core/agent/status";
-import type { Language } from "../../../core/environments/environment";
+import type { ApprovalDecision, PendingApproval } from "../../../protocol/approval";
+import type { Language } from "../../../protocol/environment";
 import { Code } from "../../shared/code";
 import { Button, Icon } from "../../shared/controls";
 import { LANGUAGE_NAMES } from "../../shared/format";

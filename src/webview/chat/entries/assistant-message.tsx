@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Entry } from "../../../core/transcript/entry";
+import type { Entry } from "../../../protocol/conversation";
 import { Icon } from "../../shared/controls";
 import { CopyButton } from "../copy-button";
 import { Markdown } from "../text/markdown";

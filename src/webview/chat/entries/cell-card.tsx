@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ChildStatus, PendingApproval } from "../../../core/agent/status";
-import type { Cell } from "../../../core/cells/cell";
+import type { ChildStatus } from "../../../protocol/agent";
+import type { PendingApproval } from "../../../protocol/approval";
+import type { Cell } from "../../../protocol/cell";
 import { Code } from "../../shared/code";
 import { Icon, IconButton, type Tone } from "../../shared/controls";
 import { LANGUAGE_NAMES } from "../../shared/format";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ArtifactRef, Cell } from "../../../core/cells/cell";
+import type { ArtifactRef, Cell } from "../../../protocol/cell";
 import { Button, Icon, IconButton } from "../../shared/controls";
 import { counted, fileName } from "../../shared/format";
 import { post } from "../host";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { ChildStatus, StopReason } from "../../../core/agent/status";
+import type { ChildStatus, StopReason } from "../../../protocol/agent";
 import { Icon, IconButton, type Tone } from "../../shared/controls";
 import { counted, formatTokens } from "../../shared/format";
 import { Elapsed } from "../elapsed";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Entry, NoticeAction } from "../../../core/transcript/entry";
+import type { Entry, NoticeAction } from "../../../protocol/conversation";
 import { Button, Icon } from "../../shared/controls";
 import { act } from "../host";
 import { focusComposer } from "../keys";

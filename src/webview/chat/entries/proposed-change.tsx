@@ -1,7 +1,7 @@
 import { structuredPatch } from "diff";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { FileChange } from "../../../core/tools/tool";
+import type { ProposedEdit } from "../../../protocol/approval";
 import { DiffLines } from "../../shared/diff-lines";
 import { counted } from "../../shared/format";
 
@@ -9,7 +9,7 @@ const SHOWN_LINES = 40;
 /** Past this many changed lines, comparing would stall the page. */
 const LARGEST_EDIT = 2000;
 
-export function ProposedChange({ change }: { change: FileChange }): VNode {
+export function ProposedChange({ change }: { change: ProposedEdit }): VNode {
   const lines = useMemo(() => diffOf(change), [change]);
   if (!lines) return <p class="output-note muted small">The change is large. Show diff opens all of it.</p>;
   return (
@@ -22,7 +22,7 @@ export function ProposedChange({ change }: { change: FileChange }): VNode {
   );
 }
 
-function diffOf({ before, after }: FileChange): string[] | undefined {
+function diffOf({ before, after }: ProposedEdit): string[] | undefined {
   const patch = structuredPatch("", "", before ?? "", after, "", "", { context: 2, maxEditLength: LARGEST_EDIT });
   return patch?.hunks
     .flatMap(({ lines }, index) => (index === 0 ? lines : ["@@", ...lines]))

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Cell } from "../../../core/cells/cell";
+import type { Cell } from "../../../protocol/cell";
 import { Icon } from "../../shared/controls";
 import { counted, formatTokens } from "../../shared/format";
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Entry } from "../../../core/transcript/entry";
+import type { Entry } from "../../../protocol/conversation";
 import { Code } from "../../shared/code";
 import { Button, Icon } from "../../shared/controls";
 import { post } from "../host";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Entry } from "../../../core/transcript/entry";
+import type { Entry } from "../../../protocol/conversation";
 import { Button, Icon, IconButton } from "../../shared/controls";
 import { post } from "../host";
 import { focusComposer } from "../keys";

@@ -1,4 +1,4 @@
-import type { Output } from "../../../core/kernels/execution";
+import type { Output } from "../../../protocol/cell";
 
 /** What is kept while a cell runs. Its stored outputs replace all this when it ends. */
 const LIVE_CHARACTERS = 100_000;

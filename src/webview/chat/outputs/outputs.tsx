@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Cell } from "../../../core/cells/cell";
-import type { CellError, Display } from "../../../core/kernels/execution";
+import type { Cell, CellError, Display } from "../../../protocol/cell";
 import { Chart } from "../../shared/figures/chart";
 import { chartOf, pictureOf } from "../../shared/figures/forms";
 import { Markdown } from "../text/markdown";

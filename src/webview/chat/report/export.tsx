@@ -1,7 +1,6 @@
 import { render } from "preact";
-import type { Output } from "../../../core/kernels/execution";
-import type { Entry } from "../../../core/transcript/entry";
-import type { ConversationView } from "../../../core/transcript/view";
+import type { Output } from "../../../protocol/cell";
+import type { ConversationView, Entry } from "../../../protocol/conversation";
 import codeStyles from "../../shared/code.css" with { type: "text" };
 import { draw } from "../../shared/figures/drawing";
 import figureStyles from "../../shared/figures/figures.css" with { type: "text" };

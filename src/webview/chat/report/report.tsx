@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { Cell } from "../../../core/cells/cell";
-import type { Entry } from "../../../core/transcript/entry";
+import type { Cell } from "../../../protocol/cell";
+import type { Entry } from "../../../protocol/conversation";
 import { Code } from "../../shared/code";
 import { LANGUAGE_NAMES } from "../../shared/format";
 import { CELL_STATES } from "../entries/cell-card";

@@ -1,6 +1,6 @@
 import { render, type VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { CheckedNumber } from "../../../core/transcript/entry";
+import type { CheckedNumber } from "../../../protocol/conversation";
 import { CopyButton } from "../copy-button";
 import { loadTypesetter, typeset } from "./maths";
 import { markNumbers } from "./numbers";

@@ -1,4 +1,4 @@
-import type { CheckedNumber } from "../../../core/transcript/entry";
+import type { CheckedNumber } from "../../../protocol/conversation";
 
 const DATE_OR_TIME = String.raw`\b\d{4}-\d\d(?:-\d\d)?\b|\b\d{1,2}:\d\d(?::\d\d)?\b`;
 

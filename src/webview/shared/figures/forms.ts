@@ -1,4 +1,4 @@
-import type { Display } from "../../../core/kernels/execution";
+import type { Display } from "../../../protocol/cell";
 
 export interface Picture {
   mimeType: string;

@@ -1,7 +1,7 @@
-import { AssayError } from "../../errors";
-import type { HostCall } from "../../kernels/execution";
-import { answerKey } from "../answers";
-import type { Answer } from "../trace";
+import { AssayError } from "../../base/errors";
+import type { HostCall } from "../kernels/execution";
+import { answerKey } from "../provenance/answers";
+import type { Answer } from "../store/schema/trace";
 
 /** One cell's recorded answers. Each is given once, in order among those to the same question. */
 export class RecordedHost {

@@ -1,9 +1,10 @@
-import type { ChildStatus, PendingApproval, StopReason } from "./agent/status";
-import type { Selection } from "./environments/environment";
-import type { Output } from "./kernels/execution";
-import type { Generation } from "./kernels/generation";
-import type { Usage } from "./models/model";
-import type { Entry } from "./transcript/entry";
+import type { ChildStatus, StopReason } from "./agent";
+import type { PendingApproval } from "./approval";
+import type { Output } from "./cell";
+import type { Entry } from "./conversation";
+import type { Selection } from "./environment";
+import type { Generation } from "./generation";
+import type { Usage } from "./usage";
 
 /** What happens in one agent's conversation. */
 export type AgentEvent =

@@ -1,5 +1,4 @@
-import type { Language } from "../environments/environment";
-import type { CellError, Display, Output } from "../kernels/execution";
+import type { Language } from "./environment";
 
 export type CellStatus = "ok" | "error" | "interrupted" | "crashed" | "denied";
 
@@ -53,4 +52,24 @@ export interface CellResult {
   artifacts: ArtifactRef[];
   /** What else there is to know: variables that were kept or lost, a switch of environment. */
   note: string | null;
+}
+
+/** One thing that a cell showed, in each form that it has. Binary forms are base64 and JSON forms are JSON text. */
+export interface Display {
+  /** By MIME type. `text/plain` is always there. */
+  data: Record<string, string>;
+  /** For a picture too large to send to a model, a reduced PNG in base64. */
+  reduced?: string;
+}
+
+export type Output =
+  | { type: "stream"; name: "stdout" | "stderr"; text: string }
+  | { type: "display"; display: Display }
+  /** The value of a trailing expression, where it has no richer form than its repr. */
+  | { type: "value"; text: string };
+
+export interface CellError {
+  name: string;
+  message: string;
+  traceback: string;
 }

@@ -1,4 +1,4 @@
-import type { Environment, Language } from "../environments/environment";
+import type { Environment, Language } from "./environment";
 
 export type EndedReason = "closed" | "restarted" | "switched" | "crashed" | "abandoned";
 

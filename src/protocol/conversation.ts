@@ -1,4 +1,7 @@
-import type { Cell } from "../cells/cell";
+import type { ChildStatus } from "./agent";
+import type { PendingApproval } from "./approval";
+import type { Cell } from "./cell";
+import type { Usage } from "./usage";
 
 /** A number in an answer, and the cell whose output has it. */
 export interface CheckedNumber {
@@ -39,3 +42,40 @@ export type Entry = { id: string } & (
     }
   | { type: "notice"; level: NoticeLevel; text: string; action?: NoticeAction }
 );
+
+/** One agent's conversation at one moment, work in flight included. Events that follow apply on top of it. */
+export interface ConversationView {
+  sessionKey: string;
+  agentId: string;
+  title: string;
+  /** Set when this is a child's conversation. */
+  child: ChildStatus | null;
+  entries: Entry[];
+  children: ChildStatus[];
+  /** At the root, those of the whole tree. */
+  approvals: PendingApproval[];
+  running: boolean;
+  activity: string | null;
+  usage: Usage;
+  restorable: boolean;
+}
+
+/** Something that goes with a message. Only an image and a selection go whole; the rest goes by name. */
+export interface Attachment {
+  kind: "file" | "image" | "variable" | "selection";
+  /** A workspace path, a variable's name, or `file.py:3-9`. */
+  label: string;
+  /** Such as a type or a size. */
+  detail?: string;
+  /** Where a file or an image is. An image may be a `data:` URL. */
+  path?: string;
+  /** The text of a selection. */
+  text?: string;
+}
+
+export interface SessionSummary {
+  key: string;
+  title: string;
+  createdAt: string;
+  updatedAt: string;
+}

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isInside, isLabel } from "./paths";
+import { isInside, isLabel } from "../../../base/paths";
 
 const names = z.array(z.string()).optional();
 export const insideLabel = z.string().refine(isInside, "must be a path inside the workspace");

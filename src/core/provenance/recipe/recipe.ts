@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { AssayError } from "../../errors";
-import type { Generation } from "../../kernels/generation";
+import { AssayError } from "../../../base/errors";
+import type { Generation } from "../../../protocol/generation";
+import { answerSchema, inputSchema, insideLabel, sha256Schema, traceSchema } from "../../store/schema/trace";
+import type { Step } from "../../store/tables/traces";
+import type { VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive";
 import { producerOf, sliceOf } from "../slice";
-import type { Step } from "../tables/traces";
-import type { VersionRow } from "../tables/versions";
-import { answerSchema, inputSchema, insideLabel, sha256Schema, traceSchema } from "../trace";
 
 const language = z.enum(["python", "r"]);
 const versions = z.record(z.string(), z.string());

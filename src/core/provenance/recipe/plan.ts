@@ -1,6 +1,6 @@
-import { listed } from "./wording";
+import type { ReplayPlan } from "../../../protocol/reproduction";
+import { listed } from "../differences/wording";
 import type { Recipe, RecipeCell } from "./recipe";
-import type { ReplayPlan } from "./verdict";
 
 export function planOf({ target, cells, generations }: Recipe): ReplayPlan {
   const languages = new Map(generations.map(({ generationId, language }) => [generationId, language]));

@@ -1,14 +1,15 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Archive } from "../archive";
-import { foldersOf, isInside, writablePath } from "../paths";
-import type { Provenance } from "../provenance";
-import { changeOf } from "../records";
+import { isInside } from "../../base/paths";
+import type { Difference } from "../../protocol/reproduction";
+import type { Archive } from "../provenance/archive";
+import { shortHash } from "../provenance/differences/wording";
+import { foldersOf, writablePath } from "../provenance/paths";
+import type { Provenance } from "../provenance/provenance";
+import type { Contents, RecipeCell } from "../provenance/recipe/recipe";
+import { changeOf } from "../provenance/records";
 import { Copier } from "./copier";
-import type { Contents, RecipeCell } from "./recipe";
-import type { Difference } from "./verdict";
-import { shortHash } from "./wording";
 
 /** What readying the folder for one cell did to it. */
 export interface Staging {

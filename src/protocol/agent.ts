@@ -1,6 +1,5 @@
-import type { ArtifactRef } from "../cells/cell";
-import type { Usage } from "../models/model";
-import type { FileChange } from "../tools/tool";
+import type { ArtifactRef } from "./cell";
+import type { Usage } from "./usage";
 
 /** Without an `agentId`, the session's root agent is meant. */
 export interface AgentAddress {
@@ -9,27 +8,6 @@ export interface AgentAddress {
 }
 
 export type StopReason = "completed" | "submitted" | "max_turns" | "no_progress" | "budget" | "cancelled" | "error";
-
-export type ApprovalMode = "ask" | "sandbox" | "auto";
-
-export type ApprovalDecision = "once" | "session" | "deny";
-
-export interface ApprovalRequest {
-  sessionKey: string;
-  agentId: string;
-  /** A tool's name. A cell is `run_cell`, with `code` and `language`. */
-  name: string;
-  arguments: Record<string, unknown>;
-}
-
-export interface PendingApproval extends ApprovalRequest {
-  approvalId: string;
-  /** The cell or tool entry that waits. It is in the transcript of `agentId`, which may be a child's. */
-  entryId: string;
-  /** The name of the child that asks; null for the root. */
-  childName: string | null;
-  change?: FileChange;
-}
 
 /** A child agent, as trees and cards show it. Times are ISO 8601. */
 export interface ChildStatus {
@@ -62,4 +40,10 @@ export interface ChildResult {
   usage: Record<"prompt_tokens" | "completion_tokens" | "total_tokens", number>;
   error: string | null;
   environment: Record<"python" | "env_root" | "env_name" | "r_env", string | null>;
+}
+
+/** An agent's place in the store. */
+export interface AgentKey {
+  sessionKey: string;
+  agentId: string;
 }

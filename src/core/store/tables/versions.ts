@@ -1,6 +1,6 @@
-import type { ArtifactRef } from "../../cells/cell";
-import type { Sql } from "../../store/sql";
-import { type ArtifactVersion, toRef } from "../artifact";
+import { toRef, type ArtifactFilter, type ArtifactVersion } from "../../../protocol/artifact";
+import type { ArtifactRef } from "../../../protocol/cell";
+import type { Sql } from "../sql";
 
 export interface VersionRow extends ArtifactVersion {
   seq: number;
@@ -10,14 +10,6 @@ export interface VersionRow extends ArtifactVersion {
 }
 
 export type NewVersion = Omit<VersionRow, "seq" | "version" | "createdAt">;
-
-export interface ArtifactFilter {
-  sessionKey?: string | undefined;
-  kind?: "file" | "figure" | undefined;
-  /** Paths after this one, for the next page. */
-  after?: string | undefined;
-  limit?: number | undefined;
-}
 
 const COLUMNS = `seq, path, version, kind, sha256, bytes, content, signature, attribution, session_key AS sessionKey,
   agent_id AS agentId, cell_id AS cellId, generation_id AS generationId, snapshot_id AS snapshotId,

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { fromJson, type Sql } from "../../store/sql";
-import type { EnvironmentSnapshot } from "../artifact";
+import type { EnvironmentSnapshot } from "../../../protocol/artifact";
+import { fromJson, type Sql } from "../sql";
 
 export class SnapshotTable {
   /** Most cells have the very snapshot of the one before. */

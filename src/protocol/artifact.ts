@@ -1,5 +1,5 @@
-import type { ArtifactRef } from "../cells/cell";
-import type { ReportedEnvironment } from "../kernels/generation";
+import type { ArtifactRef } from "./cell";
+import type { ReportedEnvironment } from "./generation";
 
 /** `observed`: the kernel saw it. `inferred`: only this cell could have done it. `ambiguous`: others could too. */
 export type Attribution = ArtifactRef["attribution"];
@@ -67,4 +67,33 @@ export interface ProvenanceRecord extends ArtifactSummary {
 
 export function toRef({ path, version, sha256, kind, attribution }: ArtifactRef): ArtifactRef {
   return { path, version, sha256, kind, attribution };
+}
+
+export interface ArtifactFilter {
+  sessionKey?: string | undefined;
+  kind?: "file" | "figure" | undefined;
+  /** Paths after this one, for the next page. */
+  after?: string | undefined;
+  limit?: number | undefined;
+}
+
+/** Without a number: the version that the file on disk is, else the last one. */
+export interface VersionChoice {
+  version?: number | undefined;
+}
+
+export type VersionAddress = { path: string } & VersionChoice;
+
+export interface FreeOptions {
+  /** How many of each file's newest versions keep their content. The default is 1. */
+  keep?: number | undefined;
+  /** What is newer than this is left alone. The default is 0. */
+  olderThanDays?: number | undefined;
+  /** Also frees the copies that Undo would bring back. */
+  undo?: boolean | undefined;
+}
+
+export interface FreeResult {
+  versions: number;
+  bytes: number;
 }

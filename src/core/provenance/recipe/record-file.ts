@@ -3,12 +3,12 @@ import { createHash } from "node:crypto";
 import { open, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { AssayError, messageOf } from "../../errors";
-import { isSecretPath } from "../../tools/files/secrets";
+import { AssayError, messageOf } from "../../../base/errors";
+import { isInside } from "../../../base/paths";
+import { isSecretPath } from "../../../base/secret-files";
+import { sha256Schema } from "../../store/schema/trace";
 import type { Archive } from "../archive";
-import { isInside } from "../paths";
-import { sha256Schema } from "../trace";
-import { archivedContents, type Contents, type Recipe, recipeSchema } from "./recipe";
+import { archivedContents, recipeSchema, type Contents, type Recipe } from "./recipe";
 
 const FORMAT = "assay-record";
 const MAX_EMBEDDED_BYTES = 200 * 1024 * 1024;

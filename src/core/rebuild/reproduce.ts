@@ -1,13 +1,13 @@
-import type { EnvironmentCatalog } from "../../environments/catalog";
-import type { Environment } from "../../environments/environment";
-import { AssayError, codeOf, messageOf } from "../../errors";
-import { compareContents } from "../differences/contents";
-import { compareEnvironments } from "../differences/environments";
-import type { Provenance } from "../provenance";
-import type { Contents, Recipe, RecipeCell, RecipeGeneration } from "./recipe";
-import { type Outcome, Replay, type ReplayOptions } from "./replay";
+import { AssayError, codeOf, messageOf } from "../../base/errors";
+import type { Environment } from "../../protocol/environment";
+import type { Difference, ReproduceOptions, Reproduction } from "../../protocol/reproduction";
+import type { EnvironmentCatalog } from "../environments/catalog";
+import { compareContents } from "../provenance/differences/contents";
+import { compareEnvironments } from "../provenance/differences/environments";
+import type { Provenance } from "../provenance/provenance";
+import type { Contents, Recipe, RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
+import { Replay, type Outcome, type ReplayOptions } from "./replay";
 import { Stage } from "./stage";
-import type { Difference, ReproduceOptions, Reproduction } from "./verdict";
 
 interface Attempt {
   scope: Reproduction["scope"];

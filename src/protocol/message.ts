@@ -1,4 +1,4 @@
-import type { Image, ProviderData } from "../models/model";
+import type { Image, ProviderData } from "./model";
 
 export const ROLES = ["user", "assistant", "tool", "system"] as const;
 

@@ -1,10 +1,10 @@
 import { constants, copyFile, mkdir, realpath, rm, stat, symlink } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { contains } from "../../tools/files/confinement";
-import { isSecretPath } from "../../tools/files/secrets";
-import type { Archive } from "../archive";
-import type { FoundFile } from "../disk";
-import { SKIPPED, writablePath } from "../paths";
+import { contains } from "../../base/paths";
+import { isSecretPath } from "../../base/secret-files";
+import type { Archive } from "../provenance/archive";
+import type { FoundFile } from "../provenance/disk";
+import { SKIPPED, writablePath } from "../provenance/paths";
 
 const LIMITS = { files: 20_000, fileBytes: 256 * 1024 * 1024, totalBytes: 2 * 1024 ** 3 };
 

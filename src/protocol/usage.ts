@@ -1,4 +1,18 @@
-import type { Usage } from "./model";
+export interface Usage {
+  promptTokens: number;
+  completionTokens: number;
+  totalTokens: number;
+  /** The part of the total that providers reported. */
+  providerTokens: number;
+  /** The part of the total that Assay estimated. */
+  estimatedTokens: number;
+  /** The part of `promptTokens` that was read from the provider's cache. */
+  cachedTokens: number;
+  /** The part of `completionTokens` that the provider reported as reasoning. */
+  reasoningTokens: number;
+  /** An estimate in US dollars. Null when the price of any part is unknown. */
+  costUsd: number | null;
+}
 
 export const NO_USAGE: Usage = Object.freeze({
   promptTokens: 0,

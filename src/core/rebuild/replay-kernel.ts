@@ -1,18 +1,18 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import type { Environment } from "../../environments/environment";
-import { AssayError } from "../../errors";
-import type { Execution, HostCallHandler } from "../../kernels/execution";
-import type { Kernel } from "../../kernels/kernel";
-import { SharedVariables } from "../../variables/sharing";
-import { EnvironmentTracker } from "../capture/environment";
-import { changedThere, fetchInto, mayFetch } from "../capture/kernel-files";
-import { OBSERVER, parseReport } from "../capture/report";
-import type { Provenance } from "../provenance";
-import type { Contents, Recipe, RecipeCell } from "./recipe";
+import { AssayError } from "../../base/errors";
+import type { Environment } from "../../protocol/environment";
+import type { Execution, HostCallHandler } from "../kernels/execution";
+import type { Kernel } from "../kernels/kernel";
+import { EnvironmentTracker } from "../provenance/capture/environment";
+import { changedThere, fetchInto, mayFetch } from "../provenance/capture/kernel-files";
+import { OBSERVER, parseReport } from "../provenance/capture/report";
+import type { Provenance } from "../provenance/provenance";
+import type { Contents, Recipe, RecipeCell } from "../provenance/recipe/recipe";
+import { whatRan } from "../provenance/recipe/what-ran";
+import { SharedVariables } from "../variables/sharing";
 import type { Stage, Staging } from "./stage";
-import { whatRan } from "./what-ran";
 
 /** A statement that was stopped gets as long as its whole cell had, and this much more. */
 const STOPPED_EXTRA_MS = 500;
