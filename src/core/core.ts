@@ -115,6 +115,7 @@ export class Core {
     this.#namedConfig = options.configPath !== undefined;
     this.selection = new WorkspaceSelection({
       settings: store.settings,
+      generations: store.generations,
       environments,
       log,
       follow: options.followSelection,

@@ -5,8 +5,10 @@ import type { Environment, Selection } from "../../protocol/environment";
 import type { EnvironmentChoice } from "../cells/kernel-slot";
 import type { EnvironmentCatalog } from "../environments/catalog";
 import type { Services } from "../services";
+import type { GenerationTable } from "../store/tables/generations";
 import { rootAgentId } from "../store/tables/sessions";
 import type { SettingTable } from "../store/tables/settings";
+import { differenceFromArtifacts } from "./default-environment";
 
 export const NO_CHOICE: Selection = { python: null, r: null };
 
@@ -23,10 +25,12 @@ export class WorkspaceSelection {
   #stored: Stored;
   #pinned = NO_CHOICE;
   #default: Environment | null = null;
+  #compared = false;
 
   constructor(
     private readonly parts: {
       settings: SettingTable;
+      generations: GenerationTable;
       environments: EnvironmentCatalog;
       log: Log;
       follow: (() => Promise<string | undefined>) | undefined;
@@ -47,7 +51,10 @@ export class WorkspaceSelection {
 
   async current(signal?: AbortSignal): Promise<Selection> {
     if (this.parts.follow) await this.#follow(this.parts.follow, signal);
-    if (!this.known.python) this.#default = await this.parts.environments.default(signal);
+    if (!this.known.python) {
+      this.#default = await this.parts.environments.default(signal);
+      await this.#compareWithArtifacts(signal);
+    }
     return this.known;
   }
 
@@ -60,6 +67,18 @@ export class WorkspaceSelection {
     this.parts.settings.set("selection", stored);
     this.#stored = stored;
     this.#pinned = { ...this.#pinned, [environment.language]: null };
+  }
+
+  async #compareWithArtifacts(signal?: AbortSignal): Promise<void> {
+    if (this.#compared) return;
+    this.#compared = true;
+    const { generations, environments, log } = this.parts;
+    const makers = generations.environmentsOfArtifacts();
+    const usesDefaultR = !this.known.r && makers.some(({ language }) => language === "r");
+    for (const fallback of [this.#default, usesDefaultR ? await environments.rFor(this.known, signal) : null]) {
+      const difference = fallback && differenceFromArtifacts(fallback, makers);
+      if (difference) log.warn(difference);
+    }
   }
 
   /** A choice that cannot be resolved is tried again next time. Until then the last good one stands, never a default. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Language } from "../../../protocol/environment";
+import type { Environment, Language } from "../../../protocol/environment";
 import type { EndedReason, Generation, GenerationOrigin } from "../../../protocol/generation";
 import { fromJson, toJson, type Sql } from "../sql";
 
@@ -80,6 +80,14 @@ export class GenerationTable {
       "WHERE session_key = ? AND agent_id = ? AND language = ? AND role = 'foreground' ORDER BY seq DESC LIMIT 1",
       ...[sessionKey, agentId, language],
     )[0];
+  }
+
+  /** The environments that have written artifacts, the latest first. */
+  environmentsOfArtifacts(): Environment[] {
+    const rows = this.sql.all<{ requested: string }>(
+      "SELECT requested FROM versions JOIN generations USING (generation_id) GROUP BY requested ORDER BY max(versions.seq) DESC",
+    );
+    return rows.map(({ requested }) => fromJson(requested));
   }
 
   #select(clause: string, ...parameters: unknown[]): Generation[] {
