@@ -51,11 +51,11 @@ describe("the agent loop", () => {
     assert.match(server.requests[1].last, /cut off/);
   });
 
-  it("takes a whole reply whose fence is never closed as prose, and says that nothing ran", async () => {
-    const { assay, until } = await openAgent({ script: ["```python\nprint(1)"] });
-    const { stopReason, toolsUsed } = await assay.run("Go");
-    assert.deepEqual([stopReason, toolsUsed], ["completed", []]);
-    await until("entry", ({ entry }) => entry.type === "notice" && entry.text.includes("did not run"));
+  it("asks again for a cell whose fence is never closed, and says that it did not run", async () => {
+    const { assay, server } = await openAgent({ script: ["```python\nprint(1)", "One."] });
+    const { stopReason, toolsUsed, content } = await assay.run("Go");
+    assert.deepEqual([stopReason, toolsUsed, content], ["completed", [], "One."]);
+    assert.match(server.requests[1].last, /did not run/);
   });
 
   it("counts all that it leaves out of a long output, also what the kernel cut", async () => {

@@ -75,11 +75,11 @@ describe("a run", () => {
         usage: { total_tokens: 100 },
       },
       { text: cell("1"), usage: null },
-      "",
+      "Done.",
     ];
     const { assay } = await openAgent({ script });
     const { content, output, toolsUsed, messages, usage, error, metadata } = await assay.run("Go");
-    assert.deepEqual([content, output, error, toolsUsed], ["", null, null, ["list_dir", "grep", "run_cell"]]);
+    assert.deepEqual([content, output, error, toolsUsed], ["Done.", null, null, ["list_dir", "grep", "run_cell"]]);
     assert.deepEqual(messages, assay.sessions.get(SESSION)!.messages);
     assert.equal(usage.providerTokens, 115);
     assert.ok(usage.estimatedTokens > 0 && usage.totalTokens === 115 + usage.estimatedTokens);

@@ -45,11 +45,21 @@ describe("streams", () => {
       { id: "a", name: "list_dir" },
       { id: "b", name: "read_file", arguments: { path: "absent" } },
     ];
-    const { assay } = await openAgent({ script: [{ toolCalls }, ""] });
+    const final = { id: "c", name: "finalize_response", arguments: { summary: "Done." } };
+    const { assay } = await openAgent({ script: [{ toolCalls }, { toolCalls: [final] }] });
     const events = await collect(assay.stream("Go"));
     assert.deepEqual(
       events.map(({ type, toolCallId = "" }) => `${type} ${toolCallId}`.trim()),
-      ["run.started", "tool.started a", "tool.started b", "tool.completed a", "tool.failed b", "run.completed"],
+      [
+        "run.started",
+        "tool.started a",
+        "tool.started b",
+        "tool.completed a",
+        "tool.failed b",
+        "tool.started c",
+        "tool.completed c",
+        "run.completed",
+      ],
     );
     assert.deepEqual(
       [events[2].name, events[2].arguments, events[3].metadata],

@@ -1,15 +1,21 @@
 import type { Language } from "../../protocol/environment";
 
-export interface FencedCell {
-  language: Language;
+export interface FencedBlock {
+  /** What follows the opening marker. */
+  label: string;
   code: string;
   /** Where its opening line starts, and where its closing line ends. */
   start: number;
   end: number;
 }
 
+export interface FencedCell extends FencedBlock {
+  language: Language;
+}
+
 interface OpenFence {
   marker: string;
+  label: string;
   indent: number;
   start: number;
   /** Undefined for a block that is not a cell. */
@@ -18,18 +24,29 @@ interface OpenFence {
   /** The delimiter of the string that is open at the end of the last line. */
   quote: string | null;
   /** The cell as it would be, had the last closing line inside a string really closed it. */
-  fallback?: FencedCell;
+  fallback?: FencedBlock;
 }
 
-const LANGUAGES = new Map<string, Language>([
-  ["python", "python"],
-  ["py", "python"],
-  ["r", "r"],
-]);
+/** The language that a fence's label or a tool's argument names: `python3`, `py`, `{r setup}`, `{code-cell} ipython3`. */
+export function languageOf(label: string): Language | undefined {
+  const [, name = ""] = /^(?:\{code-cell\}\s*|\{\s*\.?)?([\w.-]+)/.exec(label.trim().toLowerCase()) ?? [];
+  if (/^(?:i?python|py)(?:-?3[.\d]*)?$/.test(name)) return "python";
+  return name === "r" || name === "rscript" ? "r" : undefined;
+}
+
+/** Reads a reply that has ended. Unless it is `whole`, it was cut off. */
+export function scanFences(text: string, whole = true): FenceScanner {
+  const scanner = new FenceScanner();
+  scanner.push(text);
+  scanner.finish(whole);
+  return scanner;
+}
 
 /** Finds the cells in a reply as it streams. A fence inside one of a cell's own strings does not close it. */
 export class FenceScanner {
   readonly cells: FencedCell[] = [];
+  /** Every closed block, whether it is a cell or not. */
+  readonly blocks: FencedBlock[] = [];
   #open: OpenFence | null = null;
   #partial = "";
   #offset = 0;
@@ -52,44 +69,55 @@ export class FenceScanner {
   finish(whole: boolean): void {
     // A cut-off line of backticks might have gone on to open another block.
     if (whole) this.#read(this.#partial);
-    if (whole && this.#open?.quote && this.#open.fallback) {
-      this.cells.push(this.#open.fallback);
-      this.#open = null;
-    }
+    if (whole && this.#open?.quote && this.#open.fallback) this.#close(this.#open.fallback);
   }
 
   #read(rawLine: string): void {
     const start = this.#offset;
     this.#offset += rawLine.length + 1;
     const line = rawLine.endsWith("\r") ? rawLine.slice(0, -1) : rawLine;
-    const bare = line.trim();
-    const indent = line.length - line.trimStart().length;
-    const marker = /^(?:`{3,}|~{3,})/.exec(bare)?.[0] ?? "";
-    const info = bare.slice(marker.length).trim();
-
     const open = this.#open;
     if (!open) {
-      if (marker === "" || info.includes("`")) return;
-      const language = marker.startsWith("`") ? LANGUAGES.get(info.toLowerCase().split(/\s/, 1)[0] ?? "") : undefined;
-      this.#open = { marker, indent, start, language, lines: [], quote: null };
+      this.#open = openedBy(line, start);
       return;
     }
-    if (info === "" && marker.startsWith(open.marker)) {
-      const { language, lines } = open;
-      const end = start + line.length;
-      if (language && open.quote) open.fallback ??= { language, code: lines.join("\n"), start: open.start, end };
-      else {
-        if (language) this.cells.push({ language, code: lines.join("\n"), start: open.start, end });
-        this.#open = null;
-        return;
-      }
+    const { marker, label, indent } = partsOf(line);
+    if (label === "" && marker.startsWith(open.marker)) {
+      const block = { label: open.label, code: open.lines.join("\n"), start: open.start, end: start + line.length };
+      if (!open.quote) return this.#close(block);
+      open.fallback ??= block;
     }
-    if (!open.language) return;
     open.lines.push(line.slice(Math.min(indent, open.indent)));
+    if (!open.language) return;
     const inString = open.quote !== null;
     open.quote = quoteAfter(line, open.quote, open.language);
     if (!inString) open.fallback = undefined;
   }
+
+  #close(block: FencedBlock): void {
+    const language = this.#open?.language;
+    this.blocks.push(block);
+    if (language) this.cells.push({ ...block, language });
+    this.#open = null;
+  }
+}
+
+function openedBy(line: string, start: number): OpenFence | null {
+  const { marker, label, indent } = partsOf(line);
+  if (marker !== "" && !label.includes("`")) {
+    const language = marker.startsWith("`") ? languageOf(label) : undefined;
+    return { marker, label, indent, start, language, lines: [], quote: null };
+  }
+  // Small models open a cell on the line of their last sentence.
+  const at = line.indexOf("```");
+  const late = at > 0 && /^`+[\w.{}]+\s*$/.test(line.slice(at)) ? openedBy(line.slice(at), start + at) : null;
+  return late?.language ? late : null;
+}
+
+function partsOf(line: string): { marker: string; label: string; indent: number } {
+  const bare = line.trimStart();
+  const marker = /^(?:`{3,}|~{3,})/.exec(bare)?.[0] ?? "";
+  return { marker, label: bare.slice(marker.length).trim(), indent: line.length - bare.length };
 }
 
 /** The string that is still open after a line of code, given the one that was open before it. */

@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
-import { codeOf } from "../../base/errors";
+import { AssayError, codeOf } from "../../base/errors";
 import type { NoticeAction } from "../../protocol/conversation";
 import type { Message } from "../../protocol/message";
+import type { Reply } from "../models/model";
 import { TOUR_MODEL } from "../models/tour/tour";
 import { assistantView } from "../transcript/entries";
 import type { Agent } from "./agent";
@@ -9,19 +9,15 @@ import { checkAnswer, showSubmission } from "./answers";
 import { askModel, type Asked } from "./ask-model";
 import { Briefing } from "./briefing";
 import type { HookContext, ToolEvent } from "./hooks";
-import { routeReply, type Action } from "./reply-routing";
+import { describeFlaw, routeReply, type Action, type Call, type Flaw } from "./reply-routing";
 import { endingOf, explain, report, succeeded, type Ending, type Run } from "./run";
-import { cellCall, nativeCall, performCalls, type Call } from "./tool-calls";
+import { performCalls } from "./tool-calls";
 
 /** The same failure this many times running ends a run. */
 const REPEATS = 3;
 
-const NOTES = {
-  fragment:
-    "Your reply was cut off before its end, so nothing ran. Reply again, with a shorter cell and a closed fence.",
-  schema:
-    "Words alone cannot end this task. Call host.submit_output(output, bullets) in a cell, with an output that fits the schema.",
-};
+const OWES_OUTPUT =
+  "Words alone cannot end this task. Call host.submit_output(output, bullets) in a cell, with an output that fits the schema.";
 
 interface Step {
   ending?: Ending;
@@ -62,6 +58,7 @@ export function announce({ transcript, assignment }: Agent, ending: Ending): voi
 async function iterate(agent: Agent, run: Run): Promise<Ending> {
   const briefing = await Briefing.gather(agent, run);
   let last: { failure?: string; times: number } = { times: 0 };
+  let flaw: Flaw | undefined;
 
   for (let iteration = 0; iteration < run.maxTurns; iteration += 1) {
     run.signal.throwIfAborted();
@@ -76,7 +73,14 @@ async function iterate(agent: Agent, run: Run): Promise<Ending> {
 
     await run.hooks?.call("beforeIteration", () => context({}), run.signal);
     const asked = await askModel(agent, run, briefing, iteration);
-    const action = routeReply(asked.reply, run.model().info.cells);
+    const { cells } = run.model().info;
+    const action = routeReply(asked.reply, {
+      cells,
+      tools: briefing.tools.map(({ name }) => name),
+      hasRunCell: run.toolsUsed.includes("run_cell"),
+      doubted: flaw === "not-run",
+    });
+    flaw = action.kind === "answer" ? undefined : action.flaw;
     let step = await commit(agent, run, asked, action, iteration);
     const { calls } = step;
     if (calls) {
@@ -90,11 +94,14 @@ async function iterate(agent: Agent, run: Run): Promise<Ending> {
       run.signal.throwIfAborted();
       step = { calls, events, failure, ending: submission && showSubmission(agent, submission) };
     }
+    if (flaw) agent.transcript.note(describeFlaw(flaw, cells));
     await run.hooks?.call("afterIteration", () => context(step), run.signal);
 
     // A message that arrived meanwhile is still owed an answer.
     if (step.ending && (agent.inbox.empty || iteration + 1 === run.maxTurns)) return step.ending;
     last = { failure: step.failure, times: step.failure === last.failure ? last.times + 1 : 1 };
+    if (flaw === "empty" && (last.times >= REPEATS || iteration + 1 === run.maxTurns))
+      throw noAnswer(run.model().info.model, asked.reply);
     if (last.failure !== undefined && last.times >= REPEATS) {
       return {
         stopReason: "no_progress",
@@ -125,27 +132,33 @@ async function commit(
     ...(reasoning && { reasoning }),
     ...(providerData && { providerData }),
   };
-  if (action.kind === "tools") {
-    message.tool_calls = action.calls.map(({ id, ...call }) => ({ id, type: "function", function: call }));
+  if (reply.toolCalls.length > 0) {
+    message.tool_calls = reply.toolCalls.map(({ id, ...call }) => ({ id, type: "function", function: call }));
   }
-  const text = (action.kind === "cell" ? content.slice(0, action.cell.start) : content).trimEnd();
+  const text = action.prose.trimEnd();
   const scripted = run.model().info.model === TOUR_MODEL;
   transcript.append({ entryId, message, view: { ...assistantView(text, reasoning), scripted, numbers } });
   if (content !== "") await report(run, transcript, { type: "text.completed", content, iteration });
 
-  if (action.kind === "tools") return { calls: action.calls.map(nativeCall) };
-  if (action.kind === "cell") return { calls: [cellCall(randomUUID(), action.cell, action.moreCells)] };
-  if (answers) {
-    if (reply.truncated) transcript.notice("warning", "The answer was cut off at the model's length limit.");
-    if (action.unclosedCell) {
-      const retry = agent.assignment ? undefined : "retry";
-      transcript.notice("warning", "The model never closed its cell, so the cell did not run.", retry);
-    }
-    return { ending: { stopReason: "completed", content, numbers } };
+  if (action.kind === "calls") return { calls: action.calls };
+  if (action.kind === "flawed") return { failure: action.flaw };
+  if (!answers) {
+    transcript.note(OWES_OUTPUT);
+    return { failure: "schema" };
   }
-  const failure = action.kind === "fragment" ? "fragment" : "schema";
-  transcript.note(NOTES[failure]);
-  return { failure };
+  if (reply.truncated) {
+    transcript.warnAgain("The answer was cut off at the model's length limit.", agent.assignment ? undefined : "retry");
+  } else if (action.endsInCode) transcript.notice("info", "The code in this answer was not run.");
+  return { ending: { stopReason: "completed", content, numbers } };
+}
+
+function noAnswer(model: string, { reasoning, truncated }: Reply): AssayError {
+  const what = reasoning ? "reasoning, but no answer" : "no answer: its replies were empty";
+  return new AssayError("model.no-answer", `${model} gave ${what}.`, {
+    remedy: truncated
+      ? "It reached its length limit first. Raise maxTokens in its preset, or lower reasoningEffort."
+      : "Try again, or choose another model.",
+  });
 }
 
 function remedyFor(code: string): NoticeAction {

@@ -58,12 +58,12 @@ export function systemPrompt(facts: PromptFacts): string {
 function cells({ cells: mode }: PromptFacts): string {
   const how =
     mode === "tool"
-      ? "Run code with the run_cell tool. A fenced block in your text is only shown, never run."
+      ? "Run code with the run_cell tool, and wait for its result: never write or guess it. A fenced block in your text is only shown, never run."
       : "To run code, end your reply with one fenced block labelled python or r. Then stop: its real output comes in the next message, so never write or guess it. Only the first such block runs. To show code without running it, leave the label off.";
   return `${how}
 Each language has one persistent kernel: variables and imports stay from cell to cell, also after an exception. \
 Printed text, a trailing expression, tables and figures are shown to you and to the user; long output is cut.
-A reply with no cell and no tool call is your final answer. Messages that begin with [Assay] come from the program.`;
+A reply with no ${mode === "tool" ? "" : "cell and no "}tool call is your final answer, so never end one by announcing a step. Messages that begin with [Assay] come from the program.`;
 }
 
 const METHOD = bulleted([

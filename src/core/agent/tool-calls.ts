@@ -3,23 +3,19 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { messageOf } from "../../base/errors";
 import type { Entry } from "../../protocol/conversation";
+import type { Message } from "../../protocol/message";
 import type { Image } from "../../protocol/model";
 import type { Submission } from "../cells/cell-run";
 import type { ModelToolCall } from "../models/model";
 import { OutsideWorkspaceError, type Tool } from "../tools/tool";
 import type { Agent } from "./agent";
-import type { FencedCell } from "./fences";
-import type { ToolCall, ToolEvent } from "./hooks";
+import type { ToolEvent } from "./hooks";
 import { cellArguments, finalArguments } from "./loop-tools";
+import type { Call } from "./reply-routing";
 import { report, type Run } from "./run";
 import { runCell } from "./run-cell";
 
 const SKIPPED = "This call did not run, because the run ended first.";
-
-export interface Call extends ToolCall {
-  /** A fenced cell is a call too, but one that the provider knows nothing of. */
-  origin: { kind: "native"; problem?: string } | { kind: "fence"; notes: string[] };
-}
 
 interface Scope {
   agent: Agent;
@@ -30,23 +26,6 @@ interface Scope {
 
 type Outcome = Omit<ToolEvent, "name"> & { submission?: Submission };
 type ToolEntry = Extract<Entry, { type: "tool" }>;
-
-export function cellCall(id: string, { code, language }: FencedCell, moreCells: boolean): Call {
-  const notes = moreCells
-    ? ["Your reply had a second cell, which did not run: only the first cell of a reply runs."]
-    : [];
-  return { id, name: "run_cell", arguments: { code, language }, origin: { kind: "fence", notes } };
-}
-
-export function nativeCall({ id, name, arguments: written }: ModelToolCall): Call {
-  try {
-    const args = z.record(z.string(), z.unknown()).parse(JSON.parse(written.trim() || "{}"));
-    return { id, name, arguments: args, origin: { kind: "native" } };
-  } catch (error) {
-    const problem = `The arguments are not a valid JSON object, so ${name} did not run. ${error instanceof SyntaxError ? error.message : ""}`;
-    return { id, name, arguments: {}, origin: { kind: "native", problem: problem.trim() } };
-  }
-}
 
 /** Runs one reply's calls in order. Each gets exactly one result, also when the run is stopped or fails. */
 export async function performCalls(
@@ -96,7 +75,7 @@ export async function performCalls(
 
 async function perform(scope: Scope, call: Call, alone: boolean): Promise<Outcome> {
   const { agent, tools } = scope;
-  if (call.origin.kind === "native" && call.origin.problem) return refuse(agent, call, call.origin.problem);
+  if (call.problem) return refuse(agent, call, call.problem);
   if (call.name === "run_cell") return performCell(scope, call);
   if (call.name === "finalize_response") return finalize(agent, call, alone);
   const tool = tools.find(({ name }) => name === call.name);
@@ -104,7 +83,7 @@ async function perform(scope: Scope, call: Call, alone: boolean): Promise<Outcom
   return refuse(
     agent,
     call,
-    `There is no tool called ${call.name}. These exist: ${tools.map(({ name }) => name).join(", ")}.`,
+    `There is no tool called ${call.name}. These exist: ${["run_cell", ...tools.map(({ name }) => name)].join(", ")}. A Python cell runs a shell command that begins with "!".`,
   );
 }
 
@@ -113,8 +92,8 @@ async function performCell({ agent, run }: Scope, call: Call): Promise<Outcome> 
   if (!parsed.success)
     return refuse(agent, call, `run_cell cannot use these arguments. ${z.prettifyError(parsed.error)}`);
   const source = { ...parsed.data, author: "model" } as const;
-  const { result, submission } = await (call.origin.kind === "fence"
-    ? runCell(agent, run, { ...source, cellId: call.id, notes: call.origin.notes })
+  const { result, submission } = await (call.origin === "text"
+    ? runCell(agent, run, { ...source, cellId: call.id, notes: call.notes })
     : runCell(agent, run, source, call.id));
   const { status, error, note, value, stdout } = result;
   const failure = error ? `${error.name}: ${error.message}` : (note ?? status);
@@ -135,14 +114,7 @@ function finalize(agent: Agent, call: Call, alone: boolean): Outcome {
     return refuse(agent, call, `finalize_response cannot use these arguments. ${z.prettifyError(parsed.error)}`);
   const { summary, completion_bullets: bullets } = parsed.data;
   // The answer itself is what the user sees.
-  const message = {
-    role: "tool",
-    tool_call_id: call.id,
-    name: call.name,
-    content: "Submitted.",
-    assay: "note",
-  } as const;
-  agent.transcript.append({ message });
+  agent.transcript.append({ message: { ...addressOf(call), content: "Submitted.", assay: "note" } });
   return { status: "ok", detail: summary, submission: { output: summary, bullets: bullets ?? [] } };
 }
 
@@ -188,12 +160,12 @@ function answer(
   content: string,
   images?: Image[],
 ): Outcome {
-  const addressed =
-    call.origin.kind === "native"
-      ? ({ role: "tool", tool_call_id: call.id, name: call.name } as const)
-      : ({ role: "user", assay: "cell" } as const);
-  transcript.append({ entryId: id, view, message: { ...addressed, content, ...(images && { images }) } });
+  transcript.append({ entryId: id, view, message: { ...addressOf(call), content, ...(images && { images }) } });
   return { status: view.status, detail: view.detail };
+}
+
+function addressOf({ origin, id, name }: Call): Pick<Message, "role" | "tool_call_id" | "assay"> & { name?: string } {
+  return origin === "native" ? { role: "tool", tool_call_id: id, name } : { role: "user", assay: "cell" };
 }
 
 function entryFor({ name, arguments: args }: Call): ToolEntry {

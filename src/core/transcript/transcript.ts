@@ -19,7 +19,7 @@ export interface Addition {
 /** One agent's conversation: what is committed, and what is still in flight. */
 export class Transcript {
   readonly #inFlight = new Map<string, Entry>();
-  readonly #warned = new Set<string>();
+  readonly #warned: string[] = [];
   #activity: string | null = null;
 
   constructor(
@@ -100,8 +100,13 @@ export class Transcript {
 
   /** Tells the user of a lasting fault, once. */
   warn(text: string): void {
-    if (!this.#warned.has(text)) this.notice("warning", text);
-    this.#warned.add(text);
+    if (!this.#warned.includes(text)) this.warnAgain(text);
+  }
+
+  /** Warns the user, and the program that started the run, also of what an earlier run has met. */
+  warnAgain(text: string, action?: NoticeAction): void {
+    this.notice("warning", text, action);
+    this.#warned.push(text);
   }
 
   entries(): Entry[] {
