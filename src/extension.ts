@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import { registerFeatures } from "./editor/features";
+import { registerFeatures } from "./editor/activation/features";
 import { workingFolder } from "./editor/folder";
 import { registerHelp } from "./editor/help";
-import { openContext } from "./editor/open-context";
-import { standBy } from "./editor/standby";
+import { openContext } from "./editor/activation/open-context";
+import { standBy } from "./editor/activation/standby";
 import type { Assay } from "./sdk";
 
 let assay: Assay | undefined;

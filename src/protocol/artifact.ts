@@ -97,3 +97,9 @@ export interface FreeResult {
   versions: number;
   bytes: number;
 }
+
+/** One version of an artifact. */
+export interface Target {
+  path: string;
+  version: number;
+}

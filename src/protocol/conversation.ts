@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { ChildStatus } from "./agent";
 import type { PendingApproval } from "./approval";
 import type { Cell } from "./cell";
@@ -61,17 +62,19 @@ export interface ConversationView {
 }
 
 /** Something that goes with a message. Only an image and a selection go whole; the rest goes by name. */
-export interface Attachment {
-  kind: "file" | "image" | "variable" | "selection";
+export type Attachment = z.infer<typeof attachmentSchema>;
+
+export const attachmentSchema = z.object({
+  kind: z.enum(["file", "image", "variable", "selection"]),
   /** A workspace path, a variable's name, or `file.py:3-9`. */
-  label: string;
+  label: z.string(),
   /** Such as a type or a size. */
-  detail?: string;
+  detail: z.string().optional(),
   /** Where a file or an image is. An image may be a `data:` URL. */
-  path?: string;
+  path: z.string().optional(),
   /** The text of a selection. */
-  text?: string;
-}
+  text: z.string().optional(),
+});
 
 export interface SessionSummary {
   key: string;

@@ -4,10 +4,5 @@ export { fenced } from "../base/text";
 export { formatBytes } from "../core/tools/phrases";
 export { completionsAt, hoverAt, signatureAt } from "../core/variables/completion";
 export { listContents, listVariables } from "../core/variables/inspection";
-export {
-  readWindow,
-  releaseTables,
-  summarizeColumn,
-  summaryQuerySchema,
-  windowQuerySchema,
-} from "../core/variables/table-reading";
+export { readWindow, releaseTables, summarizeColumn } from "../core/variables/table-reading";
+export { summaryQuerySchema, windowQuerySchema } from "../protocol/table";

@@ -1,15 +1,15 @@
 import type { ChildStatus } from "../../src/protocol/agent";
 import type { PendingApproval } from "../../src/protocol/approval";
 import type { Cell, Output } from "../../src/protocol/cell";
-import type { ConversationView, Entry } from "../../src/protocol/conversation";
+import type { ChatContext, FromChatPage, ToChatPage } from "../../src/protocol/chat-page";
+import type { ConversationView, Entry, SessionSummary } from "../../src/protocol/conversation";
 import type { AgentEvent } from "../../src/protocol/events";
-import type { ChatContext, HostMessage, PageMessage, SessionRow } from "../../src/webview/chat/protocol";
 import { openPage, type PageOptions } from "../support/page";
 
 export interface Scene extends PageOptions {
   view?: Partial<ConversationView>;
   context?: Partial<ChatContext>;
-  sessions?: SessionRow[];
+  sessions?: SessionSummary[];
 }
 
 const ADDRESS = { sessionKey: "editor:1", agentId: "root" };
@@ -30,7 +30,7 @@ export const CONTEXT: ChatContext = {
 
 /** The chat page, showing these entries. */
 export async function openChat(entries: Entry[] = [], scene: Scene = {}) {
-  const open = await openPage<HostMessage, PageMessage>("chat", scene);
+  const open = await openPage<ToChatPage, FromChatPage>("chat", scene);
   const greet = () =>
     open.send(
       { type: "context", context: { ...CONTEXT, ...scene.context } },

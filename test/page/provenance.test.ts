@@ -2,7 +2,13 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import type { Lineage, LineageNode, Reproduction } from "../../src/sdk/provenance";
 import { layOut } from "../../src/webview/provenance/layout";
-import type { Details, HostMessage, Inquiry, PageMessage, Preview } from "../../src/webview/provenance/protocol";
+import type {
+  Details,
+  ToProvenancePage,
+  Inquiry,
+  FromProvenancePage,
+  Preview,
+} from "../../src/protocol/provenance-page";
 import { assertAccessible, openPage, type PageOptions, THEMES } from "../support/page";
 import { realDisplays } from "./displays";
 
@@ -92,7 +98,7 @@ async function verdict(parts: Partial<Reproduction>): Promise<Inquiry> {
 }
 
 async function openProvenance(details = DETAILS, options: PageOptions = {}) {
-  const open = await openPage<HostMessage, PageMessage>("provenance", { width: 1000, ...options });
+  const open = await openPage<ToProvenancePage, FromProvenancePage>("provenance", { width: 1000, ...options });
   await open.send({ type: "details", details }, { type: "preview", preview: await picture() });
   return open;
 }

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import type { Output } from "../../src/protocol/cell";
 import type { AgentEvent } from "../../src/protocol/events";
 import { parseAnsi } from "../../src/webview/chat/outputs/ansi";
-import { appendOutput } from "../../src/webview/chat/outputs/live";
-import { INITIAL_STATE, reduce } from "../../src/webview/chat/reducer";
+import { appendOutput } from "../../src/protocol/view-reducer";
+import { INITIAL_STATE, reduce } from "../../src/webview/chat/app/state";
 import { approval, cell, child, conversation, printed, question, reply } from "./chat";
 
 function after(view: Parameters<typeof conversation>[0], ...events: AgentEvent[]) {

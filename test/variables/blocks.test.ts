@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { blockAt, codeOfLines } from "../../src/editor/workbench/console/blocks";
+import { blockAt, codeOfLines } from "../../src/editor/console/blocks";
 
 describe("blocks of a console or a script", () => {
   const lines = ["import os", "# %% load", "", "x = 1", "", "#%%", "y = 2"];

@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { AgentAddress } from "../../protocol/agent";
+import { fromChatPageSchema, type ChatContext, type FromChatPage, type ToChatPage } from "../../protocol/chat-page";
 import type { AgentEvent, AssayEvent } from "../../protocol/events";
-import type { ChatContext, HostMessage, PageMessage } from "../../webview/chat/protocol";
 import type { EditorContext } from "../context";
 import { loadPage } from "../pages/page";
-import { pageMessageSchema } from "./messages";
 import { describeSurroundings, environmentNames } from "./surroundings";
 
 /** Events cross to the page in batches, about two frames apart. */
@@ -18,18 +17,18 @@ export type Holder = vscode.WebviewView | vscode.WebviewPanel;
 export interface ChatOptions {
   address: AgentAddress;
   offersSandbox: () => Promise<boolean>;
-  onRequest: (chat: Chat, message: PageMessage) => unknown;
+  onRequest: (chat: Chat, message: FromChatPage) => unknown;
 }
 
 /** One chat page, in the side bar or in a tab, kept in step with the conversation that it shows. */
 export class Chat {
   readonly #context: EditorContext;
   readonly #options: ChatOptions;
-  readonly #post: (message: HostMessage) => void;
+  readonly #post: (message: ToChatPage) => void;
   #address: AgentAddress;
   /** The agent whose view the page has. Until the page has loaded there is none, and messages wait. */
   #shownAgentId: string | undefined;
-  readonly #waiting: HostMessage[] = [];
+  readonly #waiting: ToChatPage[] = [];
   #batch: AgentEvent[] = [];
   #timer: NodeJS.Timeout | undefined;
   #descriptions = 0;
@@ -47,7 +46,7 @@ export class Chat {
     this.#post = loadPage(context, holder, {
       name: "chat",
       title: this.tab?.title ?? "Assay",
-      messages: pageMessageSchema,
+      messages: fromChatPageSchema,
       onMessage: (message) => (message.type === "ready" ? this.#start() : options.onRequest(this, message)),
     });
     const listeners = vscode.Disposable.from(
@@ -75,7 +74,7 @@ export class Chat {
     void this.#describe();
   }
 
-  post(message: HostMessage): void {
+  post(message: ToChatPage): void {
     if (this.#shownAgentId === undefined) this.#waiting.push(message);
     else this.#post(message);
   }
@@ -121,7 +120,7 @@ export class Chat {
 
   #sendSessions(): void {
     const rows = this.#context.workbench.store.sessions.list().slice(0, MAX_SESSIONS_LISTED);
-    this.#post({ type: "sessions", sessions: rows.map(({ key, title, updatedAt }) => ({ key, title, updatedAt })) });
+    this.#post({ type: "sessions", sessions: rows });
     this.#retitle();
   }
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { AgentAddress } from "../../protocol/agent";
-import type { HostMessage } from "../../webview/chat/protocol";
+import type { ToChatPage } from "../../protocol/chat-page";
 import { newSessionKey } from "../active-conversation";
 import type { EditorContext } from "../context";
 import { pick } from "../plain-text";
@@ -21,7 +21,7 @@ const SIDEBAR_COMMANDS = [
 
 export function registerChat(context: EditorContext, surfaces: Surfaces): void {
   const { active, workbench } = context;
-  const tellSession = (message: HostMessage): Promise<void> =>
+  const tellSession = (message: ToChatPage): Promise<void> =>
     surfaces.reveal({ sessionKey: active.sessionKey }, message);
   /** A root may be named by its `agentId`, as in a cell's record. */
   const normal = ({ sessionKey, agentId }: AgentAddress): AgentAddress =>

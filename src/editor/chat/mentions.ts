@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { AgentAddress } from "../../protocol/agent";
+import type { Attachment } from "../../protocol/conversation";
 import { listVariables } from "../../sdk/variables";
-import type { Attachment } from "../../webview/chat/protocol";
 import type { EditorContext } from "../context";
-import { liveKernels } from "../workbench/live-kernels";
+import { liveKernels } from "../variables/live-kernels";
 import { fileAttachment } from "./attachments";
 
 const MAX_MATCHES = 20;

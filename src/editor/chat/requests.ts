@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { ChatAction, PageMessage } from "../../webview/chat/protocol";
+import type { ChatAction, FromChatPage } from "../../protocol/chat-page";
 import { newSessionKey } from "../active-conversation";
 import { addDataFolder } from "../configuration";
 import type { EditorContext } from "../context";
@@ -20,7 +20,7 @@ interface Origin {
 }
 
 /** Does what a chat page asks for. Its conversation becomes the active one, which commands are about. */
-export async function serveRequest(origin: Origin, message: PageMessage): Promise<unknown> {
+export async function serveRequest(origin: Origin, message: FromChatPage): Promise<unknown> {
   const { context, surfaces, chat } = origin;
   const { workbench } = context;
   const { address } = chat;
@@ -129,7 +129,7 @@ function run(command: string, ...args: unknown[]): Thenable<unknown> {
 }
 
 /** A message that is refused goes back into the message box. A run that fails has stored it, and does not reject. */
-async function send({ context, chat }: Origin, { text, attachments }: PageMessage & { type: "send" }): Promise<void> {
+async function send({ context, chat }: Origin, { text, attachments }: FromChatPage & { type: "send" }): Promise<void> {
   try {
     await context.workbench.send(chat.address, text, { attachments });
   } catch (error) {

@@ -1,11 +1,10 @@
 import * as vscode from "vscode";
 import type { AgentAddress } from "../../protocol/agent";
-import type { HostMessage } from "../../webview/chat/protocol";
+import { savedChatSchema, type ToChatPage } from "../../protocol/chat-page";
 import { newSessionKey, sameAddress } from "../active-conversation";
 import type { EditorContext } from "../context";
 import { createTab } from "../pages/page";
 import { Chat, tabTitle, type Holder } from "./chat";
-import { savedPageSchema } from "./messages";
 import { serveRequest } from "./requests";
 import { SandboxOffer } from "./sandbox-offer";
 
@@ -54,7 +53,7 @@ export class Surfaces {
   }
 
   /** Brings a conversation forward where it is open. Otherwise a session goes to the side bar, and a child to a tab. */
-  async reveal(address: AgentAddress, message?: HostMessage): Promise<void> {
+  async reveal(address: AgentAddress, message?: ToChatPage): Promise<void> {
     const inTab = address.agentId !== undefined || this.#tabOf(address);
     const chat = inTab ? this.openTab(address) : await this.openSidebar(address.sessionKey);
     chat.post({ type: "show-conversation" });
@@ -128,7 +127,7 @@ export class Surfaces {
   }
 
   #reviveTab(panel: vscode.WebviewPanel, state: unknown): void {
-    const saved = savedPageSchema.safeParse(state);
+    const saved = savedChatSchema.safeParse(state);
     if (saved.success) this.#adoptTab(panel, saved.data.address);
     else panel.dispose();
   }

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { AgentAddress } from "../../protocol/agent";
-import type { ChatContext } from "../../webview/chat/protocol";
+import type { ChatContext } from "../../protocol/chat-page";
 import type { EditorContext } from "../context";
 import { currentEnvironments } from "../environments/current";
 import { modelLabel } from "../models/picker";

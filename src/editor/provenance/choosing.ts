@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
+import type { Target } from "../../protocol/artifact";
 import type { Environment, Language } from "../../protocol/environment";
 import { formatBytes, type ArtifactVersion, type ProvenanceRecord } from "../../sdk/provenance";
 import { AssayError } from "../../sdk/workbench";
-import type { Target } from "../../webview/provenance/protocol";
 import type { EditorContext } from "../context";
 import { pathWithin } from "../paths";
 import { pick } from "../plain-text";

@@ -1,5 +1,5 @@
 import type { Difference, ProvenanceRecord } from "../../sdk/provenance";
-import type { Comparison, Inquiry, Preview } from "../../webview/provenance/protocol";
+import type { Comparison, Inquiry, Preview } from "../../protocol/provenance-page";
 import type { EditorContext } from "../context";
 import { describeRuntime, nameOf } from "./naming";
 

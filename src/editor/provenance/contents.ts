@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import * as vscode from "vscode";
-import type { Target } from "../../webview/provenance/protocol";
+import type { Target } from "../../protocol/artifact";
 import type { EditorContext } from "../context";
 
 const SCHEME = "assay-version";

@@ -1,6 +1,7 @@
+import type { Target } from "../../protocol/artifact";
+import type { Details, Preview } from "../../protocol/provenance-page";
 import { formatBytes, type Lineage, type ProvenanceRecord } from "../../sdk/provenance";
 import { messageOf } from "../../sdk/workbench";
-import type { Details, Preview, Target } from "../../webview/provenance/protocol";
 import type { EditorContext } from "../context";
 import { nameOf, sessionTitle } from "./naming";
 import { previewOf } from "./preview";

@@ -1,9 +1,15 @@
 import * as vscode from "vscode";
-import { z } from "zod";
+import type { Target } from "../../protocol/artifact";
 import type { Environment } from "../../protocol/environment";
+import {
+  fromProvenancePageSchema,
+  type Details,
+  type FromProvenancePage,
+  type Inquiry,
+  type ToProvenancePage,
+} from "../../protocol/provenance-page";
 import type { Reproduction } from "../../sdk/provenance";
 import { AssayError } from "../../sdk/workbench";
-import type { Details, HostMessage, Inquiry, PageMessage, Target } from "../../webview/provenance/protocol";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
 import { loadPage } from "../pages/page";
@@ -14,26 +20,6 @@ import type { Contents } from "./contents";
 import { detailsOf, storedPreview } from "./details";
 import { uriOf } from "./naming";
 import { previewOf } from "./preview";
-
-const messages: z.ZodType<PageMessage> = z.discriminatedUnion("type", [
-  z.object({ type: z.literal(["ready", "confirm", "dismiss", "choose-environment", "open-diff"]) }),
-  z.object({
-    type: z.literal("command"),
-    command: z.enum([
-      "openArtifact",
-      "reproduce",
-      "compareVersions",
-      "compareEnvironments",
-      "restoreVersion",
-      "exportNotebook",
-      "exportRecord",
-    ]),
-  }),
-  z.object({ type: z.literal("show-version"), version: z.int() }),
-  z.object({ type: z.literal("open-input"), path: z.string(), version: z.int().nullable() }),
-  z.object({ type: z.literal("reveal-cell"), cellId: z.string() }),
-  z.object({ type: z.literal("copy"), text: z.string() }),
-]);
 
 /** What an inquiry's buttons act on. */
 interface Extras {
@@ -48,7 +34,7 @@ export class ProvenancePage {
   #shown: (Extras & { inquiry: Inquiry }) | undefined;
   #replay: AbortController | undefined;
   #refreshed: Promise<unknown> = Promise.resolve();
-  readonly #post: (message: HostMessage) => void;
+  readonly #post: (message: ToProvenancePage) => void;
 
   constructor(
     private readonly context: EditorContext,
@@ -56,8 +42,13 @@ export class ProvenancePage {
     readonly panel: vscode.WebviewPanel,
     public target: Target,
   ) {
-    const onMessage = (message: PageMessage): unknown => this.#serve(message);
-    this.#post = loadPage(context, panel, { name: "provenance", title: panel.title, messages, onMessage });
+    const onMessage = (message: FromProvenancePage): unknown => this.#serve(message);
+    this.#post = loadPage(context, panel, {
+      name: "provenance",
+      title: panel.title,
+      messages: fromProvenancePageSchema,
+      onMessage,
+    });
     panel.onDidDispose(() => this.#replay?.abort());
   }
 
@@ -94,7 +85,7 @@ export class ProvenancePage {
     this.present({ kind: "plan", plan, environment: name }, { env: environment?.launcher ?? environment?.interpreter });
   }
 
-  async #serve(message: PageMessage): Promise<unknown> {
+  async #serve(message: FromProvenancePage): Promise<unknown> {
     const { executeCommand } = vscode.commands;
     switch (message.type) {
       case "ready":

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { z } from "zod";
+import type { Target } from "../../protocol/artifact";
 import type { ArtifactRef } from "../../protocol/cell";
-import type { Target } from "../../webview/provenance/protocol";
+import { savedProvenanceSchema } from "../../protocol/provenance-page";
 import type { EditorContext } from "../context";
 import { createTab } from "../pages/page";
 import type { Contents } from "./contents";
@@ -9,8 +9,6 @@ import { nameOf } from "./naming";
 import { ProvenancePage } from "./page";
 
 const VIEW_TYPE = "assay.provenance";
-
-const savedSchema = z.object({ target: z.object({ path: z.string(), version: z.int() }) });
 
 /** The open provenance pages. They follow changes while in sight, and come back after a reload. */
 export class Pages {
@@ -27,7 +25,7 @@ export class Pages {
       onChange(refreshAll),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel, state) => {
-          const saved = savedSchema.safeParse(state);
+          const saved = savedProvenanceSchema.safeParse(state);
           if (saved.success) this.#adopt(panel, saved.data.target);
           else panel.dispose();
           return Promise.resolve();

@@ -3,7 +3,7 @@ import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { decode, detectFormat, formatBytes, parseTable } from "../../sdk/provenance";
-import type { Preview } from "../../webview/provenance/protocol";
+import type { Preview } from "../../protocol/provenance-page";
 
 const LARGEST_FIGURE_BYTES = 16_000_000;
 const HEAD_BYTES = 64 * 1024;

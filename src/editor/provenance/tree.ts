@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Target } from "../../webview/provenance/protocol";
+import type { Target } from "../../protocol/artifact";
 import type { EditorContext } from "../context";
 import { createTreeView } from "../tree-view";
 

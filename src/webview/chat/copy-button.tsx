@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { IconButton } from "../shared/controls";
-import { post } from "./host";
+import { post } from "./editor";
 
 const CONFIRMATION_MS = 1200;
 

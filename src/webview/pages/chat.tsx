@@ -1,5 +1,5 @@
-import { App } from "../chat/app";
-import "../chat/chat.css";
-import { mount } from "../shared/host";
+import { App } from "../chat/app/app";
+import "../chat/app/chat.css";
+import { mount } from "../shared/editor";
 
 mount(<App />);

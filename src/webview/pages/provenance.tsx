@@ -1,5 +1,5 @@
 import { App } from "../provenance/app";
 import "../provenance/provenance.css";
-import { mount } from "../shared/host";
+import { mount } from "../shared/editor";
 
 mount(<App />);

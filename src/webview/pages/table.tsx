@@ -1,5 +1,5 @@
 import "../shared/base.css";
-import { mount } from "../shared/host";
+import { mount } from "../shared/editor";
 import "../table/table.css";
 import { Viewer } from "../table/viewer";
 

@@ -3,12 +3,12 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { Environment } from "./environment";
 import { Facts } from "./facts";
 import { Heading } from "./heading";
-import { listen, post, save } from "./host";
+import { listen, post, save } from "./editor";
 import { Inputs } from "./inputs";
 import { InquiryPanel } from "./inquiry";
 import { LineageView } from "./lineage";
 import { PreviewView } from "./preview";
-import type { Details, Inquiry, Preview } from "./protocol";
+import type { Details, Inquiry, Preview } from "../../protocol/provenance-page";
 import { Section } from "./section";
 
 export function App(): VNode | null {

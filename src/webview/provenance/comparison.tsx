@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import type { Difference } from "../../sdk/provenance";
+import type { Comparison } from "../../protocol/provenance-page";
+import type { Difference } from "../../protocol/reproduction";
 import { Button, Icon } from "../shared/controls";
 import { DiffLines } from "../shared/diff-lines";
-import { post } from "./host";
+import { post } from "./editor";
 import { PreviewView } from "./preview";
-import type { Comparison } from "./protocol";
 
 const ICONS: Partial<Record<Difference["kind"], string>> = {
   input: "database",

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ArtifactEnvironment } from "../../sdk/provenance";
+import type { ArtifactEnvironment } from "../../protocol/artifact";
 import { Icon } from "../shared/controls";
 import { counted, LANGUAGE_NAMES } from "../shared/format";
 import { Table } from "./preview";

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
+import type { Attribution } from "../../protocol/artifact";
 import type { Generation } from "../../protocol/generation";
-import type { Attribution } from "../../sdk/provenance";
+import type { Details } from "../../protocol/provenance-page";
 import { Button, Icon, IconButton } from "../shared/controls";
 import { LANGUAGE_NAMES } from "../shared/format";
-import { post } from "./host";
-import type { Details } from "./protocol";
+import { post } from "./editor";
 import { Fields, Section } from "./section";
 
 const ATTRIBUTIONS: Record<Attribution, string> = {

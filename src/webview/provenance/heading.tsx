@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { Button, Icon } from "../shared/controls";
 import { formatAge } from "../shared/format";
-import { post, run } from "./host";
-import type { Details } from "./protocol";
+import { post, run } from "./editor";
+import type { Details } from "../../protocol/provenance-page";
 
 export function Heading({ details, replaying }: { details: Details; replaying: boolean }): VNode {
   const { record, name, versions, earlierChanges } = details;

@@ -2,8 +2,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Button, Icon } from "../shared/controls";
 import { counted } from "../shared/format";
-import { post } from "./host";
-import type { Details } from "./protocol";
+import { post } from "./editor";
+import type { Details } from "../../protocol/provenance-page";
 import { Section } from "./section";
 
 const PAGE_ROWS = 50;

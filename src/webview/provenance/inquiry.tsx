@@ -4,9 +4,9 @@ import { Code } from "../shared/code";
 import { Button, Icon, IconButton, type Tone } from "../shared/controls";
 import { counted } from "../shared/format";
 import { ComparisonView } from "./comparison";
-import { post } from "./host";
+import { post } from "./editor";
 import { Table } from "./preview";
-import type { Inquiry } from "./protocol";
+import type { Inquiry } from "../../protocol/provenance-page";
 
 type Step<Kind> = Extract<Inquiry, { kind: Kind }>;
 

@@ -1,5 +1,5 @@
 import { Graph, layout } from "@dagrejs/dagre";
-import type { Lineage, LineageEdge, LineageNode } from "../../sdk/provenance";
+import type { Lineage, LineageEdge, LineageNode } from "../../protocol/lineage";
 
 interface Point {
   x: number;

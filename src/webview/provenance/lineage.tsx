@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { LineageNode } from "../../sdk/provenance";
+import type { LineageNode } from "../../protocol/lineage";
+import type { Details } from "../../protocol/provenance-page";
 import { Code } from "../shared/code";
 import { Button, Icon, IconButton } from "../shared/controls";
 import { counted, fileName, LANGUAGE_NAMES } from "../shared/format";
-import { post } from "./host";
+import { post } from "./editor";
 import { layOut } from "./layout";
-import type { Details } from "./protocol";
 import { Section } from "./section";
 
 type CellNode = Extract<LineageNode, { type: "cell" }>;

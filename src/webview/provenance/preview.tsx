@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { Code } from "../shared/code";
 import { Chart } from "../shared/figures/chart";
-import type { Preview } from "./protocol";
+import type { Preview } from "../../protocol/provenance-page";
 
 export function PreviewView({ preview, label }: { preview: Preview; label: string }): VNode {
   switch (preview.kind) {

@@ -1,5 +1,4 @@
-import type { ColumnKind, FilterOperator } from "../../protocol/table";
-import type { Arrangement, NamedColumn } from "./protocol";
+import type { Arrangement, ColumnKind, FilterOperator, NamedColumn } from "../../protocol/table";
 
 export const OPERATOR_NAMES: Record<FilterOperator, string> = {
   contains: "contains",

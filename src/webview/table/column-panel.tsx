@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { ColumnHeading, Filter, FilterOperator } from "../../protocol/table";
 import { OPERATOR_NAMES, operatorsFor, takesValue, type NamedFilter } from "./arrangement";
-import { useAnswer } from "./host";
+import { useAnswer } from "./editor";
 import { Summary } from "./summary";
 
 /** Passing over a column with the arrow keys does not set the kernel to work on it. */

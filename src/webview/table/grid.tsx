@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { SortKey } from "../../protocol/table";
 import { Icon } from "../shared/controls";
 import { ROW_PX, type ColumnWidths, type Place } from "./geometry";
-import { copy } from "./host";
+import { copy } from "./editor";
 import type { Sheet } from "./sheet";
 
 /** The `row` of the headings. */

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import type { Arrangement } from "../../protocol/table";
 import { cycleSort } from "./arrangement";
 import { ColumnPanel } from "./column-panel";
-import { clamp, ColumnWidths, HEADER_PX, type Place, ROW_PX, spansAround } from "./geometry";
+import { useAnswer, useRevision } from "./editor";
+import { clamp, ColumnWidths, HEADER_PX, ROW_PX, spansAround, type Place } from "./geometry";
 import { Grid, HEADING_ROW, textAt } from "./grid";
-import { useAnswer, useRevision } from "./host";
-import type { Arrangement } from "./protocol";
 import { Scroller } from "./scroller";
 import { Sheet } from "./sheet";
 import { Toolbar } from "./toolbar";

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { Attachment } from "../../../protocol/conversation";
 import { Icon, IconButton } from "../../shared/controls";
-import { post } from "../host";
+import { post } from "../editor";
 import { consume, focusComposer } from "../keys";
-import type { Attachment } from "../protocol";
 import { changeDraft } from "./draft";
 
 const LARGEST_FILE_MB = 20;

@@ -1,8 +1,8 @@
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { Attachment } from "../../../protocol/conversation";
 import type { Language } from "../../../protocol/environment";
-import { save, saved } from "../host";
+import { save, saved } from "../editor";
 import { focusComposer } from "../keys";
-import type { Attachment } from "../protocol";
 
 export interface Draft {
   text: string;

@@ -4,8 +4,8 @@ import type { Language } from "../../../protocol/environment";
 import type { Usage } from "../../../protocol/usage";
 import { Icon } from "../../shared/controls";
 import { formatTokens } from "../../shared/format";
-import { act } from "../host";
-import type { ChatAction, ChatContext } from "../protocol";
+import { act } from "../editor";
+import type { ChatAction, ChatContext } from "../../../protocol/chat-page";
 
 const APPROVALS: Record<ApprovalMode, { icon: string; text: string; hint: string }> = {
   ask: { icon: "question", text: "Ask to run", hint: "Each cell waits for your approval" },

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { ChatContext } from "../../../protocol/chat-page";
+import type { Attachment } from "../../../protocol/conversation";
 import { Icon } from "../../shared/controls";
-import { listen, post } from "../host";
-import type { Attachment, ChatContext } from "../protocol";
+import { listen, post } from "../editor";
 import { ATTACHMENT_ICONS } from "./attachments";
 import { changeDraft, compose, type Draft } from "./draft";
 

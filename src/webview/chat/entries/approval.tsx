@@ -5,7 +5,7 @@ import type { Language } from "../../../protocol/environment";
 import { Code } from "../../shared/code";
 import { Button, Icon } from "../../shared/controls";
 import { LANGUAGE_NAMES } from "../../shared/format";
-import { post, save, saved } from "../host";
+import { post, save, saved } from "../editor";
 import { focusComposer, MODIFIER } from "../keys";
 import { TextBox } from "../text-box";
 import { ProposedChange } from "./proposed-change";

@@ -9,7 +9,7 @@ import { LANGUAGE_NAMES } from "../../shared/format";
 import { CopyButton } from "../copy-button";
 import { Elapsed } from "../elapsed";
 import { Fold } from "../fold";
-import { post } from "../host";
+import { post } from "../editor";
 import { Outputs } from "../outputs/outputs";
 import { cellAnchor } from "../text/numbers";
 import { Approval } from "./approval";

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { ArtifactRef, Cell } from "../../../protocol/cell";
 import { Button, Icon, IconButton } from "../../shared/controls";
 import { counted, fileName } from "../../shared/format";
-import { post } from "../host";
+import { post } from "../editor";
 
 const SHOWN_FILES = 8;
 const NAMED_CHANGES = 3;

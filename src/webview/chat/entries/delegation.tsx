@@ -3,7 +3,7 @@ import type { ChildStatus, StopReason } from "../../../protocol/agent";
 import { Icon, IconButton, type Tone } from "../../shared/controls";
 import { counted, formatTokens } from "../../shared/format";
 import { Elapsed } from "../elapsed";
-import { post } from "../host";
+import { post } from "../editor";
 
 const STATES: Record<StopReason | "queued" | "running", { icon: string; tone?: Tone; label: string }> = {
   queued: { icon: "clock", tone: "muted", label: "Queued" },

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Entry, NoticeAction } from "../../../protocol/conversation";
 import { Button, Icon } from "../../shared/controls";
-import { act } from "../host";
+import { act } from "../editor";
 import { focusComposer } from "../keys";
 
 const ACTION_LABELS: Record<Exclude<NoticeAction, "restore">, string> = {

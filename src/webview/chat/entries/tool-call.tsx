@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Entry } from "../../../protocol/conversation";
 import { Code } from "../../shared/code";
 import { Button, Icon } from "../../shared/controls";
-import { post } from "../host";
+import { post } from "../editor";
 
 type ToolEntry = Extract<Entry, { type: "tool" }>;
 

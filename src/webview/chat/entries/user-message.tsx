@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Entry } from "../../../protocol/conversation";
 import { Button, Icon, IconButton } from "../../shared/controls";
-import { post } from "../host";
+import { post } from "../editor";
 import { focusComposer } from "../keys";
 import { TextBox } from "../text-box";
 

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { IconButton } from "../../shared/controls";
-import { post } from "../host";
+import { post } from "../editor";
 import { dataUrl, type Picture } from "../../shared/figures/forms";
 
 export function Figure({ picture }: { picture: Picture }): VNode {

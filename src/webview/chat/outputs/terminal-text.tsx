@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Fold } from "../fold";
 import { parseAnsi } from "./ansi";
-import { applyCarriageReturns } from "./live";
+import { applyCarriageReturns } from "../../../protocol/view-reducer";
 
 const FOLDED_LINES = 14;
 /** A few more lines are better shown than announced. */

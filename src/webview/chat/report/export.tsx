@@ -6,7 +6,7 @@ import { draw } from "../../shared/figures/drawing";
 import figureStyles from "../../shared/figures/figures.css" with { type: "text" };
 import { chartOf } from "../../shared/figures/forms";
 import { escapeHtml } from "../../shared/highlight";
-import { post } from "../host";
+import { post } from "../editor";
 import outputStyles from "../outputs/outputs.css" with { type: "text" };
 import markdownStyles from "../text/markdown.css" with { type: "text" };
 import { loadTypesetter } from "../text/maths";

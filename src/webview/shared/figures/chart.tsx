@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { ChartSpec } from "../../../protocol/provenance-page";
 import { Icon } from "../controls";
 import { draw, type Drawing } from "./drawing";
-import type { ChartSpec, Picture } from "./forms";
+import type { Picture } from "./forms";
 
 type Progress = { state: "loading" } | { state: "drawn"; drawing: Drawing } | { state: "failed"; reason: string };
 

@@ -1,4 +1,5 @@
-import type { ChartSpec, Picture } from "./forms";
+import type { ChartSpec } from "../../../protocol/provenance-page";
+import type { Picture } from "./forms";
 
 /** A chart that is on the page. */
 export interface Drawing {

@@ -1,14 +1,10 @@
 import type { Display } from "../../../protocol/cell";
+import type { ChartSpec } from "../../../protocol/provenance-page";
 
 export interface Picture {
   mimeType: string;
   /** Base64, but text for SVG. */
   data: string;
-}
-
-export interface ChartSpec {
-  library: "plotly" | "vega-lite" | "vega";
-  json: string;
 }
 
 const PICTURE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml"];
