@@ -6,7 +6,7 @@ import type { Approver } from "./agent/approvals";
 import type { Toolbox } from "./agent/toolbox";
 import type { Config } from "./config/config";
 import type { EnvironmentCatalog } from "./environments/catalog";
-import type { KernelFactory } from "./kernels/factory";
+import type { KernelFactory } from "./execution/kernel-factory";
 import type { ModelCatalog } from "./models/catalog";
 import type { Provenance } from "./provenance/provenance";
 import type { Memory } from "./sessions/memory";

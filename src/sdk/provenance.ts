@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { AssayError } from "../base/errors";
-import type { Archive } from "../core/provenance/archive";
+import type { Archive } from "../core/provenance/archive/archive";
 import { compareEnvironments } from "../core/provenance/differences/environments";
 import { lineageOf } from "../core/provenance/lineage";
 import type { Provenance } from "../core/provenance/provenance";

@@ -1,7 +1,7 @@
 // A host for lifetime.test.ts to kill. It prints the processes of its kernel, whose cell then never ends.
 import { stderrLog } from "../../src/base/log";
 import { defaultConfig } from "../../src/core/config/config";
-import { KernelFactory } from "../../src/core/kernels/factory";
+import { KernelFactory } from "../../src/core/execution/kernel-factory";
 import { openMemoryDatabase } from "../../src/core/store/database/open";
 import { Store } from "../../src/core/store/store";
 import { SCIENCE, SCIENCE_PYTHON } from "../support/toolchain";

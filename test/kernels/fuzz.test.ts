@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { PassThrough } from "node:stream";
 import * as fc from "fast-check";
-import { Connection } from "../../src/core/kernels/connection";
-import { encodeFrame, FrameReader } from "../../src/core/kernels/frames";
 import type { ProcessEnd } from "../../src/core/kernels/launchers/launcher";
+import { Connection } from "../../src/core/kernels/native/connection";
+import { encodeFrame, FrameReader } from "../../src/core/kernels/native/frames";
+import { PendingExecution } from "../../src/core/kernels/native/pending-execution";
 import { OutputCollector } from "../../src/core/kernels/output/collector";
-import { RunningCell } from "../../src/core/kernels/running-cell";
 import { startKernel } from "../support/kernel";
 import { seeded } from "../support/seeded";
 
@@ -64,7 +64,7 @@ describe("Protocol frames, fuzzed", () => {
         onOutput: () => undefined,
         onHostCall: () => Promise.resolve(1),
       };
-      const cell = new RunningCell(request, connection);
+      const cell = new PendingExecution(request, connection);
       connection.listener = (...received) => cell.receive(...received);
       const settled = Promise.allSettled([connection.call("execute", {}).result]);
       output.end(Buffer.concat(sent));

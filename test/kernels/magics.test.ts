@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { HostCall } from "../../src/core/kernels/execution";
+import type { HostCall } from "../../src/core/kernels/kernel";
 import { makeVenv } from "../support/environments";
 import { startKernel } from "../support/kernel";
 import { describeOnEachPython, itOnPosix, lines } from "./pythons";

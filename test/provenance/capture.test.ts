@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { MAX_STORED_BYTES } from "../../src/core/provenance/limits";
+import { MAX_STORED_BYTES } from "../../src/core/provenance/archive/limits";
 import { itOnPosix } from "../kernels/pythons";
 import { askPython, makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { chmodSync, mkdirSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { Disk } from "../../src/core/provenance/archive/disk";
 import { Watcher } from "../../src/core/provenance/capture/watcher";
-import { Disk } from "../../src/core/provenance/disk";
 import { temporaryFolder } from "../support/folders";
 
 describe("the watcher", () => {

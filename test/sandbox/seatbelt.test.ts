@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { thisMachine } from "../../src/core/environments/machine";
-import type { Policy } from "../../src/core/kernels/sandbox/policy";
-import { seatbeltArguments } from "../../src/core/kernels/sandbox/seatbelt";
-import { requireMechanism } from "../../src/core/kernels/sandbox/support";
+import type { Policy } from "../../src/core/sandbox/policy";
+import { seatbeltArguments } from "../../src/core/sandbox/seatbelt";
+import { requireMechanism } from "../../src/core/sandbox/support";
 
 const workspace = '/Users/ada/a") (allow default) ("';
 const policy: Policy = {

@@ -1,5 +1,5 @@
 import type { Log } from "../../base/log";
-import type { Sandbox } from "../kernels/sandbox/sandbox";
+import type { Sandbox } from "../sandbox/sandbox";
 import type { Settings } from "../services";
 import { fileTools, type FileScope } from "../tools/files";
 import { McpServers } from "../tools/mcp/servers";

@@ -3,7 +3,7 @@ import { clip, fenced, listed } from "../../base/text";
 import type { Cell, Display, Output } from "../../protocol/cell";
 import type { Message } from "../../protocol/message";
 import type { Image } from "../../protocol/model";
-import type { Execution } from "../kernels/execution";
+import type { Execution } from "../kernels/kernel";
 
 export const OUTPUT_CHARACTERS = 12_000;
 const TRACEBACK_CHARACTERS = 4_000;

@@ -6,7 +6,7 @@ import type { Claim } from "../cells/journal";
 import { expectLaunches } from "../cells/launch";
 import type { Config } from "../config/config";
 import { identityOf } from "../environments/identity";
-import type { HostCall } from "../kernels/execution";
+import type { HostCall } from "../kernels/kernel";
 import type { Model } from "../models/model";
 import { modelIdentity } from "../models/selector";
 import { SharedVariables } from "../variables/sharing";

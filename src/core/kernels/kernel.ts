@@ -1,192 +1,87 @@
-import { AssayError, codeOf, messageOf } from "../../base/errors";
-import { abortable, Turnstile } from "../../base/waiting";
+import type { CellError, Display, Output } from "../../protocol/cell";
 import type { EndedReason, Generation } from "../../protocol/generation";
-import type { Connection } from "./connection";
-import type { ExecuteRequest, Execution } from "./execution";
-import type { Launch } from "./launchers/launcher";
-import { outcomeSchema, outputSchema, type Spawned } from "./messages";
-import { OutputBetweenCells } from "./output/between-cells";
-import { RunningCell } from "./running-cell";
-import { download, piecesOfFile, piecesOfText, upload } from "./transfer";
 
-/** An interrupt is repeated, because code can swallow one. */
-const REPEAT_MS = 500;
-/** Subprocesses hear it again less often, so that they can clean up. One that was just starting missed the first. */
-const REPEATS_FOR_GROUP = 4;
-
-export interface KernelParts extends Pick<Spawned, "cwd" | "scratch"> {
-  connection: Connection;
-  generation: Generation;
-  sharesFiles: boolean;
-  sandboxed: boolean;
-  /** How long an interrupted cell may go on before its kernel is killed. */
-  graceMs: number;
-  annotate: Launch["annotate"];
-  /** Closes the record. Must not throw. */
-  closeGeneration(reason: EndedReason, detail: string | null): Generation;
+/** What running a cell gave. Every text is bounded: past the limit, its head and tail are kept with a count. */
+export interface Execution {
+  status: "ok" | "error" | "interrupted" | "crashed";
+  stdout: string;
+  stderr: string;
+  /** The repr of a trailing expression. */
+  value: string | null;
+  displays: Display[];
+  /** All of the above in the order shown, with carriage returns applied and colours kept. */
+  outputs: Output[];
+  error: CellError | null;
+  /** After an error or an interrupt: how far the cell got. */
+  progress: { line: number | null; assigned: { name: string; type: string; length: number | null }[] } | null;
+  /** Sentences that the model must hear: a reloaded module, a restored `host`, where the full output is. */
+  notes: string[];
+  /** What each of the kernel's observers saw, by its name; parsed by whoever asked for the observer. */
+  observations: Record<string, unknown>;
 }
 
-/** One running worker with its generation. `KernelFactory` makes them. */
-export class Kernel {
+/** Calls a service of the worker, such as `inspection.variables`. */
+export type ServiceRequest = (method: string, params: unknown, signal?: AbortSignal) => Promise<unknown>;
+
+/** A call of the `host` API from inside a cell. */
+export interface HostCall {
+  /** As written after `host.`: `llm`, `env.use`. */
+  method: string;
+  /** The arguments, under their Python names. */
+  params: unknown;
+  /** Aborts when the cell ends or is interrupted. */
+  signal: AbortSignal;
+  /** Reaches the worker's services while the cell waits for this call. */
+  request: ServiceRequest;
+}
+
+/** Resolves to the call's JSON result. A rejection becomes a `RuntimeError` in the cell, with its message. */
+export type HostCallHandler = (call: HostCall) => Promise<unknown>;
+
+export interface ExecuteRequest {
+  cellId: string;
+  code: string;
+  /** Aborting interrupts the cell, and kills the kernel if it has not stopped after a grace period. */
+  signal: AbortSignal;
+  /** Live output, at a bounded rate. Must not throw. */
+  onOutput(output: Output): void;
+  onHostCall: HostCallHandler;
+}
+
+/** One running interpreter, with its generation. */
+export interface Kernel {
+  readonly generation: Generation;
+  readonly alive: boolean;
+  /** Whether a cell is running or waiting to. */
+  readonly busy: boolean;
+  /** Resolves to the closed generation, and never rejects. */
   readonly ended: Promise<Generation>;
-  /** Whether it sees the host's file system. */
+  /** Whether it sees this machine's files, under the same paths. */
   readonly sharesFiles: boolean;
   readonly sandboxed: boolean;
   readonly cwd: string;
   /** Its private temporary folder, on its side. */
   readonly scratch: string;
-  readonly #connection: Connection;
-  readonly #graceMs: number;
-  readonly #annotate: Launch["annotate"];
-  readonly #turns = new Turnstile();
-  readonly #betweenCells = new OutputBetweenCells();
-  /** Of the idle requests that are running or waiting. */
-  readonly #idlers = new Set<AbortController>();
-  #generation: Generation;
-  #cell: RunningCell | undefined;
-  #cells = 0;
-  #reason: EndedReason | undefined;
-
-  constructor(parts: KernelParts) {
-    ({ sharesFiles: this.sharesFiles, sandboxed: this.sandboxed, cwd: this.cwd, scratch: this.scratch } = parts);
-    this.#connection = parts.connection;
-    this.#generation = parts.generation;
-    this.#graceMs = parts.graceMs;
-    this.#annotate = parts.annotate;
-    this.#connection.listener = (method, params, id) => {
-      if (this.#cell) return this.#cell.receive(method, params, id);
-      // During a request it is more likely Assay's own doing, such as a warning from a variable that is being saved.
-      if (method === "output" && !this.#turns.busy) this.#betweenCells.write(outputSchema.parse(params).text);
-      return method.startsWith("host.") && id !== undefined
-        ? Promise.reject(new Error(`${method} is not available after its cell has ended.`))
-        : null;
-    };
-    this.ended = this.#connection.ended.then((cause) => {
-      this.#generation = parts.closeGeneration(this.#reason ?? "crashed", this.#reason ? null : cause);
-      return this.#generation;
-    });
-  }
-
-  get generation(): Generation {
-    return this.#generation;
-  }
-
-  get alive(): boolean {
-    return this.#connection.open;
-  }
-
-  /** Whether a cell is running or waiting to. */
-  get busy(): boolean {
-    return this.#cells > 0;
-  }
 
   /** A crash is a result, never a rejection. */
-  async execute(request: ExecuteRequest): Promise<Execution> {
-    const cell = new RunningCell(request, this.#connection);
-    this.#cells += 1;
-    this.#preempt();
-    try {
-      return await this.#turns.run(() => this.#run(cell, request), request.signal);
-    } catch {
-      return cell.finish(
-        outcomeSchema.parse({ status: "interrupted", notes: ["The cell was stopped before it began."] }),
-      );
-    } finally {
-      this.#cells -= 1;
-    }
-  }
-
+  execute(request: ExecuteRequest): Promise<Execution>;
   /**
    * Calls a service of the worker, after the cells and requests before it. An `idle` request is interrupted, and
    * rejects with `kernel.preempted`, as soon as a cell or an ordinary request arrives.
    */
-  async request(method: string, params: unknown, signal?: AbortSignal, options?: { idle?: boolean }): Promise<unknown> {
-    const idler = new AbortController();
-    if (options?.idle) this.#idlers.add(idler);
-    else this.#preempt();
-    const stop = signal ? AbortSignal.any([signal, idler.signal]) : idler.signal;
-    const work = (): Promise<unknown> => {
-      stop.throwIfAborted();
-      return this.#call(method, params, stop);
-    };
-    try {
-      // The caller is released at once; the turn lasts until the worker has answered.
-      return await abortable(this.#turns.run(work, stop), stop);
-    } finally {
-      this.#idlers.delete(idler);
-    }
-  }
-
+  request(method: string, params: unknown, signal?: AbortSignal, options?: { idle?: boolean }): Promise<unknown>;
   /** Sets or removes the variable `context` of a Python kernel. */
-  async setContext(context: { text: string; json: boolean } | null, signal: AbortSignal): Promise<void> {
-    const path = `${this.scratch}/context`;
-    if (context) await upload(this.#connection, piecesOfText(context.text), path, signal);
-    await this.request(context ? "context.load" : "context.clear", { path, json: context?.json }, signal);
-  }
-
+  setContext(context: KernelContext | null, signal: AbortSignal): Promise<void>;
   /** `there` is a path on the kernel's side, absolute or from its `cwd`. Files travel also while a cell runs. */
-  fetchFile(there: string, here: string, signal?: AbortSignal): Promise<void> {
-    return download(this.#connection, there, here, signal);
-  }
-
-  sendFile(here: string, there: string, signal?: AbortSignal): Promise<void> {
-    return upload(this.#connection, piecesOfFile(here), there, signal);
-  }
-
+  fetchFile(there: string, here: string, signal?: AbortSignal): Promise<void>;
+  sendFile(here: string, there: string, signal?: AbortSignal): Promise<void>;
   /** Ends the process tree, also in the middle of a cell, and closes the generation. Twice is harmless. */
-  async close(reason: EndedReason): Promise<void> {
-    if (this.alive) this.#reason = reason;
-    this.#preempt();
-    this.#connection.close(`The kernel was ${reason === "restarted" ? "restarted" : "shut down"}.`);
-    await this.ended;
-  }
+  close(reason: EndedReason): Promise<void>;
+}
 
-  async #run(cell: RunningCell, { cellId, code, signal }: ExecuteRequest): Promise<Execution> {
-    signal.throwIfAborted();
-    this.#cell = cell;
-    try {
-      const execution = cell.finish(outcomeSchema.parse(await this.#call("execute", { cellId, code }, signal, cell)));
-      const notes = [...this.#betweenCells.takeNotes(), ...execution.notes, ...(this.#annotate?.(execution) ?? [])];
-      return { ...execution, notes };
-    } catch (error) {
-      if (codeOf(error) === "kernel.request") return cell.fail(messageOf(error));
-      if (codeOf(error) !== "kernel.ended") this.#connection.close(`The kernel failed: ${messageOf(error)}`);
-      await this.ended;
-      return cell.crash(await this.#connection.ended);
-    } finally {
-      this.#cell = undefined;
-      cell.stopCalls();
-    }
-  }
-
-  /** Only a cell is worth the kernel's life: a service that is slow to stop is waited for. */
-  async #call(method: string, params: unknown, signal: AbortSignal, cell?: RunningCell): Promise<unknown> {
-    const connection = this.#connection;
-    const { id, result } = connection.call(method, params);
-    let repeating: NodeJS.Timeout | undefined;
-    let grace: NodeJS.Timeout | undefined;
-    const interrupt = (): void => {
-      connection.notify("interrupt", { id, group: cell !== undefined });
-      let repeats = 0;
-      repeating = setInterval(() => {
-        connection.notify("interrupt", { id, group: cell !== undefined && ++repeats % REPEATS_FOR_GROUP === 0 });
-      }, REPEAT_MS);
-      if (!cell) return;
-      cell.stopCalls();
-      const cause = `The cell did not stop within ${this.#graceMs / 1000} seconds, so its kernel was killed and its variables are gone.`;
-      grace = setTimeout(() => connection.close(cause), this.#graceMs);
-    };
-    signal.addEventListener("abort", interrupt, { once: true });
-    try {
-      return await result;
-    } finally {
-      signal.removeEventListener("abort", interrupt);
-      clearInterval(repeating);
-      clearTimeout(grace);
-    }
-  }
-
-  #preempt(): void {
-    for (const idler of this.#idlers) idler.abort(new AssayError("kernel.preempted", "The kernel has other work."));
-  }
+/** The value of the variable `context`. */
+export interface KernelContext {
+  text: string;
+  /** Whether the kernel parses the text. */
+  json: boolean;
 }

@@ -1,6 +1,6 @@
 import type { Lineage, LineageEdge, LineageNode } from "../../protocol/lineage";
 import type { VersionRow } from "../store/tables/versions";
-import type { Archive } from "./archive";
+import type { Archive } from "./archive/archive";
 import { producerOf, sliceOf } from "./slice";
 
 const MAX_CELLS = 60;

@@ -3,10 +3,10 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ArtifactEnvironment, ArtifactSummary, FileChange, ProvenanceRecord } from "../../protocol/artifact";
 import type { Input } from "../store/schema/trace";
 import { toVersion, type VersionRow } from "../store/tables/versions";
-import type { Archive } from "./archive";
-import type { Fingerprint } from "./disk";
-import { MAX_STORED_BYTES } from "./limits";
-import { labelOf } from "./paths";
+import type { Archive } from "./archive/archive";
+import type { Fingerprint } from "./archive/disk";
+import { MAX_STORED_BYTES } from "./archive/limits";
+import { labelOf } from "./archive/paths";
 import { sliceOf } from "./slice";
 
 const CELLS_PER_TURN = 20;

@@ -4,8 +4,8 @@ import { chmod, constants, copyFile, mkdir, rename, rm } from "node:fs/promises"
 import { dirname, join } from "node:path";
 import { AssayError } from "../../base/errors";
 import type { VersionRow } from "../store/tables/versions";
-import type { Archive } from "./archive";
-import { writablePath } from "./paths";
+import type { Archive } from "./archive/archive";
+import { writablePath } from "./archive/paths";
 
 /** Brings back the user's files that a cell overwrote or deleted, and returns their paths. */
 export async function undoCell(archive: Archive, cellId: string): Promise<string[]> {

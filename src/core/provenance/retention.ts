@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { FreeOptions, FreeResult } from "../../protocol/artifact";
-import type { Archive } from "./archive";
+import type { Archive } from "./archive/archive";
 import { sliceOf } from "./slice";
 
 const DAY_MS = 24 * 60 * 60 * 1000;

@@ -2,7 +2,7 @@ import { isInside } from "../../base/paths";
 import type { Input } from "../store/schema/trace";
 import type { Step } from "../store/tables/traces";
 import type { VersionRow } from "../store/tables/versions";
-import type { Archive } from "./archive";
+import type { Archive } from "./archive/archive";
 
 const STEPS_PER_READ = 200;
 /** Options, the working folder, search paths: any cell may depend on them. */

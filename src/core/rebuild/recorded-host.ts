@@ -1,6 +1,6 @@
 import { AssayError } from "../../base/errors";
-import type { HostCall } from "../kernels/execution";
-import { answerKey } from "../provenance/answers";
+import type { HostCall } from "../kernels/kernel";
+import { answerKey } from "../provenance/archive/answers";
 import type { Answer } from "../store/schema/trace";
 
 /** One cell's recorded answers. Each is given once, in order among those to the same question. */

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Kernel } from "../kernels/kernel";
 import type { CheckpointFolder } from "./checkpoint-folder";
-import { continues, type Manifest, type SealedPart, writerOf } from "./manifest";
+import { continues, writerOf, type Manifest, type SealedPart } from "./manifest";
 import { discardTransit, omissionSchema, partSchema, reachesHostFiles, transitFolder } from "./parts";
 import { answerOf } from "./service";
 

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { z } from "zod";
-import type { ServiceRequest } from "../kernels/execution";
-import type { Kernel } from "../kernels/kernel";
+import type { Kernel, ServiceRequest } from "../kernels/kernel";
 import { answerOf } from "./service";
 
 /** One file, which holds variables that share objects. Its name comes from a kernel, and must not lead anywhere. */

@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { AssayError } from "../../base/errors";
 import type { Variable } from "../../protocol/variables";
-import type { ServiceRequest } from "../kernels/execution";
-import type { Kernel } from "../kernels/kernel";
+import type { Kernel, ServiceRequest } from "../kernels/kernel";
 import { variableSchema } from "./inspection";
 import {
   discardTransit,

@@ -4,7 +4,7 @@ import { listContents, listVariables } from "../../sdk/variables";
 import { messageOf } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 import { liveKernels } from "./live-kernels";
-import { type KernelNode, treeItemOf, type ValueNode, type VariableNode } from "./variable-items";
+import { treeItemOf, type KernelNode, type ValueNode, type VariableNode } from "./variable-items";
 
 /** The active agent's kernels and their variables. While a cell runs, it shows them as they were before. */
 export class VariablesTree implements vscode.TreeDataProvider<VariableNode>, vscode.Disposable {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
-import type { HostCall } from "../../kernels/execution";
+import type { HostCall } from "../../kernels/kernel";
 import type { Provenance } from "../../provenance/provenance";
 import { delegationMethods } from "./delegation";
 import { environmentMethods } from "./environments";

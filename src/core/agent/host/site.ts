@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
 import type { CellRun } from "../../cells/cell-run";
-import type { HostCall } from "../../kernels/execution";
-import type { Kernel } from "../../kernels/kernel";
+import type { HostCall, Kernel } from "../../kernels/kernel";
 import type { Model } from "../../models/model";
 import { selectorFor } from "../../models/selector";
 import type { Agent } from "../agent";

@@ -1,7 +1,7 @@
+import { quoteCommand } from "../../../base/shell";
 import type { Launch, LaunchRequest } from "./launcher";
 import { startProcess } from "./process";
-import { bootstrapCommand, type FarSide, remoteLaunch } from "./remote";
-import { quoteCommand } from "./shell";
+import { bootstrapCommand, remoteLaunch, type FarSide } from "./remote";
 
 /** A program that carries a command, with its standard input and output, to some other place. */
 export interface Transport {

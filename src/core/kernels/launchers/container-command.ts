@@ -1,15 +1,10 @@
 // Each engine's words for one kind of container.
 import type { SettingsOf } from "../../config/launchers";
+import type { Mount } from "../../sandbox/container-mounts";
 import { option } from "./command";
 import { bootstrapCommand } from "./remote";
 
 export type Engine = NonNullable<SettingsOf<"container">["engine"]>;
-
-export interface Mount {
-  source: string;
-  target: string;
-  readOnly?: boolean;
-}
 
 export interface ContainerPlan {
   engine: Engine;

@@ -7,8 +7,8 @@ import { expandTilde } from "../../../base/paths";
 import type { SettingsOf } from "../../config/launchers";
 import { findProgram } from "../../environments/disk";
 import { thisMachine } from "../../environments/machine";
-import { makePrivateFolder } from "../sandbox/private-folder";
-import type { Enclosure } from "../sandbox/sandbox";
+import { makePrivateFolder } from "../../sandbox/private-folder";
+import type { ContainerSandbox } from "../../sandbox/sandbox";
 import { containerCommand, type ContainerPlan, type Engine } from "./container-command";
 import type { Launch, LaunchRequest } from "./launcher";
 import { CLEAN_END, startProcess } from "./process";
@@ -23,11 +23,11 @@ const WINDOWS_TARGET = "/workspace";
 
 type Ask = (...args: string[]) => Promise<string | null>;
 
-/** `enclosure` holds the sandbox's rules, in that mode. */
+/** `sandbox` is given in that mode. */
 export async function launchContainer(
   settings: SettingsOf<"container">,
   request: LaunchRequest,
-  enclosure?: Enclosure,
+  sandbox?: ContainerSandbox,
 ): Promise<Launch> {
   const { workspace, scratchWorkspace = workspace, python } = request;
   const image = expandTilde(settings.image);
@@ -38,9 +38,9 @@ export async function launchContainer(
   const plan: ContainerPlan = {
     engine,
     name: `assay-${randomBytes(6).toString("hex")}`,
-    mounts: [{ source: sharesFiles ? scratchWorkspace : workspace, target: cwd }, ...(enclosure?.mounts ?? [])],
+    mounts: [{ source: sharesFiles ? scratchWorkspace : workspace, target: cwd }, ...(sandbox?.mounts ?? [])],
     cwd,
-    network: settings.network !== false && enclosure?.network !== false,
+    network: settings.network !== false && sandbox?.network !== false,
     user: await userFor(engine, ask),
     userName: python.variables.USER ?? python.variables.USERNAME ?? "user",
     temporary: engine === "apptainer" ? await makePrivateFolder() : undefined,

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import type { ActivatedEnvironment } from "../../environments/environment";
-import type { Execution } from "../execution";
+import type { Execution } from "../kernel";
 
 export interface LaunchRequest {
   /** The Python that runs the supervisor. */

@@ -1,10 +1,11 @@
 import type { LauncherSettings } from "../../config/launchers";
-import { withoutCredentials } from "../sandbox/credentials";
-import type { Sandbox } from "../sandbox/sandbox";
+import { withoutCredentials } from "../../sandbox/credentials";
+import type { Sandbox } from "../../sandbox/sandbox";
 import { launchCommand } from "./command";
 import { launchContainer } from "./container";
 import type { Launch, LaunchRequest } from "./launcher";
 import { launchModal } from "./modal";
+import { launchEnclosed } from "./sandboxed";
 import { launchSlurm } from "./slurm";
 import { daytona, e2b, kubernetes, prime, ssh } from "./transports";
 
@@ -19,7 +20,7 @@ export async function launchNamed(
   switch (settings.type) {
     case "container":
       return sandbox
-        ? sandbox.enclose(request, (enclosure) => launchContainer(settings, request, enclosure))
+        ? launchEnclosed(sandbox, request, (rules) => launchContainer(settings, request, rules))
         : launchContainer(settings, request);
     case "slurm":
       return launchSlurm(settings, request);

@@ -1,7 +1,8 @@
 // What all launchers have in common whose far side has neither Assay's files nor the workspace.
-import { BOOTSTRAP } from "../bootstrap";
-import { HEARTBEAT_TIMEOUT_MS } from "../heartbeat";
+import { BOOTSTRAP } from "./bootstrap";
 import type { KernelProcess, Launch, LaunchRequest } from "./launcher";
+
+const HEARTBEAT_TIMEOUT_MS = 30_000;
 
 export interface FarSide {
   python: string;

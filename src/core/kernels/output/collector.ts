@@ -1,5 +1,5 @@
 import type { Display, Output } from "../../../protocol/cell";
-import type { Execution } from "../execution";
+import type { Execution } from "../kernel";
 import { LiveOutput } from "./live";
 import { StreamLog } from "./stream-log";
 

@@ -3,7 +3,7 @@ import type { EnvironmentSnapshot } from "../../../protocol/artifact";
 import type { Generation } from "../../../protocol/generation";
 import type { EnvironmentCatalog } from "../../environments/catalog";
 import { namesIn } from "../../environments/disk";
-import type { Archive } from "../archive";
+import type { Archive } from "../archive/archive";
 import type { Installed } from "./report";
 
 /** Follows what is installed for one generation. Nothing is read until a cell makes an artifact. */

@@ -1,6 +1,6 @@
 import { messageOf } from "../../../base/errors";
 import type { Attribution } from "../../../protocol/artifact";
-import type { Archive } from "../archive";
+import type { Archive } from "../archive/archive";
 import { claimOn, type Contender } from "./attribution";
 import { changedThere, fetchInto, hashThere, mayFetch } from "./kernel-files";
 import type { Outputs } from "./outputs";

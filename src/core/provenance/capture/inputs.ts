@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Kernel } from "../../kernels/kernel";
 import type { Input } from "../../store/schema/trace";
 import type { Original } from "../../store/tables/originals";
-import type { Archive } from "../archive";
+import type { Archive } from "../archive/archive";
 import type { Contender } from "./attribution";
 import { hashThere } from "./kernel-files";
 import { within } from "./patience";

@@ -6,7 +6,7 @@ import { z } from "zod";
 import { isInside } from "../../../base/paths";
 import type { Kernel } from "../../kernels/kernel";
 import { sha256Schema } from "../../store/schema/trace";
-import { writablePath } from "../paths";
+import { writablePath } from "../archive/paths";
 
 const MAX_LISTING_BYTES = 32 * 1024 * 1024;
 const REQUEST_TIMEOUT_MS = 10 * 60_000;

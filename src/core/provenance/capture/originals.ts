@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isInside } from "../../../base/paths";
 import type { Kernel } from "../../kernels/kernel";
 import type { Original } from "../../store/tables/originals";
-import type { Archive } from "../archive";
+import type { Archive } from "../archive/archive";
 import { fetchInto, hasLocalScratch, readScratch } from "./kernel-files";
 import type { Report } from "./report";
 

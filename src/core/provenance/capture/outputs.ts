@@ -1,7 +1,7 @@
 import { isInside } from "../../../base/paths";
 import type { Attribution } from "../../../protocol/artifact";
 import type { Original } from "../../store/tables/originals";
-import type { Archive } from "../archive";
+import type { Archive } from "../archive/archive";
 import { attribute, type Contender } from "./attribution";
 import type { Report } from "./report";
 import type { Watcher } from "./watcher";

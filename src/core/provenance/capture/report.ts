@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isInside, isLabel } from "../../../base/paths";
-import type { Execution } from "../../kernels/execution";
+import type { Execution } from "../../kernels/kernel";
 import { effectsSchema } from "../../store/schema/trace";
 
 export const OBSERVER = "provenance";

@@ -2,7 +2,7 @@ import { AssayError } from "../../../base/errors";
 import type { EnvironmentSnapshot } from "../../../protocol/artifact";
 import type { Exported, ExportFormat } from "../../../protocol/export";
 import type { VersionRow } from "../../store/tables/versions";
-import type { Archive } from "../archive";
+import type { Archive } from "../archive/archive";
 import { EnvironmentTracker } from "../capture/environment";
 import { listed } from "../differences/wording";
 import type { Provenance } from "../provenance";

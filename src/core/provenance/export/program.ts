@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { assetPath } from "../../../base/assets";
 import type { Language } from "../../../protocol/environment";
-import { foldersOf } from "../paths";
+import { foldersOf } from "../archive/paths";
 import type { Cells, Contents, RecipeCell, RecipeGeneration } from "../recipe/recipe";
 import { whatRan } from "../recipe/what-ran";
 

@@ -4,7 +4,7 @@ import type { Generation } from "../../../protocol/generation";
 import { answerSchema, inputSchema, insideLabel, sha256Schema, traceSchema } from "../../store/schema/trace";
 import type { Step } from "../../store/tables/traces";
 import type { VersionRow } from "../../store/tables/versions";
-import type { Archive } from "../archive";
+import type { Archive } from "../archive/archive";
 import { producerOf, sliceOf } from "../slice";
 
 const language = z.enum(["python", "r"]);

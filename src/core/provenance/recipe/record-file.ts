@@ -7,7 +7,7 @@ import { AssayError, messageOf } from "../../../base/errors";
 import { isInside } from "../../../base/paths";
 import { isSecretPath } from "../../../base/secret-files";
 import { sha256Schema } from "../../store/schema/trace";
-import type { Archive } from "../archive";
+import type { Archive } from "../archive/archive";
 import { archivedContents, recipeSchema, type Contents, type Recipe } from "./recipe";
 
 const FORMAT = "assay-record";

@@ -4,6 +4,7 @@ import { AssayError, codeOf } from "../../../base/errors";
 import { contains, expandTilde } from "../../../base/paths";
 import { isSecretPath } from "../../../base/secret-files";
 import { assayHome } from "../../config/home";
+import type { Protection } from "../../sandbox/policy";
 import { OutsideWorkspaceError } from "../tool";
 
 export interface FileScope {
@@ -11,11 +12,6 @@ export interface FileScope {
   dataFolders(): string[];
   /** The sandbox's rules, as absolute paths. Under them, data folders are read-only. */
   protect?: Protection | Promise<Protection> | undefined;
-}
-
-export interface Protection {
-  unreadable: string[];
-  unwritable: string[];
 }
 
 export interface Place {

@@ -1,5 +1,5 @@
-import { contains } from "../../../base/paths";
-import type { Execution } from "../execution";
+import { contains } from "../../base/paths";
+import type { CellResult } from "../../protocol/cell";
 
 const NO_NETWORK =
   /Network is unreachable|name resolution|Name or service not known|nodename nor servname|not resolve host|Connection refused|Cannot assign requested address|Failed to connect|cannot open URL/i;
@@ -20,7 +20,10 @@ export interface Walls {
 }
 
 /** Names the setting behind an error of the kind that the sandbox causes. The system itself says only "denied". */
-export function explainBlocked({ error, stderr, stdout }: Execution, walls: Walls): string[] {
+export function explainBlocked(
+  { error, stderr, stdout }: Pick<CellResult, "error" | "stderr" | "stdout">,
+  walls: Walls,
+): string[] {
   const said = [error?.message, error?.traceback, stderr, stdout.slice(-2_000)].join("\n");
   const notes: string[] = [];
   // Seatbelt refuses a connection in the same words as a file.

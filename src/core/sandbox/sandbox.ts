@@ -1,25 +1,19 @@
 import { rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
-import { AssayError } from "../../../base/errors";
-import { contains, expandTilde } from "../../../base/paths";
-import type { Environment } from "../../../protocol/environment";
-import type { Config } from "../../config/config";
-import type { ActivatedEnvironment, Confine } from "../../environments/environment";
-import type { Protection } from "../../tools/files/confinement";
-import type { Mount } from "../launchers/container-command";
-import type { KernelProcess, Launch, LaunchRequest } from "../launchers/launcher";
-import { supervisorCommand } from "../launchers/local";
-import { whenOrphaned } from "../launchers/orphaned";
-import { startProcess } from "../launchers/process";
-import { quoteWord } from "../launchers/shell";
-import { explainBlocked } from "./blocked";
-import { protectiveMounts } from "./container-mounts";
+import { AssayError } from "../../base/errors";
+import { contains, expandTilde } from "../../base/paths";
+import { quoteWord } from "../../base/shell";
+import type { Environment } from "../../protocol/environment";
+import type { Config } from "../config/config";
+import type { ActivatedEnvironment, Confine } from "../environments/environment";
+import type { Walls } from "./blocked";
+import { protectiveMounts, type Mount } from "./container-mounts";
 import { isCredential, withoutCredentials } from "./credentials";
 import { environmentsWithin, filesOf, guardedByName, ownCode } from "./guarded";
 import { hiddenPaths, secretDotenv } from "./hidden";
 import { Ledger } from "./ledger";
-import type { Policy } from "./policy";
+import type { Policy, Protection } from "./policy";
 import { copyMatplotlibSettings, kernelVariables, makePrivateFolder, toolVariables } from "./private-folder";
 import { requireMechanism } from "./support";
 
@@ -31,14 +25,29 @@ export interface Allowance {
   network?: boolean;
 }
 
+/** The rules, for a kernel on this machine. */
+export interface KernelSandbox {
+  /** What follows these words runs inside, with the kernel's variables. */
+  prefix: string[];
+  cwd: string;
+  /** Its private folder, which the caller removes. */
+  temporary: string;
+  rVariables: Record<string, string>;
+  walls: Walls;
+  /** To be called when the kernel has ended. Absent where it cannot write to the workspace. */
+  leave: (() => Promise<void>) | undefined;
+}
+
 /** The rules, for a container. It sees nothing of this machine but the workspace. */
-export interface Enclosure {
+export interface ContainerSandbox {
   /** To go over the workspace, in this order. */
   mounts: Mount[];
   network: boolean;
+  /** To be called when the container has ended. */
+  leave: () => Promise<void>;
 }
 
-/** Starts kernels and tools under the rules of the approval mode `sandbox`. */
+/** The rules of the approval mode `sandbox`, for kernels, containers and tools. */
 export class Sandbox {
   /** By root. They may lie where no search would find them. */
   readonly #named = new Map<string, Environment>();
@@ -57,8 +66,13 @@ export class Sandbox {
     return { unreadable: await this.#hidden(workspace), unwritable };
   }
 
-  async launch(request: LaunchRequest, environment: ActivatedEnvironment): Promise<Launch> {
-    const { python, workspace, scratchWorkspace: standIn } = request;
+  /** @param standIn For a replay: the folder that takes the workspace's place. */
+  async forKernel(
+    workspace: string,
+    standIn: string | undefined,
+    python: ActivatedEnvironment,
+    environment: ActivatedEnvironment,
+  ): Promise<KernelSandbox> {
     const mechanism = await requireMechanism(workspace);
     requireOwnFolder(workspace);
     const { network } = this.options.config().sandbox;
@@ -83,22 +97,14 @@ export class Sandbox {
         network,
       });
       await copyMatplotlibSettings(temporary, python.variables);
-      const script = await writeStartScript(temporary, variables);
       const cwd = mechanism.mounts ? workspace : (standIn ?? workspace);
-      const command = [...prefix, "/bin/sh", script, ...supervisorCommand(python.interpreter)];
-      const process = startProcess(command, { variables: {}, cwd });
-      // A sandbox dies with Assay, with no time to clean up.
-      void process.ended.then(whenOrphaned(["/bin/rm", "-rf", temporary], {}));
       return {
-        process: leave ? endingWith(leave, process) : process,
-        bootstrap: false,
-        sharesFiles: true,
+        prefix: [...prefix, "/bin/sh", await writeStartScript(temporary, variables)],
         cwd,
-        temporaryFolder: temporary,
-        privateFolder: temporary,
+        temporary,
         rVariables: confine(environment.variables),
-        annotate: (execution) =>
-          explainBlocked(execution, { network, outOfSight: mechanism.outOfSight, inSight: [cwd, temporary] }),
+        walls: { network, outOfSight: mechanism.outOfSight, inSight: [cwd, temporary] },
+        leave,
       };
     } catch (error) {
       await Promise.all([leave?.(), rm(temporary, { recursive: true, force: true })]);
@@ -106,9 +112,11 @@ export class Sandbox {
     }
   }
 
-  /** Has a container started under the same rules. */
-  async enclose(request: LaunchRequest, start: (enclosure: Enclosure) => Promise<Launch>): Promise<Launch> {
-    const { python, workspace, scratchWorkspace } = request;
+  async forContainer(
+    workspace: string,
+    standIn: string | undefined,
+    python: ActivatedEnvironment,
+  ): Promise<ContainerSandbox> {
     requireOwnFolder(workspace);
     const { network } = this.options.config().sandbox;
     const environments = await this.#environments(workspace);
@@ -116,13 +124,8 @@ export class Sandbox {
     try {
       const guarded = [...guardedByName(workspace), ...(await programFiles(environments, workspace))];
       const hidden = [...(await this.#hidden(workspace)), ...(await secretDotenv(workspace, python.forwarded))];
-      const mounts = scratchWorkspace === undefined ? await protectiveMounts(workspace, guarded, hidden) : [];
-      const launch = await start({ mounts, network });
-      return {
-        ...launch,
-        process: endingWith(leave, launch.process),
-        annotate: (execution) => explainBlocked(execution, { network, outOfSight: [], inSight: [] }),
-      };
+      const mounts = standIn === undefined ? await protectiveMounts(workspace, guarded, hidden) : [];
+      return { mounts, network, leave };
     } catch (error) {
       await leave();
       throw error;
@@ -189,11 +192,6 @@ export class Sandbox {
 async function programFiles(environments: Environment[], workspace: string): Promise<string[]> {
   const local = environments.filter(({ launcher }) => launcher === undefined);
   return [...new Set([...ownCode(), ...(await Promise.all(local.map((each) => filesOf(each, workspace)))).flat()])];
-}
-
-/** A ledger that cannot be written must not keep a dead kernel from being seen as dead. */
-function endingWith(leave: () => Promise<void>, process: KernelProcess): KernelProcess {
-  return { ...process, ended: process.ended.finally(() => leave().catch(() => undefined)) };
 }
 
 function requireOwnFolder(workspace: string): void {

@@ -14,10 +14,10 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { AssayError, codeOf } from "../../../base/errors";
-import { contains } from "../../../base/paths";
-import type { Environment } from "../../../protocol/environment";
-import { assayHome } from "../../config/home";
+import { AssayError, codeOf } from "../../base/errors";
+import { contains } from "../../base/paths";
+import type { Environment } from "../../protocol/environment";
+import { assayHome } from "../config/home";
 import { environmentsWithin, RESERVED } from "./guarded";
 
 const stateSchema = z.object({

@@ -1,7 +1,7 @@
 import { lstat, mkdir, readdir, readFile, readlink, realpath, stat, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { contains } from "../../../base/paths";
+import { contains } from "../../base/paths";
 import { foldersBetween, outermost, type Mechanism, type Policy } from "./policy";
 
 /** Where programs keep their sockets. A socket can be connected to through a read-only mount. */

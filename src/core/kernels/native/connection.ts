@@ -1,8 +1,8 @@
-import { AssayError, messageOf } from "../../base/errors";
+import { AssayError, messageOf } from "../../../base/errors";
+import type { Launch } from "../launchers/launcher";
 import { describeExit } from "./causes";
 import { encodeFrame, FrameReader, type Frame } from "./frames";
 import { Heartbeat } from "./heartbeat";
-import type { Launch } from "./launchers/launcher";
 import { exitedSchema, type WorkerExit } from "./messages";
 
 /** How long a process may outlive its closed input. The supervisor gives its worker two seconds of that. */

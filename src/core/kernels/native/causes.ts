@@ -1,4 +1,4 @@
-import type { ProcessEnd } from "./launchers/launcher";
+import type { ProcessEnd } from "../launchers/launcher";
 import type { WorkerExit } from "./messages";
 
 /** By the numbers that Linux and macOS share. The kernel's system need not be the host's. */

@@ -2,10 +2,10 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { AssayError, messageOf } from "../../../base/errors";
-import { contains } from "../../../base/paths";
-import { firstWhere, isProgram, searchPath } from "../../environments/disk";
-import { thisMachine, type Machine } from "../../environments/machine";
+import { AssayError, messageOf } from "../../base/errors";
+import { contains } from "../../base/paths";
+import { firstWhere, isProgram, searchPath } from "../environments/disk";
+import { thisMachine, type Machine } from "../environments/machine";
 import { bubblewrap } from "./bubblewrap";
 import type { Mechanism } from "./policy";
 import { SANDBOX_EXEC, seatbelt } from "./seatbelt";

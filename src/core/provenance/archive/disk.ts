@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import { assetPath } from "../../base/assets";
+import { assetPath } from "../../../base/assets";
 import type { SKIPPED } from "./paths";
 
 export interface FileFacts {

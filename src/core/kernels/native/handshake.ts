@@ -1,11 +1,11 @@
 import type { z } from "zod";
-import { AssayError, codeOf, messageOf } from "../../base/errors";
-import { abortable } from "../../base/waiting";
-import { OLDEST_PYTHON } from "../../protocol/environment";
-import type { ActivatedEnvironment } from "../environments/environment";
-import { bootstrapPayload } from "./bootstrap";
+import { AssayError, codeOf, messageOf } from "../../../base/errors";
+import { abortable } from "../../../base/waiting";
+import { OLDEST_PYTHON } from "../../../protocol/environment";
+import type { ActivatedEnvironment } from "../../environments/environment";
+import { bootstrapPayload } from "../launchers/bootstrap";
+import type { Launch } from "../launchers/launcher";
 import type { Connection } from "./connection";
-import type { Launch } from "./launchers/launcher";
 import { outputSchema, reportSchema, spawnedSchema, type Spawned } from "./messages";
 
 const START_TIMEOUT_MS = 120_000;

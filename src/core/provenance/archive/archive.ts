@@ -1,12 +1,12 @@
 import { join, resolve } from "node:path";
-import { messageOf } from "../../base/errors";
-import type { Log } from "../../base/log";
-import type { ContentState } from "../../protocol/artifact";
-import type { Store } from "../store/store";
-import { OriginalTable } from "../store/tables/originals";
-import { SnapshotTable } from "../store/tables/snapshots";
-import { TraceTable } from "../store/tables/traces";
-import { VersionTable } from "../store/tables/versions";
+import { messageOf } from "../../../base/errors";
+import type { Log } from "../../../base/log";
+import type { ContentState } from "../../../protocol/artifact";
+import type { Store } from "../../store/store";
+import { OriginalTable } from "../../store/tables/originals";
+import { SnapshotTable } from "../../store/tables/snapshots";
+import { TraceTable } from "../../store/tables/traces";
+import { VersionTable } from "../../store/tables/versions";
 import { Disk, type Fingerprint } from "./disk";
 import { MAX_HASHED_INPUT_BYTES, MAX_STORED_BYTES } from "./limits";
 

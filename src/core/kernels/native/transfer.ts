@@ -4,7 +4,7 @@ import { createReadStream } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { z } from "zod";
-import { abortable } from "../../base/waiting";
+import { abortable } from "../../../base/waiting";
 import type { Connection } from "./connection";
 
 const PIECE_BYTES = 1024 * 1024;

@@ -1,8 +1,7 @@
 import { mkdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { contains } from "../../../base/paths";
-import { assayHome } from "../../config/home";
-import type { Mount } from "../launchers/container-command";
+import { contains } from "../../base/paths";
+import { assayHome } from "../config/home";
 import { foldersBetween, outermost } from "./policy";
 
 /** What a container needs over the workspace, so that it can change no more of it than a sandboxed cell. */
@@ -25,4 +24,10 @@ async function blankFor(path: string): Promise<string> {
   const empty = join(assayHome(), "sandboxes", "empty");
   await mkdir(empty, { recursive: true });
   return empty;
+}
+
+export interface Mount {
+  source: string;
+  target: string;
+  readOnly?: boolean;
 }

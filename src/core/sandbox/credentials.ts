@@ -1,6 +1,6 @@
 // Where credentials are kept, in files and in variables.
 import { delimiter, join, resolve } from "node:path";
-import { expandTilde } from "../../../base/paths";
+import { expandTilde } from "../../base/paths";
 
 const IN_HOME = [
   ...[".ssh", ".gnupg", ".netrc", ".git-credentials", ".pgpass", ".my.cnf", ".npmrc", ".pypirc", ".Xauthority"],

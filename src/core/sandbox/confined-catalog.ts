@@ -1,10 +1,10 @@
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Environment } from "../../../protocol/environment";
-import type { ActivationOptions } from "../../environments/activation";
-import { EnvironmentCatalog, type CatalogOptions, type InstallPlan } from "../../environments/catalog";
-import type { ActivatedEnvironment } from "../../environments/environment";
-import { pixiProjectOf } from "../../environments/pixi";
+import type { Environment } from "../../protocol/environment";
+import type { ActivationOptions } from "../environments/activation";
+import { EnvironmentCatalog, type CatalogOptions, type InstallPlan } from "../environments/catalog";
+import type { ActivatedEnvironment } from "../environments/environment";
+import { pixiProjectOf } from "../environments/pixi";
 import { Ledger } from "./ledger";
 import type { Sandbox } from "./sandbox";
 

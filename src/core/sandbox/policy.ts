@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { relative, sep } from "node:path";
-import { contains } from "../../../base/paths";
+import { contains } from "../../base/paths";
 
 /** What one process tree may do. Whatever is not named here can be read and not written. Paths are absolute. */
 export interface Policy {
@@ -41,4 +41,9 @@ export function foldersBetween(root: string, path: string): string[] {
   if (!contains(root, path)) return [];
   const names = relative(root, path).split(sep).slice(0, -1);
   return names.map((_, index) => [root, ...names.slice(0, index + 1)].join(sep));
+}
+
+export interface Protection {
+  unreadable: string[];
+  unwritable: string[];
 }

@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
-import { assetPath } from "../../base/assets";
-import { OLDEST_PYTHON } from "../../protocol/environment";
+import { assetPath } from "../../../base/assets";
+import { OLDEST_PYTHON } from "../../../protocol/environment";
 
 /**
  * The argument of `python -c` where Assay's files are absent. It is one line with no double quote, `$`, backslash or

@@ -4,16 +4,17 @@ import type { Environment } from "../../protocol/environment";
 import type { EndedReason, Generation, KernelRole } from "../../protocol/generation";
 import type { Config } from "../config/config";
 import type { ActivatedEnvironment } from "../environments/environment";
+import type { Kernel } from "../kernels/kernel";
+import type { Launch, LaunchRequest } from "../kernels/launchers/launcher";
+import { launchNamed } from "../kernels/launchers/named";
+import { launchSandboxed, launchWithStandIn } from "../kernels/launchers/sandboxed";
+import { Templates } from "../kernels/launchers/template";
+import { Connection } from "../kernels/native/connection";
+import { shakeHands } from "../kernels/native/handshake";
+import { Leftovers } from "../kernels/native/leftovers";
+import { NativeKernel } from "../kernels/native/native-kernel";
+import { Sandbox } from "../sandbox/sandbox";
 import type { GenerationTable } from "../store/tables/generations";
-import { Connection } from "./connection";
-import { shakeHands } from "./handshake";
-import { Kernel } from "./kernel";
-import type { Launch, LaunchRequest } from "./launchers/launcher";
-import { launchNamed } from "./launchers/named";
-import { Templates } from "./launchers/template";
-import { Leftovers } from "./leftovers";
-import { Sandbox } from "./sandbox/sandbox";
-import { launchWithStandIn } from "./sandbox/stand-in";
 
 const GRACE_MS = 5_000;
 
@@ -107,7 +108,7 @@ export class KernelFactory {
       await connection.ended;
       throw error;
     }
-    const kernel: Kernel = new Kernel({
+    const kernel: Kernel = new NativeKernel({
       connection,
       generation,
       cwd,
@@ -142,7 +143,7 @@ export class KernelFactory {
     const onActivity = (text: string | null): void => options.onActivity(text);
     const request: LaunchRequest = { python, workspace, scratchWorkspace, signal, onActivity };
     if (environment.launcher === undefined) {
-      if (options.sandbox) return this.sandbox.launch(request, environment);
+      if (options.sandbox) return launchSandboxed(this.sandbox, request, environment);
       const mounted = scratchWorkspace && (await launchWithStandIn(request, scratchWorkspace, environment));
       return mounted || this.#templates.launch(request, options.preload ?? []);
     }

@@ -1,12 +1,12 @@
 import { setMaxListeners } from "node:events";
-import { abortable } from "../../base/waiting";
+import { abortable } from "../../../base/waiting";
+import type { ExecuteRequest, Execution } from "../kernel";
+import { OutputCollector } from "../output/collector";
 import type { Connection } from "./connection";
-import type { ExecuteRequest, Execution } from "./execution";
 import { displaySchema, outcomeSchema, outputSchema, spilledSchema, type Outcome } from "./messages";
-import { OutputCollector } from "./output/collector";
 
-/** The host's side of one cell while it runs: it takes the output and answers the calls. */
-export class RunningCell {
+/** An `execute` request that the worker has not answered yet. It collects the output and answers `host` calls. */
+export class PendingExecution {
   readonly #output: OutputCollector;
   /** Made at the first `host` call, since most cells make none. */
   #calls: AbortController | undefined;

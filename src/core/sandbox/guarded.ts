@@ -1,13 +1,13 @@
 // The parts of a workspace that are run or obeyed outside the sandbox, without anyone having opened them.
 import { readFile, realpath } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { assetPath } from "../../../base/assets";
-import { contains } from "../../../base/paths";
-import type { Environment } from "../../../protocol/environment";
-import { discoverNearby } from "../../environments/discovery";
-import { searchPath } from "../../environments/disk";
-import { thisMachine } from "../../environments/machine";
-import { pixiProjectOf } from "../../environments/pixi";
+import { assetPath } from "../../base/assets";
+import { contains } from "../../base/paths";
+import type { Environment } from "../../protocol/environment";
+import { discoverNearby } from "../environments/discovery";
+import { searchPath } from "../environments/disk";
+import { thisMachine } from "../environments/machine";
+import { pixiProjectOf } from "../environments/pixi";
 
 /**
  * Guarded even when they do not exist. All of `.git` is: its `commondir` and `modules` lead to other hooks, and git

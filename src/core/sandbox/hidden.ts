@@ -2,10 +2,10 @@
 import { readFile, realpath } from "node:fs/promises";
 import { devNull, homedir } from "node:os";
 import { join } from "node:path";
-import { contains } from "../../../base/paths";
-import { assayHome, defaultConfigPath } from "../../config/home";
-import { thisMachine } from "../../environments/machine";
-import { workspaceVariables } from "../../environments/variables";
+import { contains } from "../../base/paths";
+import { assayHome, defaultConfigPath } from "../config/home";
+import { thisMachine } from "../environments/machine";
+import { workspaceVariables } from "../environments/variables";
 import { credentialPaths, pointedAt } from "./credentials";
 
 /** Assay's own files and the credentials, with the key files that `.env` or `variables` point to. */
@@ -34,6 +34,6 @@ export async function secretDotenv(workspace: string, given: Record<string, stri
   const path = join(workspace, ".env");
   const bytes = await readFile(path).catch(() => null);
   if (bytes === null) return [];
-  const { parseDotenv } = await import("../../environments/dotenv-file");
+  const { parseDotenv } = await import("../environments/dotenv-file");
   return Object.keys(parseDotenv(bytes)).every((name) => name in given) ? [] : [path];
 }

@@ -1,4 +1,3 @@
-export const HEARTBEAT_TIMEOUT_MS = 30_000;
 const BEATS = 6;
 
 /** Notices a connection that is lost without closing. It counts beats, so a host that was paused blames nobody. */

@@ -2,8 +2,8 @@
 import { realpathSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { AssayError } from "../../base/errors";
-import { contains, isInside } from "../../base/paths";
+import { AssayError } from "../../../base/errors";
+import { contains, isInside } from "../../../base/paths";
 
 /** What holds no data: folders by their name, and environments by a file in them. */
 export const SKIPPED = {

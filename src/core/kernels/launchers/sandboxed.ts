@@ -1,0 +1,73 @@
+import type { Environment } from "../../../protocol/environment";
+import type { ActivatedEnvironment } from "../../environments/environment";
+import { explainBlocked } from "../../sandbox/blocked";
+import { standInPrefix } from "../../sandbox/bubblewrap";
+import { filesOf, ownCode } from "../../sandbox/guarded";
+import { Sandbox, type ContainerSandbox } from "../../sandbox/sandbox";
+import { requireBubblewrap } from "../../sandbox/support";
+import type { KernelProcess, Launch, LaunchRequest } from "./launcher";
+import { localLaunch, supervisorCommand } from "./local";
+import { whenOrphaned } from "./orphaned";
+import { startProcess } from "./process";
+
+export async function launchSandboxed(
+  sandbox: Sandbox,
+  { python, workspace, scratchWorkspace }: LaunchRequest,
+  environment: ActivatedEnvironment,
+): Promise<Launch> {
+  const rules = await sandbox.forKernel(workspace, scratchWorkspace, python, environment);
+  const { prefix, cwd, temporary, rVariables, walls, leave } = rules;
+  const process = startProcess([...prefix, ...supervisorCommand(python.interpreter)], { variables: {}, cwd });
+  // A sandbox dies with Assay, with no time to clean up.
+  void process.ended.then(whenOrphaned(["/bin/rm", "-rf", temporary], {}));
+  return {
+    process: leave ? endingWith(leave, process) : process,
+    bootstrap: false,
+    sharesFiles: true,
+    cwd,
+    temporaryFolder: temporary,
+    privateFolder: temporary,
+    rVariables,
+    annotate: (execution) => explainBlocked(execution, walls),
+  };
+}
+
+/** Has a container started under the sandbox's rules. */
+export async function launchEnclosed(
+  sandbox: Sandbox,
+  { python, workspace, scratchWorkspace }: LaunchRequest,
+  start: (rules: ContainerSandbox) => Promise<Launch>,
+): Promise<Launch> {
+  const rules = await sandbox.forContainer(workspace, scratchWorkspace, python);
+  try {
+    const launch = await start(rules);
+    return {
+      ...launch,
+      process: endingWith(rules.leave, launch.process),
+      annotate: (execution) => explainBlocked(execution, { network: rules.network, outOfSight: [], inSight: [] }),
+    };
+  } catch (error) {
+    await rules.leave();
+    throw error;
+  }
+}
+
+/** An unconfined kernel that finds `standIn` at the workspace's path. Null where nothing can be mounted. */
+export async function launchWithStandIn(
+  request: LaunchRequest,
+  standIn: string,
+  environment: Environment,
+): Promise<Launch | null> {
+  const { python, workspace } = request;
+  const program = process.platform === "linux" ? await requireBubblewrap(workspace).catch(() => null) : null;
+  if (program === null) return null;
+  const kept = [...ownCode(), ...(await filesOf(python, workspace)), ...(await filesOf(environment, workspace))];
+  const prefix = await standInPrefix(program, workspace, standIn, kept);
+  const started = startProcess([...prefix, ...supervisorCommand(python.interpreter)], { variables: python.variables });
+  return { ...localLaunch(started, request), cwd: workspace };
+}
+
+/** A ledger that cannot be written must not keep a dead kernel from being seen as dead. */
+function endingWith(leave: () => Promise<void>, process: KernelProcess): KernelProcess {
+  return { ...process, ended: process.ended.finally(() => leave().catch(() => undefined)) };
+}
