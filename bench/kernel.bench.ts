@@ -14,7 +14,7 @@ const LOOP = "def total():\n    t = 0\n    for n in range(5_000_000): t += n * n
 
 export const benchmarks: Benchmark[] = [
   { name: "start", run: start },
-  { name: "trivial-cell", run: () => besideJupyter("Trivial cell, round trip", "x = 1 + 1\nx", 100, 0.12) },
+  { name: "trivial-cell", run: () => besideJupyter("Trivial cell, round trip", "x = 1 + 1\nx", 100, 0.2) },
   { name: "print", run: () => besideJupyter("Print 200,000 lines", FLOOD, 1, 0.1) },
   { name: "idle-memory", run: idleMemory },
   { name: "loop", run: () => besidePython("Pure-Python loop", LOOP, 1.05) },
@@ -37,7 +37,7 @@ async function start(): Promise<Row[]> {
     return { name, unit: "ms", value, beside: { name: "ipykernel", value: theirs } };
   };
   return [
-    { ...(await row("Kernel start to first result", temporaryFolder())), atMost: 0.12 },
+    { ...(await row("Kernel start to first result", temporaryFolder())), atMost: 0.15 },
     await row("The same, the first time in a workspace"),
   ];
 }

@@ -11,6 +11,7 @@ import { REPOSITORY, TOOLCHAIN, TSC, WINDOWS } from "./setup/programs.mjs";
 /** These need a model or more of the system, and have scripts of their own. */
 const SEPARATE_SUITES = ["live", "launchers"];
 const VSIX = join(REPOSITORY, ".cache", "assay.vsix");
+const TOOLS_PYTHON = join(TOOLCHAIN, "tools", WINDOWS ? "python.exe" : "bin/python");
 
 const node = (...args) => [process.execPath, ...args];
 const tool = (name, ...args) => [join(TOOLCHAIN, "tools", WINDOWS ? "Scripts" : "bin", name), ...args];
@@ -19,6 +20,7 @@ const checks = [
   { group: "lint", name: "eslint", command: node("node_modules/eslint/bin/eslint.js", "--max-warnings=0", ".") },
   { group: "lint", name: "prettier", command: node("node_modules/prettier/bin/prettier.cjs", "--check", ".") },
   { group: "lint", name: "import cycles", command: node("scripts/import-cycles.mjs") },
+  { group: "lint", name: "worker imports", command: [TOOLS_PYTHON, "scripts/worker-imports.py", "src/workers/python"] },
   { group: "lint", name: "ruff check", command: tool("ruff", "check") },
   { group: "lint", name: "ruff format", command: tool("ruff", "format", "--check") },
   { group: "types", name: "tsc", command: node(TSC, "-p", ".") },

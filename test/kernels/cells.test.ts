@@ -94,6 +94,12 @@ describeOnEachPython("A cell", (interpreter) => {
     assert.equal((await run("1 / 0")).error?.name, "ZeroDivisionError");
   });
 
+  it("is deaf to what a cell does to json, and shows a cell none of its own threads", async () => {
+    const { value } = await startKernel({ interpreter });
+    await value("import json, threading\njson.dumps = json.loads = json.JSONEncoder.default = None");
+    assert.equal(await value("for n in range(5000): print(n)\nthreading.active_count()"), "1");
+  });
+
   it("uses the new code of a module that was edited, even within the same second and size", async () => {
     const { run, value, workspace } = await startKernel({ interpreter, files: { "helpers.py": "def f(): return 1" } });
     const path = join(workspace, "helpers.py");
@@ -138,7 +144,7 @@ describeOnEachPython("A cell", (interpreter) => {
     const { run, value } = await startKernel({ interpreter });
     await value("import sys");
     const { stdout } = await run("print(*sys.modules, *sys.path, sep='\\n')");
-    assert.doesNotMatch(stdout, /^(json|ast|threading|traceback|subprocess|numpy|IPython)$|workers/m);
+    assert.doesNotMatch(stdout, /^(asyncio|inspect|pickle|tempfile|traceback|subprocess|numpy|IPython)$|workers/m);
   });
 });
 

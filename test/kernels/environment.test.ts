@@ -69,6 +69,14 @@ describe("The worker in its environment", () => {
     assert.deepEqual([stdout, stderr], ["é 数\n", ""]);
   });
 
+  it("starts although PYTHONPATH leads to a signal.py, and leaves the path as it was", async () => {
+    const names = ["ast", "ctypes", "json", "queue", "select", "signal", "threading", "typing"];
+    const folder = temporaryFolder(Object.fromEntries(names.map((name) => [`${name}.py`, "raise SystemExit"])));
+    const environment = await withVariables(SCIENCE_PYTHON, { PYTHONPATH: folder });
+    const { run } = await startKernel({ environment, observers: ["provenance"] });
+    assert.equal((await run("import sys\nprint(sys.path[0])")).stdout.trim(), folder);
+  });
+
   it("is not confused by a site hook that prints", async () => {
     const { interpreter } = makeVenv(undefined, {
       "chatty.pth": "import os; os.write(1, b'Welcome, with no newline')",

@@ -11,7 +11,7 @@ if __name__ == "__main__":
         del sys.path[0]
     # On the path only for this import: the package finds its own modules, and cells see nothing of it.
     sys.path.insert(0, folder)
-    import assay_worker
+    from assay_worker.entry import main
 
     del sys.path[0]
-    assay_worker.main(sys.argv[1:])
+    main(*sys.argv[1:])

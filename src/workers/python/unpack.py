@@ -22,8 +22,8 @@ def unpack(size: int) -> None:
             file.write(source.encode())
     del archive
 
-    sys.path.insert(0, os.path.join(folder, "python"))
-    from assay_worker.supervisor.relay import supervise
-
-    del sys.path[0]
-    supervise(unpacked=folder)
+    main = os.path.join(folder, "python", "main.py")
+    sys.argv = [main, "supervisor", folder]
+    with open(main, "rb") as script:
+        code = compile(script.read(), main, "exec")
+    exec(code, {"__name__": "__main__", "__file__": main})

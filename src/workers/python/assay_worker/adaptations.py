@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+import importlib
 import sys
+from typing import Any
 
 from . import imports
 from .cells import sources
 from .display import display
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from .session import Session
+from .session import Session
 
 MATPLOTLIB_BACKEND = f"module://{__package__}.display.matplotlib_backend"
 
@@ -20,7 +17,7 @@ MATPLOTLIB_BACKEND = f"module://{__package__}.display.matplotlib_backend"
 def install(session: Session) -> None:
     imports.watch(
         {
-            "linecache": lambda _: sources.publish_all(session),
+            "linecache": lambda _: sources.cache_all_lines(session),
             "inspect": lambda module: sources.teach_inspect(module, session),
             "multiprocessing.context": _prefer_fork,
             "multiprocessing.spawn": lambda module: _send_definitions(module, session),
@@ -80,7 +77,7 @@ def _show(value: object, *_: object, **__: object) -> None:
 
 
 def _show_plotly(fig: Any, *_: object, **__: object) -> None:
-    display(__import__("plotly.graph_objects").graph_objects.Figure(fig) if isinstance(fig, dict) else fig)
+    display(importlib.import_module("plotly.graph_objects").Figure(fig) if isinstance(fig, dict) else fig)
 
 
 def _replace_display(module: Any) -> None:

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import _thread
+import itertools
 import os
-from _queue import SimpleQueue
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any
 
 from . import frames
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from .frames import Message
-    from .interrupts import Interrupts
+from .frames import Message
+from .interrupts import Interrupts
+from .threads import start_hidden_thread
 
 
 class Channel:
@@ -28,20 +26,20 @@ class Channel:
         self._interrupts = interrupts
         self._answer = answer
         self._calls: dict[int, SimpleQueue[Message]] = {}
-        self._ids = iter(range(1, 1 << 53))
-        self._writing = _thread.allocate_lock()
+        self._ids = itertools.count(1)
+        self._writing = threading.Lock()
 
     def listen(self, on_lost: Callable[[], None]) -> None:
-        _thread.start_new_thread(self._read, (on_lost,))
+        start_hidden_thread(self._read, on_lost)
 
     def call(self, method: str, params: object) -> Any:
         if not self.connected:
             raise RuntimeError(f"{method} is not available in a forked process. Use threads, or pass a list.")
         call_id = next(self._ids)
-        mailbox = self._calls[call_id] = SimpleQueue()
+        replies = self._calls[call_id] = SimpleQueue()
         try:
             self.send(frames.encode({"id": call_id, "method": method, "params": params}))
-            while "method" in (message := mailbox.get()):
+            while "method" in (message := replies.get()):
                 self.send(self._answer(message))
         finally:
             del self._calls[call_id]
@@ -78,5 +76,5 @@ class Channel:
             self._interrupts.request(message["params"]["id"])
         elif method is not None and "during" not in message:
             self.requests.put(message)
-        elif (mailbox := self._calls.get(message["id" if method is None else "during"])) is not None:
-            mailbox.put(message)
+        elif (replies := self._calls.get(message["id" if method is None else "during"])) is not None:
+            replies.put(message)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import _json
+import json
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Message = dict[str, Any]
+Message = dict[str, Any]
 
 MAX_FRAME_BYTES = 256 * 1024 * 1024
 READ_BYTES = 64 * 1024
@@ -18,18 +15,18 @@ def encode(message: Message) -> bytes:
     """The result is ASCII, so a lone surrogate travels as an escape."""
     framed = {"jsonrpc": "2.0", **message}
     try:
-        text = _to_json(framed)
+        text = _encode(framed)
     except (TypeError, ValueError):
         from .plain import plain
 
-        text = _to_json(plain(framed))
+        text = _encode(plain(framed))
     if len(text) > MAX_FRAME_BYTES:
         raise RuntimeError(f"A message to Assay can hold {MAX_FRAME_BYTES >> 20} MB. Send this one in smaller parts.")
     return text.encode("ascii") + b"\n"
 
 
 def decode(line: bytes) -> Message:
-    message: Message = _scan(line.decode(), 0)[0]
+    message: Message = _decode(line.decode())
     return message
 
 
@@ -58,20 +55,10 @@ class Lines:
         return lines
 
 
-def _to_json(value: object) -> str:
-    encoder = _json.make_encoder({}, _refuse, _json.encode_basestring_ascii, None, ":", ",", False, False, False)
-    return "".join(encoder(value, 0))
-
-
 def _refuse(value: object) -> object:
     raise TypeError(type(value).__name__)
 
 
-class _ScannerSettings:
-    strict = True
-    object_hook = object_pairs_hook = array_hook = None
-    parse_float = parse_constant = float
-    parse_int = int
-
-
-_scan = _json.make_scanner(_ScannerSettings())  # type: ignore[arg-type]
+# Of their own, since cells patch `json.dumps` and `JSONEncoder.default`.
+_encode = json.JSONEncoder(allow_nan=False, separators=(",", ":"), default=_refuse).encode
+_decode = json.JSONDecoder().decode

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Any
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
 
-    Call = Callable[[str, object], Any]
+Call = Callable[[str, object], Any]
 
 
 def api_names(call: Call) -> dict[str, object]:
@@ -190,6 +189,4 @@ def _text_of(result: dict[str, Any]) -> str:
     output = result["output"]
     if output is None or isinstance(output, str):
         return output or ""
-    import json
-
     return json.dumps(output, ensure_ascii=False)

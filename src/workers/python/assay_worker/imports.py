@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import sys
 import time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from importlib.machinery import ModuleSpec
-    from typing import Any
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec
+from typing import Any
 
 # When each module was looked for, in nanoseconds. Whoever follows the files of modules takes the entries out.
 started: dict[str, int] = {}

@@ -6,19 +6,16 @@ request and so is not lost when it overtakes the start of the cell.
 
 from __future__ import annotations
 
-import _signal
-import _thread
 import os
+import signal
+import threading
 import time
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from .supervisor import system
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeVar
-
-    T = TypeVar("T")
+T = TypeVar("T")
 
 # The host repeats an interrupt until the cell ends. This is how long its `except` and `finally` blocks are left alone.
 CLEAN_UP_SECONDS = 2.0
@@ -27,12 +24,12 @@ CLEAN_UP_SECONDS = 2.0
 class Interrupts:
     def __init__(self) -> None:
         self.deferred = _Deferral(self)
-        self.main_thread = _thread.get_ident()
+        self.main_thread = threading.get_ident()
         self._current: int | None = None
         self._wanted: int | None = None
         self._armed = False
         self._quiet_until = 0.0
-        _signal.signal(_signal.SIGINT, self._on_signal)
+        signal.signal(signal.SIGINT, self._on_signal)
         self._watch_system()
 
     @property
@@ -42,7 +39,7 @@ class Interrupts:
     def begin(self, request_id: int) -> None:
         self._current, self._armed, self._quiet_until = request_id, False, 0.0
         # The last cell may have put a handler of its own in its place.
-        _signal.signal(_signal.SIGINT, self._on_signal)
+        signal.signal(signal.SIGINT, self._on_signal)
 
     def allow(self, work: Callable[..., T], *arguments: Any) -> T:
         self._armed = True
@@ -53,7 +50,7 @@ class Interrupts:
             self._armed = False
 
     def check(self) -> None:
-        if self.requested and _thread.get_ident() == self.main_thread:
+        if self.requested and threading.get_ident() == self.main_thread:
             self._on_signal()
 
     def request(self, request_id: int) -> None:
@@ -65,7 +62,7 @@ class Interrupts:
     def release(self) -> None:
         """Gives a forked process Python's usual behaviour."""
         self._current = None
-        _signal.signal(_signal.SIGINT, _signal.default_int_handler)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def _on_signal(self, *_: object) -> None:
         if not self._armed or self.deferred.depth or time.monotonic() < self._quiet_until:
@@ -94,10 +91,10 @@ class _Deferral:
         self._interrupts = interrupts
 
     def __enter__(self) -> None:
-        if _thread.get_ident() == self._interrupts.main_thread:
+        if threading.get_ident() == self._interrupts.main_thread:
             self.depth = 1
 
     def __exit__(self, *_: object) -> None:
-        if _thread.get_ident() == self._interrupts.main_thread:
+        if threading.get_ident() == self._interrupts.main_thread:
             self.depth = 0
             self._interrupts.check()

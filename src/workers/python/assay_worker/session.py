@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import builtins
 import sys
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from types import ModuleType
+from typing import Any
 
 
 class Session:
@@ -25,7 +23,7 @@ class Session:
 
         # pickle, dataclasses and multiprocessing find a cell's definitions through `sys.modules["__main__"]`.
         self._launcher = sys.modules["__main__"]
-        module = sys.modules["__main__"] = type(sys)("__main__")
+        module = sys.modules["__main__"] = ModuleType("__main__")
         self.namespace: dict[str, Any] = vars(module)
         self.namespace["__builtins__"] = builtins
 

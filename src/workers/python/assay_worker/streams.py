@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import _thread
+import contextlib
 import io
 import os
 import sys
 import time
+from typing import Any
 
 from .supervisor import system
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from .threads import start_hidden_thread
 
 FLOOD_WRITES = 1000
 FLOOD_SECONDS = 0.25
@@ -107,7 +105,7 @@ class _Output:
         flood = self._flood = object()
         vars(self._buffer).pop("write", None)
         self._configure(write_through=LOSES_CONCURRENT_WRITES)
-        _thread.start_new_thread(self._end_flood, (flood,))
+        start_hidden_thread(self._end_flood, flood)
 
     def _end_flood(self, flood: object) -> None:
         """A flood that goes on is noticed again, for the price of a thousand writes."""
@@ -119,10 +117,8 @@ class _Output:
         self.settle()
 
     def _configure(self, **settings: Any) -> None:
-        try:
+        with contextlib.suppress(OSError, ValueError):  # The cell closed the descriptor or detached the stream.
             self._text.reconfigure(**settings)
-        except (OSError, ValueError):  # The cell closed the descriptor or detached the stream.
-            pass
 
 
 def _is_open(stream: Any) -> bool:
@@ -133,7 +129,5 @@ def _is_open(stream: Any) -> bool:
 
 
 def _flush(stream: Any) -> None:
-    try:
+    with contextlib.suppress(Exception):  # A cell can put anything in the place of a stream.
         stream.flush()
-    except Exception:  # A cell can put anything in the place of a stream.
-        pass

@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
+import atexit
 import builtins
+import importlib
 import os
 import sys
+from typing import Any, NoReturn
 
 from . import adaptations, display, frames
 from .cells.runner import CellRunner
 from .channel import Channel
+from .frames import Message
 from .host import api_names
 from .interrupts import Interrupts
 from .session import Session
 from .streams import Streams
 from .supervisor import system
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, NoReturn
-
-    from .frames import Message
-
-
-def serve(inbox: int, outbox: int) -> NoReturn:
-    Worker(inbox, outbox).run()
 
 
 class Worker:
@@ -101,8 +95,6 @@ class Worker:
     def _exit(self) -> NoReturn:
         """Runs exit handlers and closes the cells' files, without the slow teardown of every library."""
         try:
-            import atexit
-
             atexit._run_exitfuncs()
             self._session.namespace.clear()
         finally:
@@ -115,7 +107,7 @@ def _service(method: str) -> Any:
 
 
 def _module(package: str, name: str) -> Any:
-    return __import__(f"{__package__}.{package}.{name}", fromlist=["*"])
+    return importlib.import_module(f"{__package__}.{package}.{name}")
 
 
 def _add_working_folder() -> None:

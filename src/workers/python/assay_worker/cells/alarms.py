@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import _signal
+import signal
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-_SIGALRM: int | None = getattr(_signal, "SIGALRM", None)
+_SIGALRM: int | None = getattr(signal, "SIGALRM", None)
 
 
 class Alarms:
@@ -19,9 +16,9 @@ class Alarms:
 
     def __enter__(self) -> None:
         if _SIGALRM and self._handler:
-            _signal.signal(_SIGALRM, self._handler)
+            signal.signal(_SIGALRM, self._handler)
 
     def __exit__(self, *_: object) -> None:
         self._handler = None
-        if _SIGALRM and callable(_signal.getsignal(_SIGALRM)):
-            self._handler = _signal.signal(_SIGALRM, lambda *_: None)
+        if _SIGALRM and callable(signal.getsignal(_SIGALRM)):
+            self._handler = signal.signal(_SIGALRM, lambda *_: None)

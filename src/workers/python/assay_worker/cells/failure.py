@@ -7,15 +7,12 @@ import sys
 import traceback
 import types
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .. import FOLDER
-from ..display import shorten
-
-if TYPE_CHECKING:
-    from ..session import Session
-    from .compiler import CompiledCell
-    from .runner import Bindings
+from ..display.text import shorten
+from ..session import Session
+from .compiler import Bindings, CompiledCell
 
 MAX_MESSAGE_CHARACTERS = 10_000
 MAX_TRACEBACK_CHARACTERS = 30_000

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
+import importlib
 import os
 import sys
 import time
+from types import ModuleType
 
 from .. import FOLDER, imports
+from ..session import Session
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
-
-    from ..session import Session
-
-    Signature = tuple[int, int, int]
+Signature = tuple[int, int, int]
 
 MAX_MODULES = 500
 
@@ -31,7 +29,9 @@ class LocalModules:
             name, started_ns = imports.started.popitem()
             module = sys.modules.get(name)
             # Not `getattr`, which would make a lazy module load.
-            path = object.__getattribute__(module, "__dict__").get("__file__") if isinstance(module, type(os)) else None
+            path = (
+                object.__getattribute__(module, "__dict__").get("__file__") if isinstance(module, ModuleType) else None
+            )
             if self._is_local(path) and (name in self._files or len(self._files) < MAX_MODULES):
                 signature = _signature(str(path))
                 edited_since = signature is not None and started_ns < signature[0] <= time.time_ns()
@@ -51,8 +51,6 @@ class LocalModules:
         return notes
 
     def _reload(self, module: ModuleType, path: str) -> str:
-        import importlib
-
         shown = path.removeprefix(self._session.workspace + os.sep)
         old = {name: value for name, value in vars(module).items() if _is_defined_in(module, value)}
         try:
@@ -83,10 +81,8 @@ def _remove_bytecode(path: str) -> None:
     """Python trusts it if the size and the second are the same, which a quick edit can leave them."""
     from importlib.util import cache_from_source
 
-    try:
+    with contextlib.suppress(OSError):
         os.remove(cache_from_source(path))
-    except OSError:
-        pass
 
 
 def _signature(path: str) -> Signature | None:

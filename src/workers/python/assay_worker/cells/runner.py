@@ -4,22 +4,17 @@ from __future__ import annotations
 
 import os
 import sys
+from types import CodeType
+from typing import Any
 
 from .. import display
+from ..interrupts import Interrupts
+from ..session import Session
+from ..streams import Streams
 from . import sources
 from .alarms import Alarms
-from .compiler import Compiler
+from .compiler import Bindings, CompiledCell, Compiler
 from .reloading import LocalModules
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import CodeType
-    from typing import Any
-
-    from ..interrupts import Interrupts
-    from ..session import Session
-    from ..streams import Streams
-    from .compiler import CompiledCell
 
 _CO_COROUTINE = 0x80
 
@@ -57,7 +52,9 @@ class CellRunner:
         if os.getpid() != self._pid:
             self._end_forked_process(failure)
         if "matplotlib.pyplot" in sys.modules:
-            drawing_failure = self._attempt(_finish_figures, not self._interrupts.requested)
+            from ..display.figures import finish_figures
+
+            drawing_failure = self._attempt(finish_figures, None if self._interrupts.requested else display.display)
             failure = failure or drawing_failure
         if failure is not None:
             from .failure import describe_failure
@@ -72,7 +69,7 @@ class CellRunner:
         if restored := session.restore_reserved():
             result["notes"].append(_describe_restored(restored))
         if cell is None or not cell.defines:
-            sources.withdraw(filename)
+            sources.uncache_lines(filename)
         return result
 
     def _attempt(self, work: Any, *arguments: object) -> Any:
@@ -112,22 +109,6 @@ class CellRunner:
         if isinstance(failure, SystemExit) and isinstance(failure.code or 0, int):
             os._exit(int(failure.code or 0))
         os._exit(0 if failure is None else 1)
-
-
-class Bindings:
-    """What the names were before a cell. It holds no value, so that `del` frees memory at once."""
-
-    def __init__(self, namespace: dict[str, Any], cell: CompiledCell | None) -> None:
-        values = namespace.copy()
-        self.identities = dict(zip(values, map(id, values.values())))
-        named = values.keys() & cell.names if cell else ()
-        self.lengths = {name: len(values[name]) for name in named if type(values[name]) in (list, dict, set)}
-
-
-def _finish_figures(show: bool) -> None:
-    from ..display.figures import finish_figures
-
-    finish_figures(show=show)
 
 
 def _describe_restored(names: list[str]) -> str:

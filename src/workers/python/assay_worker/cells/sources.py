@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import sys
+from types import FunctionType
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import ast
-    from typing import Any
-
-    from ..session import Session
+from ..session import Session
 
 MAX_CELLS = 5000
 
@@ -23,25 +21,24 @@ def add(session: Session, cell_id: str, code: str) -> str:
     if len(session.sources) > MAX_CELLS:
         oldest = next(iter(session.sources))
         del session.sources[oldest]
-        withdraw(oldest)
-    _publish(filename, code)
+        uncache_lines(oldest)
+    _cache_lines(filename, code)
     return filename
 
 
-def withdraw(filename: str) -> None:
+def uncache_lines(filename: str) -> None:
     """For a cell whose lines nothing can ask for any more."""
-    _line_cache().pop(filename, None)
+    if linecache := sys.modules.get("linecache"):
+        linecache.cache.pop(filename, None)
 
 
-def publish_all(session: Session) -> None:
+def cache_all_lines(session: Session) -> None:
     for filename, code in session.sources.items():
-        _publish(filename, code)
+        _cache_lines(filename, code)
 
 
 def parse(filename: str, session: Session) -> ast.Module:
     """The tree of an earlier cell; an empty one if it never compiled."""
-    import ast
-
     from ..magics.translation import translate
 
     try:
@@ -63,9 +60,7 @@ def teach_inspect(inspect: Any, session: Session) -> None:
 
 def _find_class(wanted: type, session: Session) -> tuple[list[str], int] | None:
     """In the cell that its methods came from, else in the latest that defines a class of that name."""
-    import ast
-
-    homes = [member.__code__.co_filename for member in vars(wanted).values() if isinstance(member, type(add))]
+    homes = [member.__code__.co_filename for member in vars(wanted).values() if isinstance(member, FunctionType)]
     for filename in (*homes, *reversed(session.sources)):
         code = session.sources.get(filename, "")
         if wanted.__name__ not in code:
@@ -76,14 +71,10 @@ def _find_class(wanted: type, session: Session) -> tuple[list[str], int] | None:
     return None
 
 
-def _publish(filename: str, code: str) -> None:
-    if "linecache" in sys.modules:
+def _cache_lines(filename: str, code: str) -> None:
+    if linecache := sys.modules.get("linecache"):
         # An entry with no time of modification is never checked against the disk.
-        _line_cache()[filename] = (len(code), None, _lines(code), filename)
-
-
-def _line_cache() -> dict[str, Any]:
-    return getattr(sys.modules.get("linecache"), "cache", {})
+        linecache.cache[filename] = (len(code), None, _lines(code), filename)
 
 
 def _lines(code: str) -> list[str]:

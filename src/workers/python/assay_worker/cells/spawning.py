@@ -11,12 +11,10 @@ import marshal
 import pickle
 import types
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..session import Session
 from .sources import parse
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 MAX_VARIABLE_BYTES = 64 * 1024 * 1024
 

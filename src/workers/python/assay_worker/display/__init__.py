@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from collections.abc import Callable
+from typing import Any
 
-MAX_TEXT_CHARACTERS = 100_000
+from .text import shorten
+
 _ONLY_TEXT = frozenset({str, bytes, int, float, complex, bool, list, tuple, dict, set, frozenset, type(None)})
 
 _send: Callable[[dict[str, Any]], None]
@@ -40,10 +39,3 @@ def show_value(value: object) -> tuple[str, bool]:
     if is_rich:
         _send(shown)
     return shown["data"]["text/plain"], is_rich
-
-
-def shorten(text: str, limit: int = MAX_TEXT_CHARACTERS) -> str:
-    if len(text) <= limit:
-        return text
-    half = limit // 2
-    return f"{text[:half]}\n[... {len(text) - 2 * half:,} characters omitted ...]\n{text[-half:]}"

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import binascii
+import json
 import sys
 from typing import Any
 
-from . import charts, images, shorten
+from . import charts, images
+from .text import shorten
 
 MAX_FORM_CHARACTERS = 24 * 1024 * 1024
 _BINARY = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
@@ -103,8 +105,6 @@ def _as_text(kind: str, content: Any) -> str:
             if kind in _BINARY
             else content.decode(errors="replace")
         )
-    import json
-
     from ..plain import plain
 
     return json.dumps(plain(content))

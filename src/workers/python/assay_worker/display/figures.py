@@ -5,24 +5,23 @@ from __future__ import annotations
 import io
 import sys
 import weakref
+from collections.abc import Callable
 from typing import Any
-
-from . import display
 
 # The hash of the picture that each figure was last shown as.
 _shown: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
 
 
-def finish_figures(*, show: bool = True) -> None:
+def finish_figures(show: Callable[[Any], None] | None) -> None:
     """Closes pyplot's figures, and first shows those that have not been shown as they now are."""
     pyplot = sys.modules["matplotlib.pyplot"]
     managers = sys.modules["matplotlib._pylab_helpers"].Gcf.get_all_fig_managers()
     try:
-        for manager in sorted(managers, key=lambda manager: manager.num) if show else ():
+        for manager in sorted(managers, key=lambda manager: manager.num):
             figure = manager.canvas.figure
             # An empty figure has one child, its background.
-            if len(figure.get_children()) > 1 and not _is_as_shown(figure):
-                display(figure)
+            if show and len(figure.get_children()) > 1 and not _is_as_shown(figure):
+                show(figure)
     finally:
         if managers:
             pyplot.close("all")

@@ -15,7 +15,7 @@ class FigureManager(FigureManagerBase):  # type: ignore[misc]
 
     @classmethod
     def pyplot_show(cls, *, block: bool | None = None) -> None:
-        finish_figures()
+        finish_figures(display)
 
 
 class FigureCanvas(FigureCanvasAgg):  # type: ignore[misc]
@@ -23,4 +23,4 @@ class FigureCanvas(FigureCanvasAgg):  # type: ignore[misc]
 
 
 def show(*_: object, **__: object) -> None:
-    finish_figures()
+    finish_figures(display)

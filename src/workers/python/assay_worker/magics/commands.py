@@ -11,12 +11,10 @@ import shutil
 import subprocess
 import sys
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..session import Session
 from . import UsageError
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 LINE_MAGICS = (
     *("autoreload", "cd", "conda", "config", "env", "load_ext", "ls", "matplotlib"),

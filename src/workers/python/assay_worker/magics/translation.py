@@ -8,13 +8,10 @@ import re
 import textwrap
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
 
+from ..session import Session
 from . import UsageError
 from .commands import CELL_MAGICS, LINE_MAGICS, Magics, Timer
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 _MAGIC = re.compile(r"(?P<indent>[ \t]*)(?P<target>[\w.]+(?:\s*,\s*[\w.]+)*\s*=\s*)?(?P<sign>!|%(?=[%\w]))(?P<rest>.*)")
 _CELL_MAGIC = re.compile(r"(?P<blank>(?:\s|#.*\n)*)%%(?P<name>\w+)(?P<arguments>.*)\n?")

@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
+import ast
 import builtins
+import re
 
 from . import knowledge
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import ast
-
-    from .statement import StatementReader
-else:
-    from . import syntax as ast
-
-_NOT_A_NAME = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) != "_"}
+from .statement import StatementReader
 
 
-def judge_call(reader: StatementReader, call: ast.Call) -> set[str]:
+class CallReader(StatementReader):
+    def _visit_call(self, node: ast.Call) -> set[str]:
+        return _analyse_call(self, node)
+
+
+def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
     flow, effects = reader.flow, reader.effects
     effects.calls = True
     name = call.func.attr if isinstance(call.func, ast.Attribute) else getattr(call.func, "id", "")
     effects.seeds |= "seed" in name or name in ("setstate", "set_state")
     if isinstance(call.func, ast.Attribute) and getattr(call.func.value, "id", "") == "__magics__":
-        return _judge_magic(reader, name, call)
+        return _analyse_magic(reader, name, call)
     owners = reader.visit(call.func)
     expressions = [*call.args, *(keyword.value for keyword in call.keywords)]
     arguments = reader.visit_all(expressions)
@@ -69,7 +67,7 @@ def judge_call(reader: StatementReader, call: ast.Call) -> set[str]:
     return everything | returned
 
 
-def _judge_magic(reader: StatementReader, name: str, call: ast.Call) -> set[str]:
+def _analyse_magic(reader: StatementReader, name: str, call: ast.Call) -> set[str]:
     """A magic's arguments are text, which may name any variable."""
     _use_names_in_strings(reader, call.args)
     reader.effects.opaque |= name in ("run", "timeit", "cell_timeit", "reset")
@@ -115,6 +113,6 @@ def _use_names_in_strings(reader: StatementReader, expressions: list[ast.expr]) 
     for node in (node for expression in expressions for node in ast.walk(expression)):
         value = namespace.get(node.id) if isinstance(node, ast.Name) else getattr(node, "value", None)
         for text in value if type(value) is list else [value]:
-            words = text[:100_000].translate(_NOT_A_NAME).split() if type(text) is str else []
+            words = re.findall(r"[\w\x80-\U0010ffff]+", text[:100_000]) if type(text) is str else []
             for word in namespace.keys() & words:
                 reader.use(word)

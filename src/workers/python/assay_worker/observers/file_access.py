@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import _thread
 import os
 import sys
+import threading
+from collections.abc import Callable
+from typing import Any
 
-from .files import MAX_FILES, files_under, is_path, removable, signature_of
+from .files import MAX_FILES, Signature, files_under, is_path, removable, signature_of
 from .open_files import still_open
 from .originals import Originals
 from .paths import Paths, as_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from .files import Signature
 
 # A file that is only named on a command line will probably be read, so a large one is not worth a copy.
 MAX_SUSPECT_BYTES = 16 * 1024 * 1024
@@ -46,7 +41,7 @@ class FileAccess:
         self.ever_spawned = False
         self._scratch = scratch
         self._originals: Originals | None = None
-        self._lock = _thread.RLock()  # type: ignore[attr-defined, unused-ignore]
+        self._lock = threading.RLock()
         self._handling = False
         self._own: dict[str, Signature] = {}
         self._held: dict[str, str] = {}
@@ -72,7 +67,7 @@ class FileAccess:
     def start(self, cell_id: str) -> None:
         self._opened.clear()
         self._wary = False
-        self._older_threads = sys._current_frames().keys() - {_thread.get_ident()}
+        self._older_threads = sys._current_frames().keys() - {threading.get_ident()}
         self._targets, self._lists, self._flags = {}, {}, {}
         if self._last:
             self._last.discard()
@@ -265,7 +260,7 @@ class FileAccess:
             self._add("reads", label)
         if seen and self._originals and (target.inherited or not target.seen):
             self._originals.announce("written", [label])
-        if seen and _thread.get_ident() in self._older_threads:
+        if seen and threading.get_ident() in self._older_threads:
             self._add("doubtful", label)
         target.seen = target.seen or seen
         return target

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    Signature = tuple[int, int, int]
+Signature = tuple[int, int, int]
 
 MAX_FILES = 20_000
 

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import ast
+import ast
 
-    from .file_access import FileAccess
-else:
-    from . import syntax as ast
+from .file_access import FileAccess
+from .spellings import Spellings
 
 _MAX_NODES = 50_000
 _MAX_PATHS = 200
@@ -37,8 +34,6 @@ def foresee(nodes: list[ast.AST], namespace: dict[str, object], files: FileAcces
     calls = [(name, node) for node in nodes if isinstance(node, ast.Call) and (name := _notable_name(node))]
     if not calls:
         return
-    from .spellings import Spellings
-
     spellings = Spellings(nodes, namespace)
     paths: list[str] = []
     changes_database = False

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import os
+from collections.abc import Iterable
+from itertools import islice
 
 from .files import is_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import ast
-    from collections.abc import Iterable
-
-    from .spellings import Spellings
+from .spellings import Spellings
 
 MAX_FILES = 5000
 # What a folder holds when it is a data set. Any other may share its name with an argument by chance.
@@ -49,4 +46,4 @@ def _files(text: str) -> list[str]:
 
 
 def _take(paths: Iterable[str]) -> list[str]:
-    return [path for _, path in zip(range(MAX_FILES), paths)]
+    return list(islice(paths, MAX_FILES))

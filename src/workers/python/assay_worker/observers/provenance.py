@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
+import ast
 import time
 
+from ..session import Session
 from .file_access import FileAccess
+from .installed import Installed
 from .intentions import foresee, reachable
+from .named_files import named_files
 from .paths import Paths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import ast
-
-    from ..session import Session
-    from .installed import Installed
-    from .variables import VariableFlow
-else:
-    from . import syntax as ast
+from .spellings import Spellings
+from .variables import VariableFlow
 
 # A cell that lasts this long may be waiting for a process that an earlier cell started.
 WAITING_NS = 50_000_000
@@ -30,8 +26,8 @@ class Observer:
         self._session = session
         self._files = FileAccess(session.workspace, session.scratch)
         self._workspace = session.workspace
-        self._installed: Installed | None = None
-        self._flow: VariableFlow | None = None
+        self._installed = Installed()
+        self._flow = VariableFlow(session.namespace)
         self._tree: ast.Module | None = None
         self._nodes: list[ast.AST] = []
 
@@ -43,7 +39,7 @@ class Observer:
         last_cell_ns[0] = time.time_ns()
         self._files.start(cell_id)
         if self._tree:
-            self._nodes = reachable(self._tree, self._flow.code if self._flow else {})
+            self._nodes = reachable(self._tree, self._flow.code)
             try:
                 foresee(self._nodes, self._session.namespace, self._files)
             except Exception:  # It looks at the user's objects. Without it, only a copy for Undo is lost.
@@ -67,27 +63,16 @@ class Observer:
         return report
 
     def _add_installed(self, report: dict[str, object]) -> None:
-        if self._installed is None:
-            from .installed import Installed
-
-            self._installed = Installed()
         news = self._installed.news(self._workspace)
         if news:
             report["installed"] = news
 
     def _analyse(self, tree: ast.Module, report: dict[str, object]) -> None:
-        if self._flow is None:
-            from .variables import VariableFlow
-
-            self._flow = VariableFlow(self._session.namespace, self._session.workspace)
         effects = self._flow.follow(tree)
         report["effects"] = effects.to_json()
         if effects.native:
             report["native"] = True
         if effects.native and effects.file_arguments:
-            from .named_files import named_files
-            from .spellings import Spellings
-
             spellings = Spellings(self._nodes, self._session.namespace)
             seen = self._files.reads
             groups = map(self._files.paths.label_all, named_files(effects.file_arguments, spellings))

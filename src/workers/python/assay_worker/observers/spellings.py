@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import ast
-else:
-    from . import syntax as ast
+import ast
 
 _MAX_ITEMS = 5000
 _MAX_SPELLINGS = 200

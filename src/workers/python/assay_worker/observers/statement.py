@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import builtins
+from collections.abc import Iterable
+from typing import Protocol
 
 from . import knowledge
-from .calls import judge_call
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import ast
-    from collections.abc import Iterable
-
-    from .effects import Effects
-    from .variables import VariableFlow
-else:
-    from . import syntax as ast
+from .effects import Effects
 
 # About a tenth of a second. Past it, the cell is taken to use and change everything.
 MAX_VISITS = 50_000
@@ -23,10 +16,24 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.unaryop, ast.boolop)
 
 
-class StatementReader:
-    """Visiting an expression gives its sources: the variables with which its value may share an object."""
+class Flow(Protocol):
+    """What is known of the variables when a statement is read."""
 
-    def __init__(self, flow: VariableFlow, effects: Effects) -> None:
+    namespace: dict[str, object]
+    code: dict[str, set[ast.AST]]
+
+    def kind(self, name: str) -> tuple[str, str]: ...
+
+    def came_from_elsewhere(self, name: str) -> bool: ...
+
+
+class StatementReader:
+    """Visiting an expression gives its sources: the variables with which its value may share an object.
+
+    Calls are left to the subclass `CallReader`.
+    """
+
+    def __init__(self, flow: Flow, effects: Effects) -> None:
         self.flow = flow
         self.effects = effects
         self.used: set[str] = set()
@@ -145,9 +152,6 @@ class StatementReader:
     def _visit_subscript(self, node: ast.Subscript) -> set[str]:
         self.visit(node.slice)
         return self.visit(node.value)
-
-    def _visit_call(self, node: ast.Call) -> set[str]:
-        return judge_call(self, node)
 
     def _visit_binop(self, node: ast.BinOp) -> set[str]:
         return {name for name in self.visit_all((node.left, node.right)) if self.flow.kind(name)[0] != "table"}

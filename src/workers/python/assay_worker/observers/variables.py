@@ -5,17 +5,12 @@ Names that start with `@` stand for state outside the namespace: `@settings`, `@
 
 from __future__ import annotations
 
+import ast
 import sys
 
 from . import knowledge
+from .calls import CallReader
 from .effects import Effects
-from .statement import StatementReader
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import ast
-else:
-    from . import syntax as ast
 
 _CERTAIN = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ImportFrom, ast.Import)
 
@@ -23,9 +18,8 @@ _CERTAIN = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.AsyncFunctionDef, as
 class VariableFlow:
     """Remembers, from cell to cell, which names may share an object and which carry code that a cell defined."""
 
-    def __init__(self, namespace: dict[str, object], workspace: str) -> None:
+    def __init__(self, namespace: dict[str, object]) -> None:
         self.namespace = namespace
-        self.workspace = workspace
         self.code: dict[str, set[ast.AST]] = {}
         self._aliases: dict[str, set[str]] = {}
         self._earlier_kinds: dict[str, tuple[str, str]] = {}
@@ -39,7 +33,7 @@ class VariableFlow:
         self._kinds = {}
         bound = self._bound = set()
         for statement in tree.body:
-            reader = StatementReader(self, effects)
+            reader = CallReader(self, effects)
             reader.visit(statement)
             self._apply(statement, reader, effects)
             bound |= reader.bound
@@ -63,7 +57,7 @@ class VariableFlow:
         """Whether a variable was restored or shared, so that the code which it carries has not been read."""
         return name in self.namespace and name not in self._earlier_kinds and name not in self._bound
 
-    def _apply(self, statement: ast.stmt, reader: StatementReader, effects: Effects) -> None:
+    def _apply(self, statement: ast.stmt, reader: CallReader, effects: Effects) -> None:
         effects.uses |= reader.used - effects.defines
         certain = reader.bound - reader.uncertain if isinstance(statement, _CERTAIN) else set()
         # Aliases are looked up before and after, since a statement can change an object and then rebind its name.

@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 import types
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..session import Session
 from ..snapshots.changes import Saved, changed_names, names_in
 from ..values.kinds import is_module, is_of
 from ..values.namespace import user_variables
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 _saved: dict[str, Saved] = {}
 # The files that `_saved` describes. The host may still hold others, if it could not keep the last write.

@@ -5,17 +5,15 @@ from __future__ import annotations
 import re
 import types
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..completion.candidates import candidates_at
 from ..completion.cursor import Bracket, Cursor
 from ..completion.lookup import Instance, Method, UnknownError, is_computed, resolve
 from ..completion.signatures import documentation_of, parameters_of
+from ..session import Session
 from ..values.description import describe_value
 from ..values.kinds import is_of
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 
 def complete(session: Session, params: dict[str, Any]) -> dict[str, Any]:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from ..session import Session
+from ..session import Session
 
 
 def load(session: Session, params: dict[str, Any]) -> None:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..session import Session
 from ..values.contents import contents, count_contents, value_at
 from ..values.description import describe_value
 from ..values.kinds import is_module
 from ..values.memory import resident_bytes
 from ..values.namespace import user_variables
 from ..values.preview import label
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 
 def variables(session: Session, params: dict[str, Any]) -> dict[str, Any]:

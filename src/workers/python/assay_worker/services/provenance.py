@@ -6,17 +6,15 @@ import hashlib
 import os
 import shutil
 import sys
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 
 from ..observers.files import MAX_FILES
 from ..observers.guard import protect
 from ..observers.paths import Paths
 from ..observers.provenance import last_cell_ns
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from ..session import Session
+from ..session import Session
 
 MAX_HASHED_BYTES = 1024**3
 MAX_SCANNED = 200_000
@@ -28,7 +26,7 @@ _reported: dict[str, int] = {}
 def changed(session: Session, _params: dict[str, Any]) -> list[str]:
     """The files of the workspace that changed during the last cell."""
     found: dict[str, int] = {}
-    for _, entry in zip(range(MAX_SCANNED), _files(session.workspace, Paths(session.workspace, session.scratch))):
+    for entry in islice(_files(session.workspace, Paths(session.workspace, session.scratch)), MAX_SCANNED):
         try:
             status = entry.stat(follow_symlinks=False)
         except OSError:

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import sys
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..session import Session
 from ..snapshots.digest import start_digest
 from ..snapshots.parts import load_parts, write_part
 from ..snapshots.survey import groups_of, survey, uses_of
 from ..values.description import describe_value
 from ..values.namespace import user_variables
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 
 def plan(session: Session, params: dict[str, Any]) -> dict[str, Any]:

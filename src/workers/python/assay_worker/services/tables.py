@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..session import Session
 from ..tables.numpy_table import NumpyTable
 from ..tables.pandas_table import PandasTable
 from ..tables.polars_table import PolarsTable
@@ -13,9 +14,6 @@ from ..tables.table import Rows, Table
 from ..values.contents import value_at
 from ..values.description import is_tabular
 from ..values.kinds import library_of, name_of, plain_frame
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 _TABLES: dict[str, Callable[[Any], Table]] = {"pandas": PandasTable, "polars": PolarsTable, "numpy": NumpyTable}
 _REMEMBERED_ORDERS = 4

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+import threading
 import types
 from typing import Any
 
@@ -80,8 +81,5 @@ def _is_held_elsewhere(variables: dict[str, Any], names: list[str]) -> bool:
 
 
 def _has_user_threads() -> bool:
-    threading = sys.modules.get("threading")
-    if threading is None:
-        return False
     others = (thread for thread in threading.enumerate() if thread is not threading.main_thread())
     return any(not thread.name.startswith("assay") for thread in others)

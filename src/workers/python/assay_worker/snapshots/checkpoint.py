@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import types
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..session import Session
 from .changes import Saved
 from .parts import write_part
 from .pickler import ATOMS
 from .survey import Finding, groups_of, survey, too_large, uses_of
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 _SCALAR_BYTES = 1 << 10
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import abc
-import dis
 import enum
 import functools
 import gc
@@ -38,6 +37,8 @@ def is_importable(definition: Any) -> bool:
 
 
 def globals_used(code: types.CodeType) -> set[str]:
+    import dis
+
     names = {step.argval for step in dis.get_instructions(code) if step.opname.endswith(("_GLOBAL", "LOAD_NAME"))}
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):

@@ -5,14 +5,12 @@ from __future__ import annotations
 import hashlib
 import types
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..session import Session
 from .definitions import Reduction
 from .part_file import Buffer, Sink, flat_bytes
 from .pickler import VariablePickler
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 
 def start_digest(session: Session, variables: dict[str, Any]) -> Future[str]:

@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..session import Session
 from .part_file import PartReader, PartWriter
 from .pickler import VariablePickler, VariableUnpickler
 from .survey import describe
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 
 def write_part(

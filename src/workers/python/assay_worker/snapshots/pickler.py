@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import io
-import linecache
 import marshal
 import pickle
 import sys
 import types
-import zlib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..session import Session
 from . import arrays, definitions, imports
 from .definitions import Reduction
 from .part_file import Buffer, PartReader, Sink, flat_bytes
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 ATOMS = frozenset({str, int, float, bool, bytes, complex, type(None)})
 
@@ -118,6 +114,9 @@ def _whole_variable(array: Any, namespace: dict[str, Any], variable_ids: set[int
 
 
 def _make_code(data: bytes, source: str | None, sources: dict[str, str]) -> types.CodeType:
+    import linecache
+    import zlib
+
     code: types.CodeType = marshal.loads(data)
     if source is None:
         return code

@@ -5,15 +5,13 @@ from __future__ import annotations
 import enum
 import sys
 import types
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..session import Session
 from . import arrays, definitions
 from .part_file import Buffer, Sink, flat_bytes
 from .pickler import ATOMS, VariablePickler
 from .stalling import STALL_SECONDS, StalledError, run_unless_stalled
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 _REASON_CHARACTERS = 300
 _LONG_TEXT = 1 << 10

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 
 
@@ -43,10 +44,8 @@ def _put_in_place(partial: str, path: str) -> None:
 
 
 def touch(path: str) -> None:
-    try:
+    with contextlib.suppress(OSError):  # The cell has removed the folder.
         open(path, "wb").close()
-    except OSError:  # The cell has removed the folder.
-        pass
 
 
 def make_private_folder(parent: str | None) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import os
 import select
@@ -116,15 +117,13 @@ def take_standard_streams() -> tuple[int, Outlet]:
     return source, Outlet(sink)
 
 
-def start_python(private: list[int]) -> Child:
+def start_python(serve: Callable[[int, int], object], private: list[int]) -> Child:
     worker_inbox, inbox = os.pipe()
     outbox, worker_outbox = os.pipe()
 
     def run() -> None:
         _close(*private)
         if FORKS_WORKER:
-            from ..worker import serve
-
             serve(worker_inbox, worker_outbox)
         os.set_inheritable(worker_inbox, True)
         os.set_inheritable(worker_outbox, True)
@@ -246,10 +245,8 @@ def _parents() -> list[tuple[int, int]]:
 
 
 def _send(pid: int, number: int) -> None:
-    try:
+    with contextlib.suppress(OSError):  # It has ended, or has become another user's.
         os.kill(pid, number)
-    except OSError:  # It has ended, or has become another user's.
-        pass
 
 
 def _close(*descriptors: int) -> None:

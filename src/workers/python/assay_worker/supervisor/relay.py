@@ -23,9 +23,9 @@ _EXECUTE = _METHOD + b'execute"'
 _FILE_METHODS: dict[str, Callable[..., object]] = {"file.read": files.read, "file.write": files.write}
 
 
-def supervise(unpacked: str | None = None) -> NoReturn:
-    """`unpacked` is the bootstrap's folder, which goes with the kernel."""
-    supervisor = Supervisor()
+def supervise(serve: Callable[[int, int], object], unpacked: str | None = None) -> NoReturn:
+    """`serve` is a Python worker, given its inbox and outbox. `unpacked` is the bootstrap's folder, to remove."""
+    supervisor = Supervisor(serve)
     try:
         supervisor.run()
     except BaseException:
@@ -38,7 +38,8 @@ def supervise(unpacked: str | None = None) -> NoReturn:
 class Supervisor:
     _spill: Spill
 
-    def __init__(self) -> None:
+    def __init__(self, serve: Callable[[int, int], object]) -> None:
+        self._serve_cells = serve
         self._input, self._host = system.take_standard_streams()
         self._host_lines = frames.Lines()
         self._worker_lines = frames.Lines()
@@ -137,7 +138,7 @@ class Supervisor:
         self._is_python = params["language"] == "python"
         os.environ.update(params.get("variables", {}))
         if self._is_python:
-            worker = system.start_python(private=[self._input, self._host.descriptor])
+            worker = system.start_python(self._serve_cells, private=[self._input, self._host.descriptor])
         else:
             command = [*params["command"], os.path.join(os.path.dirname(os.path.dirname(FOLDER)), "r", "main.R")]
             worker = system.start_r(command, params.get("rVariables") or dict(os.environ), scratch)

@@ -5,6 +5,7 @@ Forking a kernel that has computed could deadlock on a lock that one of its thre
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import importlib
 import os
@@ -13,20 +14,18 @@ import signal
 import socket
 import struct
 import sys
+from collections.abc import Callable, Iterable
 from typing import NoReturn
 
 from .relay import supervise
 
 assert sys.platform == "linux"
 
-# What every kernel that is given variables goes on to import.
-_OWN_MODULES = ("..worker", "..services.sharing", "..observers.provenance", "..observers.variables")
 
-
-def serve_forks(host_pid: int, modules: list[str]) -> NoReturn:
+def serve_forks(host_pid: int, modules: Iterable[str], serve: Callable[[int, int], object]) -> NoReturn:
     """Prints the name of a socket. Each connection to it by the host becomes the channel of a new supervisor."""
-    for name in (*modules, *_OWN_MODULES):
-        importlib.import_module(name, __package__)
+    for name in modules:
+        importlib.import_module(name)
     gc.freeze()
     listener = socket.socket(socket.AF_UNIX)
     name = f"assay-template-{os.urandom(16).hex()}"
@@ -40,13 +39,12 @@ def serve_forks(host_pid: int, modules: list[str]) -> NoReturn:
         connection = listener.accept()[0]
         if _peer_of(connection) == host_pid and os.fork() == 0:
             listener.close()
-            _become_supervisor(connection)
+            _take_over(connection)
+            supervise(serve)
         connection.close()
     listener.close()
-    try:
+    with contextlib.suppress(ChildProcessError):  # With SIGCHLD ignored, this is how `wait` says that all have ended.
         os.wait()
-    except ChildProcessError:  # With SIGCHLD ignored, this is how `wait` says that all have ended.
-        pass
     os._exit(0)
 
 
@@ -55,7 +53,7 @@ def _peer_of(connection: socket.socket) -> int:
     return int(struct.unpack("3i", credentials)[0])
 
 
-def _become_supervisor(connection: socket.socket) -> NoReturn:
+def _take_over(connection: socket.socket) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     os.dup2(connection.fileno(), 0)
     os.dup2(connection.fileno(), 1)
@@ -63,4 +61,3 @@ def _become_supervisor(connection: socket.socket) -> NoReturn:
     # Python's own generator is seeded afresh by the fork, and NumPy's is not.
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed()
-    supervise()

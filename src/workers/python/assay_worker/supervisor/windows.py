@@ -112,7 +112,7 @@ def take_standard_streams() -> tuple[int, Outlet]:
     return source, Outlet(sink)
 
 
-def start_python(private: list[int]) -> Child:
+def start_python(serve: Callable[[int, int], object], private: list[int]) -> Child:
     worker_inbox, inbox = _pipe()
     outbox, worker_outbox = _pipe()
     handles = [msvcrt.get_osfhandle(descriptor) for descriptor in (worker_inbox, worker_outbox)]

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from ..session import Session
+from ..session import Session
 
 
 def user_variables(session: Session) -> dict[str, Any]:
