@@ -4,7 +4,8 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import { execa } from "execa";
 import { storeError } from "../../src/core/store/database/open";
-import { connect, prebuildName } from "../../src/core/store/database/driver";
+import { prebuildName } from "../../src/core/store/database/better-sqlite";
+import { connect } from "../../src/core/store/database/driver";
 import { migrate } from "../../src/core/store/database/migration";
 import { classifyFilesystem } from "../../src/core/store/location/filesystem";
 import { MIGRATIONS } from "../../src/core/store/migrations";
@@ -153,7 +154,7 @@ describe("migrations", () => {
     migrate(db, [first]);
     assert.throws(() => migrate(db, [first, "DELETE FROM b", "nonsense"]), /syntax error/);
     assert.throws(() => migrate(db, [first, "DELETE FROM a"]), { code: "store.migration" });
-    assert.equal(db.prepare("SELECT count(*) FROM a JOIN b").pluck().get(), 1);
+    assert.deepEqual(db.prepare("SELECT count(*) AS n FROM a JOIN b").get(), { n: 1 });
     assert.equal(db.pragma("user_version", { simple: true }), 1);
   });
 });

@@ -20,7 +20,10 @@ export function addNote(db: Database, text: string) {
 }
 
 export function notesOf(db: Database) {
-  return db.prepare("SELECT text FROM test_notes").pluck().all() as string[];
+  return db
+    .prepare("SELECT text FROM test_notes")
+    .all()
+    .map((row) => (row as { text: string }).text);
 }
 
 /** Opens the database, adds the notes, and closes it. */

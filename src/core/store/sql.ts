@@ -1,5 +1,5 @@
-import type { Database, Statement } from "better-sqlite3";
 import { closedError } from "../../base/errors";
+import type { Database, Statement } from "./database/connection";
 import { storeError } from "./database/open";
 
 /** Runs SQL through statements that are prepared once, and turns SQLite's faults into errors with a remedy. */

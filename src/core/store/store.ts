@@ -1,4 +1,4 @@
-import type { Database } from "better-sqlite3";
+import type { Database } from "./database/connection";
 import { CellTable } from "./tables/cells";
 import { ChildTable } from "./tables/children";
 import { GenerationTable } from "./tables/generations";

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { rename, rm, stat } from "node:fs/promises";
-import type { Database } from "./driver";
+import type { Database } from "./connection";
 
 /** A larger file would hold up the start, so it is read through only after a query has met damage. */
 const ALWAYS_CHECKED_BYTES = 8 * 1024 * 1024;

@@ -1,47 +1,42 @@
-import { existsSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import Sqlite from "better-sqlite3";
-import { assetPath } from "../../../base/assets";
 import { AssayError, messageOf } from "../../../base/errors";
+import { loadBetterSqlite } from "./better-sqlite";
+import type { Database, Driver } from "./connection";
+import { loadNodeSqlite } from "./node-sqlite";
 
-export type Database = Sqlite.Database;
+/** In order of preference. The first is an addon, which needs glibc 2.34 on Linux; the second is part of Node. */
+const DRIVERS = { "better-sqlite3": loadBetterSqlite, "node:sqlite": loadNodeSqlite };
 
-let addon: unknown;
+let loaded: { name: string; driver: Driver } | undefined;
 
-/** The one place that constructs a SQLite connection. */
+/** The one place that makes a SQLite connection. */
 export function connect(file: string, busyTimeoutMs: number): Database {
-  addon ??= loadAddon();
-  // The published types know only a path; a loaded addon is accepted too, and needs no `require` in the bundle.
-  return new Sqlite(file, { timeout: busyTimeoutMs, nativeBinding: addon as string });
+  return (loaded ??= load()).driver(file, busyTimeoutMs);
 }
 
-export function prebuildName(facts: { platform: string; arch: string; musl: boolean }): string {
-  return `${facts.platform}${facts.musl ? "musl" : ""}-${facts.arch}.node`;
+export function driverName(): string {
+  return (loaded ??= load()).name;
 }
 
-function loadAddon(): unknown {
-  const name = prebuildName({ platform: process.platform, arch: process.arch, musl: usesMusl() });
-  const shipped = assetPath("dist", "native", name);
-  const file = existsSync(shipped) ? shipped : assetPath("node_modules", "better-sqlite3", "prebuilds", name);
-  try {
-    return createRequire(file)(file);
-  } catch (error) {
-    throw new AssayError(
-      "store.driver",
-      `SQLite (${name}) could not be loaded: ${messageOf(error).split("\n")[0] ?? ""}.`,
-      {
-        remedy: "Assay runs on Linux, macOS and Windows, on x64 and arm64. On one of those, install it again.",
-        cause: error,
-      },
-    );
+function load(): { name: string; driver: Driver } {
+  const wanted = process.env.ASSAY_SQLITE ?? "";
+  const candidates = Object.entries(DRIVERS).filter(([name]) => wanted === "" || wanted === name);
+  if (candidates.length === 0) {
+    throw new AssayError("store.driver", `ASSAY_SQLITE names an unknown driver, "${wanted}".`, {
+      remedy: `Unset it, or set it to ${Object.keys(DRIVERS).join(" or ")}.`,
+    });
   }
-}
-
-function usesMusl(): boolean {
-  if (process.platform !== "linux") return false;
-  try {
-    return readFileSync("/proc/self/maps", "latin1").includes("/ld-musl-");
-  } catch {
-    return existsSync("/etc/alpine-release");
+  const failures: string[] = [];
+  for (const [name, loadDriver] of candidates) {
+    try {
+      return { name, driver: loadDriver() };
+    } catch (error) {
+      failures.push(`${name}: ${messageOf(error).split("\n")[0] ?? ""}`);
+    }
   }
+  throw new AssayError("store.driver", `SQLite could not be loaded (${failures.join("; ")}).`, {
+    remedy:
+      wanted === ""
+        ? "Run Assay on Node 22.16 or later, or in VS Code 1.106 or later: they have SQLite built in."
+        : "Unset ASSAY_SQLITE, so that Assay can try its other driver.",
+  });
 }

@@ -1,7 +1,8 @@
 import { truncate, writeFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { codeOf } from "../../../base/errors";
-import { connect, type Database } from "./driver";
+import type { Database } from "./connection";
+import { connect } from "./driver";
 import { isDamage } from "./errors";
 
 const PATIENCE_MS = 60_000;

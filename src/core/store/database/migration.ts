@@ -1,5 +1,5 @@
 import { AssayError } from "../../../base/errors";
-import type { Database } from "./driver";
+import type { Database } from "./connection";
 
 /** Applies the missing steps in one transaction, so a failure leaves the database as it was. */
 export function migrate(db: Database, steps: readonly string[]): void {

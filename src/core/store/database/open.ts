@@ -5,7 +5,8 @@ import { withDataFolder } from "../location/data-folder";
 import { filesystemOf, type Filesystem } from "../location/filesystem";
 import { MIGRATIONS } from "../migrations";
 import { markSuspect, passesCheck, setAside } from "./damage";
-import { connect, type Database } from "./driver";
+import type { Database } from "./connection";
+import { connect, driverName } from "./driver";
 import { explainFault, isDamage } from "./errors";
 import { createPrivateFile } from "./lock";
 import { migrate, supportedVersion } from "./migration";
@@ -44,7 +45,7 @@ export function openDatabase(options: {
       );
     }
     if (typeof db === "string") db = await create(file, filesystem);
-    options.log.debug(`Opened ${file}`);
+    options.log.debug(`Opened ${file} with ${driverName()}`);
     forgetClosed();
     opened.add(db);
     return { db, folder, notices };
