@@ -24,7 +24,7 @@ const PARTS = {
   tests: () => [
     ...CODE_SERVER,
     SCIENCE,
-    prefix("tools", "ruff mypy uv pixi poetry"),
+    prefix("tools", "ruff mypy actionlint shellcheck uv pixi poetry python-dotenv=1.2.4"),
     OLDEST_PYTHON,
     prefix("python-newest", "python"),
     ...(WINDOWS ? [] : [prefix("python-extension", "vscode-python=2023.14.0", ["--no-deps"])]),

@@ -37,7 +37,7 @@ describe("activation", () => {
     const config = { launchers: {}, providers: { lab: { apiKey: key } } };
     const { seen } = await activate(user, makeVenv().root, user.catalog({ config, secretNames: ["LAB_TOKEN"] }));
 
-    assert.deepEqual([seen.AWS_PROFILE, seen.DATABASE_URL, seen.COPY], ["lab", "db://lab", "${OPENAI_API_KEY}"]);
+    assert.deepEqual([seen.AWS_PROFILE, seen.DATABASE_URL, seen.COPY], ["lab", "db://lab", ""]);
     const leaked = [...Object.keys(hidden), "ANTHROPIC_API_KEY"].filter((name) => name in seen);
     assert.deepEqual(leaked, []);
   });

@@ -15,6 +15,9 @@ export const SCIENCE_PYTHON = pythonOf(SCIENCE);
 export const OLDEST_PYTHON = pythonOf(join(TOOLCHAIN, "python-oldest"));
 export const NEWEST_PYTHON = pythonOf(join(TOOLCHAIN, "python-newest"));
 
+/** Has python-dotenv. */
+export const TOOLS_PYTHON = pythonOf(join(TOOLCHAIN, "tools"));
+
 /** `uv`, `pixi`, `poetry`, `ruff` or `mypy`. */
 export function tool(name: string) {
   return join(TOOLCHAIN, "tools", windows ? "Scripts" : "bin", name);

@@ -24,14 +24,16 @@ export async function activate(
 ): Promise<ActivatedEnvironment> {
   const { workspace, machine, secrets, scripts } = context;
   signal?.throwIfAborted();
-  const [declared] = await Promise.all([workspaceVariables(workspace, machine, secrets), requireUsable(environment)]);
+  const [{ declared, warnings }] = await Promise.all([
+    workspaceVariables(workspace, machine, secrets),
+    requireUsable(environment),
+  ]);
   const inherited = inheritable(machine.variables, secrets);
   if (environment.launcher !== undefined)
-    return { ...environment, variables: inherited, forwarded: declared, warnings: [] };
+    return { ...environment, variables: inherited, forwarded: declared, warnings };
 
   const outside = { ...inherited, ...declared };
   let variables = enter(environment, outside, machine.platform);
-  let warnings: string[] = [];
   if (isCondaPrefix(environment) || (await hasCondaScripts(environment))) {
     const stored = normalizeNames(await declaredVariables(environment.root), machine.platform);
     const entered = { ...variables, CONDA_PREFIX: environment.root, ...stored };
@@ -45,7 +47,8 @@ export async function activate(
       confine,
       signal,
     });
-    warnings = failures.map((failure) => `The environment ${environment.name} was not fully activated: ${failure}`);
+    for (const failure of failures)
+      warnings.push(`The environment ${environment.name} was not fully activated: ${failure}`);
     variables = applyChanges(entered, changes);
     putFirst(variables, "PATH", programFolders(environment, machine.platform), machine.platform);
   }

@@ -4,7 +4,8 @@ import { z } from "zod";
 import type { Environment } from "../../protocol/environment";
 import { MODEL_KEY_NAMES } from "../config/providers";
 import { bytesOf, jsonOf, pathsIn } from "./disk";
-import { normalizeNames, pathsOf, programFolders, splitList, type Machine, type Variables } from "./machine";
+import { interpolate, readDotenv } from "./dotenv-file";
+import { pathsOf, programFolders, splitList, type Machine, type Variables } from "./machine";
 import { isCondaPrefix, isVenv } from "./prefix";
 
 /** What no kernel may see: the variables that the config takes keys from, and the keys themselves under any name. */
@@ -19,26 +20,42 @@ const OF_ACTIVE_ENVIRONMENT =
   /^(VIRTUAL_ENV(_PROMPT)?|CONDA_(PREFIX(_\d+)?|DEFAULT_ENV|SHLVL|PROMPT_MODIFIER)|POETRY_ACTIVE|PIXI_(IN_SHELL|PROJECT_.*|ENVIRONMENT_.*))$/;
 
 export function inheritable(variables: Variables, secrets: Secrets): Variables {
-  const keyNames = new Set([...MODEL_KEY_NAMES, ...secrets.names].map((name) => name.toUpperCase()));
-  const allowed = ([name, value]: [string, string]): boolean =>
-    !NEVER_INHERITED.test(name) && !keyNames.has(name.toUpperCase()) && !secrets.values.includes(value);
-  return Object.fromEntries(Object.entries(variables).filter(allowed));
+  return Object.fromEntries(Object.entries(variables).filter(([name, value]) => isInheritable(name, value, secrets)));
 }
 
-/** The workspace's `.env`. `${NAME}` stands for an earlier line or an inherited variable, and else stays as it is. */
-export async function workspaceVariables(workspace: string, machine: Machine, secrets: Secrets): Promise<Variables> {
+function isInheritable(name: string, value: string, secrets: Secrets): boolean {
+  const namesKey = [...MODEL_KEY_NAMES, ...secrets.names].some((key) => key.toUpperCase() === name.toUpperCase());
+  return !NEVER_INHERITED.test(name) && !namesKey && !secrets.values.includes(value);
+}
+
+/** The workspace's `.env`. `${NAME}` stands for an earlier line or an inherited variable, but never for a secret. */
+export async function workspaceVariables(
+  workspace: string,
+  machine: Machine,
+  secrets: Secrets,
+): Promise<{ declared: Variables; warnings: string[] }> {
   const bytes = await bytesOf(join(workspace, ".env"));
-  if (bytes === null) return {};
-  const { parseDotenv } = await import("./dotenv-file");
+  if (bytes === null) return { declared: {}, warnings: [] };
+  const { assignments, unreadLines } = readDotenv(bytes);
+  const spelled = (name: string): string => (machine.platform === "win32" ? name.toUpperCase() : name);
   const known = new Map(Object.entries(inheritable(machine.variables, secrets)));
-  const declared = inheritable(normalizeNames(parseDotenv(bytes), machine.platform), secrets);
-  for (const [name, value] of Object.entries(declared)) {
-    declared[name] = value
-      .replace(/\$\{(\w+)\}/g, (whole, other: string) => known.get(other) ?? whole)
-      .replaceAll("\0", "");
-    known.set(name, declared[name]);
+  const declared = new Map<string, string>();
+  for (const assignment of assignments) {
+    const name = spelled(assignment.name);
+    const value = interpolate(assignment.value ?? "", (other) => known.get(spelled(other))).replaceAll("\0", "");
+    declared.delete(name);
+    if (!isInheritable(name, value, secrets)) continue;
+    known.set(name, value);
+    // No process can be given a name with these characters.
+    if (assignment.value !== null && !/[=\0]/.test(name)) declared.set(name, value);
   }
-  return declared;
+  return { declared: Object.fromEntries(declared), warnings: unreadLines.length > 0 ? [unread(unreadLines)] : [] };
+}
+
+/** It does not quote the lines, which may hold passwords. */
+function unread(lines: number[]): string {
+  const shown = lines.slice(0, 10).join(", ") + (lines.length > 10 ? " and more" : "");
+  return `The workspace's .env sets nothing at ${lines.length === 1 ? "line" : "lines"} ${shown}. Write NAME=value, and close each quote.`;
 }
 
 /** Leaves whatever environment Assay itself was started in, and enters this one. */

@@ -4,6 +4,7 @@ import { devNull, homedir } from "node:os";
 import { join } from "node:path";
 import { contains } from "../../base/paths";
 import { assayHome, defaultConfigPath } from "../config/home";
+import { readDotenv } from "../environments/dotenv-file";
 import { thisMachine } from "../environments/machine";
 import { workspaceVariables } from "../environments/variables";
 import { credentialPaths, pointedAt } from "./credentials";
@@ -15,7 +16,7 @@ export async function hiddenPaths(
   variables: Record<string, string> = {},
 ): Promise<string[]> {
   const home = assayHome();
-  const declared = await workspaceVariables(workspace, thisMachine(), { names: [], values: [] });
+  const { declared } = await workspaceVariables(workspace, thisMachine(), { names: [], values: [] });
   const paths = [
     ...[home, join(home, "workspaces"), join(home, "sandboxes"), defaultConfigPath(), configPath ?? []].flat(),
     ...credentialPaths(homedir(), process.env),
@@ -34,6 +35,7 @@ export async function secretDotenv(workspace: string, given: Record<string, stri
   const path = join(workspace, ".env");
   const bytes = await readFile(path).catch(() => null);
   if (bytes === null) return [];
-  const { parseDotenv } = await import("../environments/dotenv-file");
-  return Object.keys(parseDotenv(bytes)).every((name) => name in given) ? [] : [path];
+  const { assignments, unreadLines } = readDotenv(bytes);
+  // A line that could not be read may hold a key too.
+  return unreadLines.length === 0 && assignments.every(({ name }) => name in given) ? [] : [path];
 }
