@@ -10,6 +10,10 @@ _NOT_DATA = frozenset(
     (".git", "__pycache__", "node_modules", "site-packages", ".ipynb_checkpoints", ".venv", ".pixi", "conda-meta")
 )
 _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/usr", "/lib", "/run", "/var/cache", "/System", "/Library")
+# People's own files within those: disks and shares on Linux, and what macOS syncs with iCloud, Dropbox and the like.
+_DATA_FOLDERS = ("/run/media", "/System/Volumes/Data", "~/Library/CloudStorage", "~/Library/Mobile Documents")
+# Google Drive keeps a folder that someone has shared under this name.
+_SHARED_WITH_USER = ".shortcut-targets-by-id"
 _CODE_SUFFIXES = (".py", ".pyc", ".so", ".pth", ".ttf", ".otf", ".pem")
 
 
@@ -21,7 +25,10 @@ class Paths:
         environment = _prefixes((sys.prefix, sys.base_prefix, scratch))
         self._skipped_inside = tuple(p for p in environment if p.startswith(self._roots) and p not in self._roots)
         system = (*_SYSTEM_FOLDERS, os.environ.get("SYSTEMROOT", "/proc"), os.path.expanduser("~/Library"))
-        self._skipped_outside = environment + _prefixes(system)
+        shares = os.path.join(os.environ.get("XDG_RUNTIME_DIR", "/run"), "gvfs")
+        self._environment = environment
+        self._system = _prefixes(system)
+        self._data = _prefixes(map(os.path.expanduser, (*_DATA_FOLDERS, shares)))
 
     def label_all(self, paths: Iterable[object]) -> list[str]:
         """Labels paths as `open` got them. A cell may open tens of thousands, in a few folders."""
@@ -67,7 +74,8 @@ class Paths:
             return None
         if root is not None:
             return None if comparable.startswith(self._skipped_inside) else "/".join(parts)
-        if comparable.startswith(self._skipped_outside) or any(p[:1] == "." or p == "AppData" for p in parts):
+        system = comparable.startswith(self._system) and not comparable.startswith(self._data)
+        if system or comparable.startswith(self._environment) or any(map(_is_hidden, parts)):
             return None
         # The user may know the workspace by a link to it.
         real = os.path.join(os.path.realpath(absolute), "")
@@ -77,6 +85,10 @@ class Paths:
 def as_text(path: object) -> str | None:
     """None for a file descriptor."""
     return os.fsdecode(path) if isinstance(path, (str, bytes, os.PathLike)) else None
+
+
+def _is_hidden(folder: str) -> bool:
+    return folder == "AppData" or (folder[:1] == "." and folder != _SHARED_WITH_USER)
 
 
 def _prefixes(folders: Iterable[str]) -> tuple[str, ...]:
