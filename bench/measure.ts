@@ -3,7 +3,7 @@
 export interface Row {
   /** The work that was measured. */
   name: string;
-  unit: "ms" | "MB";
+  unit: "ms" | "MB" | "%";
   value: number;
   /** The same work done another way, in the same run. */
   beside?: { name: string; value: number };

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { codeOf, messageOf } from "../../base/errors";
 import type { Entry } from "../../protocol/conversation";
 import { estimateTokens } from "../models/estimate";
-import type { ModelEvent, ModelMessage, Reply } from "../models/model";
+import type { ModelEvent, ModelRequest, Reply } from "../models/model";
 import { TOUR_MODEL } from "../models/tour/tour";
 import { assistantView } from "../transcript/entries";
 import type { Transcript } from "../transcript/transcript";
@@ -24,9 +24,11 @@ export interface Asked {
 /** Gets the model's next reply, after making room for the prompt if it needs that. */
 export async function askModel(agent: Agent, run: Run, briefing: Briefing, iteration: number): Promise<Asked> {
   const model = run.model();
-  const { specs: tools } = briefing;
-  const system: ModelMessage = { role: "system", text: await briefing.system() };
-  let messages = [system, ...agent.transcript.modelHistory()];
+  const compose = async (): Promise<Pick<ModelRequest, "messages" | "tools">> => {
+    const { system, tools } = await briefing.opening();
+    return { messages: [{ role: "system", text: system }, ...agent.transcript.modelHistory()], tools };
+  };
+  let { messages, tools } = await compose();
 
   const makeRoom = async (kept: Kept): Promise<boolean> => {
     const summary = await compact(agent, run, kept).catch((error: unknown) => {
@@ -38,7 +40,7 @@ export async function askModel(agent: Agent, run: Run, briefing: Briefing, itera
       );
       return "";
     });
-    messages = [system, ...agent.transcript.modelHistory()];
+    ({ messages, tools } = await compose());
     return summary !== "";
   };
   const ask = async (): Promise<Asked> => {

@@ -4,13 +4,14 @@ import type { ToolSpec } from "../models/model";
 import type { Tool } from "../tools/tool";
 import type { Agent } from "./agent";
 import { FINALIZE_RESPONSE, RUN_CELL } from "./loop-tools";
-import { systemPrompt, type DescribedEnvironment } from "./prompt";
+import { brief, type Opening } from "./news";
+import { promptSections, type DescribedEnvironment } from "./prompt";
 import type { Run } from "./run";
 import type { WorkspaceFacts } from "./surroundings";
 
 /** What the model is given at each turn of one run, beside the conversation. */
 export class Briefing {
-  readonly specs: ToolSpec[];
+  readonly #specs: ToolSpec[];
 
   private constructor(
     private readonly agent: Agent,
@@ -20,19 +21,19 @@ export class Briefing {
   ) {
     const offered = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
     const cells = run.model().info.cells === "tool" ? [RUN_CELL] : [];
-    this.specs = [...cells, ...offered, ...(agent.assignment?.schema === undefined ? [FINALIZE_RESPONSE] : [])];
+    this.#specs = [...cells, ...offered, ...(agent.assignment?.schema === undefined ? [FINALIZE_RESPONSE] : [])];
   }
 
   static async gather(agent: Agent, run: Run): Promise<Briefing> {
     agent.services.checkTrust();
     const facts = await abortable(agent.tree.surroundings.facts(), run.signal);
-    const { tools, warnings } = await agent.services.toolbox.tools(facts.skills.length > 0, run.signal);
+    const { tools, warnings } = await agent.services.toolbox.tools(run.signal);
     if (!agent.assignment) for (const warning of warnings) agent.transcript.warn(warning);
     return new Briefing(agent, run, facts, tools);
   }
 
   /** Names the environment that the next cell would run on, which may have changed since the last turn. */
-  async system(): Promise<string> {
+  async opening(): Promise<Opening> {
     const { agent, run } = this;
     const { environments, settings, workspace } = agent.services;
     const selection = await agent.choice.current(run.signal);
@@ -40,9 +41,10 @@ export class Briefing {
       this.#describe(selection.python),
       environments.rFor(selection, run.signal).then((found) => this.#describe(found)),
     ]);
-    return systemPrompt({
+    const sections = promptSections({
       ...this.facts,
       workspace,
+      today: new Date().toLocaleDateString("sv"),
       python,
       r,
       cells: run.model().info.cells,
@@ -52,6 +54,7 @@ export class Briefing {
       context: agent.context?.description ?? null,
       assignment: agent.assignment,
     });
+    return brief(agent.transcript, sections, this.#specs);
   }
 
   async #describe(environment: Environment | null): Promise<DescribedEnvironment | null> {

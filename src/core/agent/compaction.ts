@@ -4,7 +4,7 @@ import { LANGUAGE_NAMES, type Language } from "../../protocol/environment";
 import { textOf, type Message } from "../../protocol/message";
 import { estimateTokens } from "../models/estimate";
 import type { MessageRow } from "../store/tables/transcript";
-import { toolCallsOf } from "../transcript/model-history";
+import { imagesShown, toolCallsOf } from "../transcript/model-history";
 import type { Agent } from "./agent";
 import type { Run } from "./run";
 
@@ -71,9 +71,12 @@ function cutOf(rows: MessageRow[], kept: Kept): number {
   const starts = stepStarts(rows.map(({ message }) => message));
   if ("messages" in kept) return starts.find((start) => rows.length - start <= kept.messages) ?? rows.length;
 
+  const shown = imagesShown(rows.map(({ message }) => message));
   const before = [0];
-  for (const { message } of rows)
-    before.push((before.at(-1) ?? 0) + estimateTokens([{ role: "user", text: textOf(message) + callsOf(message) }]));
+  for (const { message } of rows) {
+    const text = textOf(message) + callsOf(message);
+    before.push((before.at(-1) ?? 0) + estimateTokens([{ role: "user", text, images: shown.get(message) }]));
+  }
   const upTo = (index: number): number => before[index] ?? 0;
   const cut = starts.find((start) => upTo(rows.length) - upTo(start) <= kept.tokens) ?? starts.at(-1) ?? 0;
   return upTo(cut) < (kept.unlessBelowTokens ?? 0) ? 0 : cut;

@@ -19,6 +19,8 @@ export type DescribedEnvironment = Environment & { packages: Record<string, stri
 
 export interface PromptFacts extends WorkspaceFacts {
   workspace: string;
+  /** As YYYY-MM-DD. */
+  today: string;
   python: DescribedEnvironment | null;
   r: DescribedEnvironment | null;
   cells: ModelInfo["cells"];
@@ -30,26 +32,31 @@ export interface PromptFacts extends WorkspaceFacts {
   assignment: Assignment | null;
 }
 
-/** What changes least comes first, so that a provider can cache it. */
-export function systemPrompt(facts: PromptFacts): string {
-  const { skills, instructions, memory } = facts;
-  const sections: [string, string | false][] = [
-    ["Cells", cells(facts)],
-    ["Method", METHOD],
-    ["The host object", host(facts)],
-    ["Environment", environment(facts)],
-    [
-      "Skills",
-      skills.length > 0 &&
-        `Load one before a task that it fits.\n${bulleted(skills.map((skill) => `${skill.name}: ${skill.description}`))}`,
-    ],
-    ["The workspace's instructions (AGENTS.md)", instructions],
-    ["Memory", clip(memory.trim(), MEMORY_CHARACTERS)],
-    ["Data files", dataFiles(facts)],
-    ["The variable context", facts.context !== null && context(facts.context)],
-    ["Your assignment", facts.assignment !== null && assignment(facts.assignment)],
-  ];
-  const body = sections.flatMap(([title, text]) => (text ? `# ${title}\n\n${text}` : []));
+/** The text under each title. An empty section is left out. */
+export type Sections = Record<string, string>;
+
+/** How the model is to work, as opposed to what it works on. A change in these is too deep to be told as news. */
+export const RULES = ["Cells", "Method"];
+
+/** What changes least comes first, so that sessions can share a provider's cache. */
+export function promptSections(facts: PromptFacts): Sections {
+  return {
+    Cells: cells(facts),
+    Method: METHOD,
+    "The host object": host(facts),
+    Environment: environment(facts),
+    Skills: skills(facts),
+    "The workspace's instructions (AGENTS.md)": facts.instructions,
+    Memory: clip(facts.memory.trim(), MEMORY_CHARACTERS),
+    Date: `Today is ${facts.today}.`,
+    "Data files": dataFiles(facts),
+    "The variable context": facts.context === null ? "" : context(facts.context),
+    "Your assignment": facts.assignment ? assignment(facts.assignment) : "",
+  };
+}
+
+export function systemPrompt(sections: Sections): string {
+  const body = Object.entries(sections).flatMap(([title, text]) => (text ? `# ${title}\n\n${text}` : []));
   return ["You are Assay, a data-analysis agent. You answer by running code on the user's own data.", ...body].join(
     "\n\n",
   );
@@ -63,7 +70,7 @@ function cells({ cells: mode }: PromptFacts): string {
   return `${how}
 Each language has one persistent kernel: variables and imports stay from cell to cell, also after an exception. \
 Printed text, a trailing expression, tables and figures are shown to you and to the user; long output is cut.
-A reply with no ${mode === "tool" ? "" : "cell and no "}tool call is your final answer, so never end one by announcing a step. Messages that begin with [Assay] come from the program.`;
+A reply with no ${mode === "tool" ? "" : "cell and no "}tool call is your final answer, so never end one by announcing a step. Messages that begin with [Assay] come from the program, and may bring the sections below up to date.`;
 }
 
 const METHOD = bulleted([
@@ -115,6 +122,11 @@ function describe({ name, version, interpreter, language, packages }: DescribedE
   );
   if (all.length === 0) return `${head} It has only the standard library.`;
   return `${head} ${all.length} packages${present.length > 0 ? `, among them ${present.join(", ")}` : ""}.`;
+}
+
+function skills({ skills: all }: PromptFacts): string {
+  if (all.length === 0) return "";
+  return `Load one before a task that it fits.\n${bulleted(all.map(({ name, description }) => `${name}: ${description}`))}`;
 }
 
 function dataFiles({ dataFiles: files, dataFolders }: PromptFacts): string {

@@ -25,12 +25,12 @@ export class Toolbox {
         return settings.approval === "sandbox" ? sandbox.protection(workspace) : undefined;
       },
     };
-    this.#builtIn = [...fileTools(this.scope), webFetchTool()];
+    this.#builtIn = [...fileTools(this.scope), webFetchTool(), this.skills.tool];
   }
 
-  async tools(hasSkills: boolean, signal: AbortSignal): Promise<{ tools: Tool[]; warnings: string[] }> {
+  async tools(signal: AbortSignal): Promise<{ tools: Tool[]; warnings: string[] }> {
     const { tools, warnings } = await this.mcp.tools(signal);
-    return { tools: [...this.#builtIn, ...(hasSkills ? [this.skills.tool] : []), ...tools], warnings };
+    return { tools: [...this.#builtIn, ...tools], warnings };
   }
 
   close(): Promise<void> {

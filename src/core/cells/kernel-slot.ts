@@ -6,7 +6,7 @@ import type { EndedReason } from "../../protocol/generation";
 import type { RestoreResult } from "../../protocol/variables";
 import { sameEnvironment } from "../environments/identity";
 import type { Kernel } from "../kernels/kernel";
-import { noteMessage } from "../transcript/transcript";
+import { noteMessage } from "../transcript/model-history";
 import type { CheckpointChoice, Checkpoints } from "../variables/checkpoints";
 import { listVariables } from "../variables/inspection";
 import { describeLoss, describeRestore, describeStay, describeSwitch } from "./kernel-news";

@@ -3,8 +3,8 @@ import type { Emit } from "../../protocol/events";
 import { cellMessage } from "../cells/report";
 import type { Store } from "../store/store";
 import { rootAgentId } from "../store/tables/sessions";
-import { toolCallsOf, UNANSWERED_CALL } from "../transcript/model-history";
-import { noteMessage, Transcript } from "../transcript/transcript";
+import { noteMessage, toolCallsOf, UNANSWERED_CALL } from "../transcript/model-history";
+import { Transcript } from "../transcript/transcript";
 
 /** Marks whatever dead processes left unfinished as interrupted. Nothing is run again. */
 export function recover(store: Store, emit: Emit): void {

@@ -3,7 +3,7 @@ import { textOf, withoutRuntimeContext } from "../../protocol/message";
 import type { Agent } from "../agent/agent";
 import { describeVariables } from "../agent/compaction";
 import type { Letter } from "../agent/inbox";
-import { noteMessage } from "../transcript/transcript";
+import { noteMessage } from "../transcript/model-history";
 import { archive } from "./archive";
 
 /**

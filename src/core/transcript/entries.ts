@@ -9,6 +9,7 @@ export function entryOf({ entryId: id, message, view }: Omit<TranscriptRow, "seq
     const cell = cells.get(id);
     return cell ? { id, type: "cell", cell } : null;
   }
+  if (view?.type === "briefing") return null;
   if (view?.type === "assistant" && view.text === "" && view.reasoning === "") return null;
   if (view) return { id, ...view };
   return message && entryByRole(id, message);

@@ -5,9 +5,9 @@ import type { AgentEvent, Emit } from "../../protocol/events";
 import type { Message } from "../../protocol/message";
 import type { ModelMessage } from "../models/model";
 import type { Store } from "../store/store";
-import type { View } from "../store/tables/transcript";
+import type { Briefing, View } from "../store/tables/transcript";
 import { entryOf } from "./entries";
-import { toModelHistory } from "./model-history";
+import { noteMessage, toModelHistory, withNews } from "./model-history";
 
 export interface Addition {
   /** The id of the entry that was shown while this was in flight. */
@@ -119,16 +119,26 @@ export class Transcript {
     return this.store.transcript.messages(this.key).map((row) => row.message);
   }
 
-  /** What the model is sent: the summary, if there is one, and the messages since. */
+  /** Oldest first. */
+  briefings(): Briefing[] {
+    return this.store.transcript.briefings(this.key).map(({ briefing }) => briefing);
+  }
+
+  /** An opening takes the place of all earlier briefings. */
+  brief(briefing: Briefing): void {
+    this.store.write(() => {
+      if (briefing.kind === "opening") this.store.transcript.removeBriefings(this.key);
+      this.append({ view: briefing });
+    });
+  }
+
+  /** What the model is sent: the summary, if there is one, and the messages and news since. */
   modelHistory(): ModelMessage[] {
-    const summary = this.store.transcript.summary(this.key);
-    const recent = this.store.transcript.messages(this.key, summary?.throughSeq).map((row) => row.message);
+    const { transcript: table } = this.store;
+    const summary = table.summary(this.key);
+    const recent = withNews(table.messages(this.key, summary?.throughSeq), table.briefings(this.key));
     return toModelHistory(summary ? [noteMessage(`The conversation so far:\n\n${summary.text}`), ...recent] : recent);
   }
-}
-
-export function noteMessage(text: string): Message {
-  return { role: "user", content: `[Assay] ${text}`, assay: "note" };
 }
 
 /** As deep as an entry changes while it is in flight, and no deeper: a cell's figures are large. */

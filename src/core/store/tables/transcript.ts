@@ -6,7 +6,23 @@ import { fromJson, toJson, type Sql } from "../sql";
 type WithoutId<E> = E extends unknown ? Omit<E, "id"> : never;
 
 /** How a row is shown. A cell is looked up by the row's entry id. */
-export type View = WithoutId<Exclude<Entry, { type: "cell" }>> | { type: "cell" };
+export type View = WithoutId<Exclude<Entry, { type: "cell" }>> | { type: "cell" } | Briefing;
+
+/** What a model was told beside the conversation. It is kept so that it can be sent again unchanged, and is never shown. */
+export type Briefing = { type: "briefing"; sections: Record<string, string> } &
+  /** The system prompt, by the titles of its sections, and the tools. */
+  (
+    | { kind: "opening"; tools: { name: string; description: string; parameters: Record<string, unknown> }[] }
+    /** The sections that have changed since, and the words in which the model heard of it. */
+    | { kind: "news"; text: string }
+  );
+
+export interface BriefingRow {
+  seq: number;
+  /** The latest reply or notice before it. Every request ends in one, so no later message had been sent. */
+  sentThroughSeq: number;
+  briefing: Briefing;
+}
 
 export interface TranscriptRow {
   seq: number;
@@ -25,6 +41,7 @@ export interface Summary {
   text: string;
 }
 
+const IS_BRIEFING = "message IS NULL AND view ->> 'type' = 'briefing'";
 const OF_AGENT = "session_key = @sessionKey AND agent_id = @agentId";
 
 export class TranscriptTable {
@@ -73,11 +90,29 @@ export class TranscriptTable {
     this.sql.run(`DELETE FROM transcript WHERE ${OF_AGENT} AND seq BETWEEN @fromSeq AND @throughSeq`, range);
   }
 
+  briefings(agent: AgentKey): BriefingRow[] {
+    const sent = `SELECT seq FROM transcript WHERE ${OF_AGENT} AND seq < own.seq
+      AND (message IS NULL OR message ->> 'role' = 'assistant') ORDER BY seq DESC LIMIT 1`;
+    return this.sql
+      .all<{ seq: number; sentThroughSeq: number; view: string }>(
+        `SELECT seq, view, coalesce((${sent}), 0) AS sentThroughSeq
+         FROM transcript AS own WHERE ${OF_AGENT} AND ${IS_BRIEFING} ORDER BY seq`,
+        agent,
+      )
+      .map(({ view, ...row }) => ({ ...row, briefing: fromJson(view) }));
+  }
+
+  removeBriefings(agent: AgentKey): void {
+    this.sql.run(`DELETE FROM transcript WHERE ${OF_AGENT} AND ${IS_BRIEFING}`, agent);
+  }
+
   summary(agent: AgentKey): Summary | undefined {
     return this.sql.get(`SELECT through_seq AS throughSeq, text FROM summaries WHERE ${OF_AGENT}`, agent);
   }
 
+  /** The model's history starts afresh here, and so does its briefing. */
   setSummary(agent: AgentKey, summary: Summary | null): void {
+    this.removeBriefings(agent);
     if (!summary) this.sql.run(`DELETE FROM summaries WHERE ${OF_AGENT}`, agent);
     else {
       const insert = "INSERT OR REPLACE INTO summaries VALUES (@agentId, @sessionKey, @throughSeq, @text)";

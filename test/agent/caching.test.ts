@@ -1,0 +1,145 @@
+import assert from "node:assert/strict";
+import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { mock } from "node:test";
+import * as fc from "fast-check";
+import { brief } from "../../src/core/agent/news";
+import type { Briefing } from "../../src/core/store/tables/transcript";
+import { alpha, beta, openAgent, SESSION } from "../support/agents";
+import { cell, type RecordedRequest, type ScriptedReply } from "../support/model-server";
+import { cacheBreaks } from "../support/prefixes";
+import { seeded } from "../support/seeded";
+
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+const FIGURE = `class Figure:
+    def _repr_png_(self): return __import__("base64").b64decode("${PIXEL}")
+Figure()`;
+
+const imagesIn = ({ messages }: RecordedRequest) => messages.flatMap(({ images }) => images).length;
+
+describe("what a provider can cache", () => {
+  afterEach(() => mock.timers.reset());
+
+  for (const cells of ["fence", "tool"]) {
+    it(`each request extends the one before, whatever changes, in ${cells} mode`, async () => {
+      const run = (code: string): ScriptedReply =>
+        cells === "fence" ? cell(code) : { toolCalls: [{ name: "run_cell", arguments: { code } }] };
+      const setup = { config: { modelPresets: { chosen: { model: "scripted", cells } } }, modelPreset: "chosen" };
+      let opened = await openAgent({ ...setup, files: { "rain.csv": "a\n" } });
+      const { server, workspace } = opened;
+      const write = (path: string, text: string) => writeFileSync(join(workspace, path), text);
+      const ask = (replies: ScriptedReply[], context?: string) => {
+        server.push(...replies, "Done.");
+        return opened.assay.run("Go on", { context });
+      };
+      const changes: Record<string, (n: number) => unknown> = {
+        "a cell writes data": (n) => ask([run(`open('out${n}.csv', 'w').write('x' * ${n})`)]),
+        "a file grows": (n) => appendFileSync(join(workspace, "rain.csv"), "1\n".repeat(n + 1)),
+        "a file goes": () => rmSync(join(workspace, "rain.csv"), { force: true }),
+        "a figure": () => ask([run(FIGURE)]),
+        memory: (n) => opened.assay.run(`/memory add fact ${n}`),
+        instructions: (n) => write("AGENTS.md", `Rule ${n}`),
+        "a skill": (n) => {
+          mkdirSync(join(workspace, `.agents/skills/s${n}`), { recursive: true });
+          write(`.agents/skills/s${n}/SKILL.md`, `---\nname: s${n}\ndescription: Helps\n---\nHow`);
+        },
+        "the model switches environment": (n) => ask([run(`host.env.use("${n % 2 ? "alpha" : "beta"}")`), run("1")]),
+        "the user does": (n) => opened.assay.run(`/env ${(n % 2 ? beta : alpha).root}`),
+        "a typed cell": (n) => opened.assay.execute(`v${n} = ${n}`),
+        "a context": (n) => ask([], "c".repeat(n + 1)),
+        "a context provider": (n) =>
+          opened.assay.runtime.addContextProvider(() => ({ source: "clock", content: `${n} ${performance.now()}` })),
+        "flawed replies": () => ask(["", { text: cell("1"), toolCalls: [{ name: "list_dir" }] }]),
+        "a failure, news, and Retry": async (n) => {
+          server.push({ status: 400 }, "Done.");
+          await assert.rejects(opened.assay.run("Fail"));
+          write(`late${n}.csv`, "a");
+          await opened.workbench.retry(SESSION);
+        },
+        "a reload": async () => {
+          await opened.assay.close();
+          opened = await openAgent({ ...setup, server, workspace });
+        },
+      };
+      const names = Object.keys(changes);
+      const orders = await fc.sample(fc.shuffledSubarray(names, { minLength: names.length }), seeded(2));
+      for (const [n, name] of orders.flat().entries()) {
+        await changes[name](n);
+        if (n % 3 !== 0) await ask([]);
+        assert.deepEqual(cacheBreaks(server.requests), [], `after ${name}`);
+      }
+      for (const news of [/out\d+\.csv/, /fact \d/, /Rule \d/, /s\d+: Helps/, /environment beta/, /a str of/])
+        assert.match(server.requests.at(-1)!.text, news);
+    });
+  }
+
+  it("tells what changed once, before the question, and keeps that out of the session's messages", async () => {
+    const files = {
+      "a.csv": "1",
+      "b.csv": "1",
+      "long-name-that-stays-as-it-is.csv": "1",
+      "another-that-stays.csv": "1",
+    };
+    const { assay, server, workspace } = await openAgent({ script: () => "Fine.", files });
+    await assay.run("One");
+    rmSync(join(workspace, "a.csv"));
+    writeFileSync(join(workspace, "b.csv"), "123");
+    assay.memory.write("Rain is in mm.");
+    const now = Date.now();
+    mock.timers.enable({ apis: ["Date"], now: now + 86_400_000 });
+    await assay.run("Two");
+    const { messages } = await assay.run("Three");
+
+    const [news, question] = server.requests[1].messages.slice(-2).map(({ text }) => text);
+    assert.equal(question, "Two");
+    assert.match(news, /Rain is in mm[^]*Today is[^]*removed:\na\.csv.*\nb\.csv.*\nLines added:\nb\.csv \(3 /);
+    assert.doesNotMatch(news, /stays/);
+    assert.equal(server.requests[2].messages.length, server.requests[1].messages.length + 2);
+    assert.deepEqual([cacheBreaks(server.requests), messages.length], [[], 6]);
+  });
+
+  it("starts afresh from today's facts after a compaction, and after a rewind forgets the news since", async () => {
+    const { assay, server, workbench } = await openAgent({ script: () => "Fine." });
+    await assay.run("One");
+    assay.memory.write("Rain is in mm.");
+    await assay.run("Two");
+    await workbench.rewind(SESSION, workbench.view({ sessionKey: SESSION }).entries[2].id, "Changed");
+    assert.equal(server.requests[2].text.match(/Rain is in mm/g)?.length, 1);
+    await assay.run("/compact");
+    await assay.run("Three");
+    const { system, text } = server.requests.at(-1)!;
+    assert.match(system, /Rain is in mm/);
+    assert.doesNotMatch(text, /have changed/);
+  });
+
+  it("keeps a tool that has gone in the list, and starts afresh only for a new one", () => {
+    let stored: Briefing[] = [];
+    const transcript = {
+      briefings: () => stored,
+      brief: (next: Briefing) => void (stored = next.kind === "opening" ? [next] : [...stored, next]),
+    };
+    const offer = (...names: string[]) =>
+      brief(
+        transcript,
+        {},
+        names.map((name) => ({ name, description: "", parameters: {} })),
+      ).tools.map(({ name }) => name);
+    assert.deepEqual([offer("a", "b"), offer("b", "a"), offer("a")], Array(3).fill(["a", "b"]));
+    assert.match(JSON.stringify(stored[1]), /cannot be used now.*b/);
+    assert.deepEqual([offer("a", "c"), stored.length], [["a", "c"], 1]);
+  });
+
+  it("takes old images out in rare batches, and says where they were", async () => {
+    const { assay, server } = await openAgent({
+      config: { modelPresets: { roomy: { model: "scripted", contextWindowTokens: 200_000 } } },
+      script: ({ index }) => (index < 37 ? cell(FIGURE) : "Done."),
+    });
+    await assay.run("Draw", { modelPreset: "roomy" });
+    assert.deepEqual(cacheBreaks(server.requests), [21, 36]);
+    assert.deepEqual(
+      [20, 21, 37].map((index) => imagesIn(server.requests[index])),
+      [20, 6, 7],
+    );
+    assert.equal(server.requests[21].text.match(/no longer shown/g)?.length, 15);
+  });
+});
