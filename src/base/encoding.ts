@@ -59,13 +59,6 @@ export function encode(text: string, format: TextFormat): Buffer | null {
   }
 }
 
-/** The most common line ending. */
-export function lineEnding(text: string): "\n" | "\r\n" | "\r" {
-  const counts = { "\n": 0, "\r\n": 0, "\r": 0 };
-  for (const [ending] of text.slice(0, 65_536).matchAll(/\r\n?|\n/g)) counts[ending as keyof typeof counts] += 1;
-  return (["\n", "\r\n", "\r"] as const).reduce((best, ending) => (counts[ending] > counts[best] ? ending : best));
-}
-
 function isUtf8(bytes: Buffer, partial: boolean): boolean {
   try {
     new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: partial });

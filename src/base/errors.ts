@@ -27,3 +27,9 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** `fetch` says only "fetch failed", and keeps the reason in a cause. */
+export function innermostMessage(error: unknown): string {
+  if (error instanceof Error && error.cause instanceof Error) return innermostMessage(error.cause);
+  return messageOf(error) || (codeOf(error) ?? "no reason given");
+}

@@ -1,23 +1,54 @@
 import { randomBytes } from "node:crypto";
+import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { access, chmod, constants, mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
 /**
- * Writes a file whole or not at all, so that a full disk or a crash leaves the old content. An existing file keeps
- * its mode. `path` must not be a symlink, which would be replaced.
+ * Has `write` make a temporary file, which then takes the place of `path`. So a full disk or a crash leaves the old
+ * content. `path` must not be a symlink, which would be replaced.
  */
-export async function replaceFile(path: string, bytes: Buffer, options: { private?: boolean } = {}): Promise<void> {
+export async function writeAtomically(path: string, write: (temporary: string) => Promise<void>): Promise<void> {
+  const temporary = temporaryBeside(path);
+  await mkdir(dirname(path), { recursive: true });
+  try {
+    await write(temporary);
+    await rename(temporary, path);
+  } finally {
+    await rm(temporary, { force: true });
+  }
+}
+
+/** Atomically. An existing file keeps its mode. */
+export async function replaceFile(
+  path: string,
+  content: Buffer | string,
+  options: { private?: boolean } = {},
+): Promise<void> {
   const existing = await stat(path).catch(() => null);
   if (existing) await access(path, constants.W_OK);
-  await mkdir(dirname(path), { recursive: true, mode: options.private ? 0o700 : 0o777 });
-  const temporary = join(dirname(path), `.assay-${randomBytes(6).toString("hex")}.tmp`);
+  if (options.private) await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await writeAtomically(path, async (temporary) => {
+    await writeFile(temporary, content, { flag: "wx", mode: options.private || existing ? 0o600 : 0o666, flush: true });
+    if (existing) await trySetMode(temporary, existing.mode);
+  });
+}
+
+/** Atomically, for a small private file in a folder that exists. */
+export function replaceFileSync(path: string, content: string): void {
+  const temporary = temporaryBeside(path);
   try {
-    await writeFile(temporary, bytes, { flag: "wx", mode: options.private || existing ? 0o600 : 0o666, flush: true });
-    // Some filesystems have no modes, and refuse to set one.
-    if (existing) await chmod(temporary, existing.mode).catch(() => undefined);
-    await rename(temporary, path);
-  } catch (error) {
-    await rm(temporary, { force: true });
-    throw error;
+    writeFileSync(temporary, content, { flag: "wx", mode: 0o600 });
+    renameSync(temporary, path);
+  } finally {
+    rmSync(temporary, { force: true });
   }
+}
+
+/** Some filesystems have no modes, and refuse to set one. */
+export async function trySetMode(path: string, mode: number): Promise<void> {
+  await chmod(path, mode).catch(() => undefined);
+}
+
+export function temporaryBeside(path: string): string {
+  return join(dirname(path), `.assay-${randomBytes(6).toString("hex")}.tmp`);
 }

@@ -6,6 +6,11 @@ export function contains(folder: string, path: string): boolean {
   return rest !== ".." && !rest.startsWith(`..${sep}`) && !isAbsolute(rest);
 }
 
+/** The path relative to the folder, with forward slashes; undefined when it lies outside. */
+export function pathWithin(folder: string, path: string): string | undefined {
+  return contains(folder, path) ? relative(folder, path).replaceAll(sep, "/") : undefined;
+}
+
 export function expandTilde(path: string): string {
   return /^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path;
 }

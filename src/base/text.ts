@@ -40,3 +40,44 @@ export function code(text: string): string {
 function longestBackticks(text: string): number {
   return (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
 }
+
+/** "1 cell", "1,200 cells". */
+export function counted(count: number, singular: string, plural = `${singular}s`): string {
+  return `${count.toLocaleString("en-US")} ${count === 1 ? singular : plural}`;
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${power === 0 ? bytes : (bytes / 1000 ** power).toFixed(1)} ${units[power] ?? ""}`;
+}
+
+export function escapeHtml(text: string): string {
+  return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** The most common line ending. */
+export function lineEnding(text: string): "\n" | "\r\n" | "\r" {
+  const counts = { "\n": 0, "\r\n": 0, "\r": 0 };
+  for (const [ending] of text.slice(0, 65_536).matchAll(/\r\n?|\n/g)) counts[ending as keyof typeof counts] += 1;
+  return (["\n", "\r\n", "\r"] as const).reduce((best, ending) => (counts[ending] > counts[best] ? ending : best));
+}
+
+export function withLineEnding(text: string, ending: string): string {
+  return text.replace(/\r\n?|\n/g, ending);
+}
+
+/** The start of `text`, and how much was left out. */
+export function truncate(text: string, maxChars: number, fullLength = text.length): string {
+  if (fullLength <= maxChars) return text;
+  return `${text.slice(0, maxChars).toWellFormed()}… [${fullLength - maxChars} more characters]`;
+}
+
+/** Quoted where a name could pass for several lines of a listing. */
+export function showName(name: string): string {
+  return /\p{Cc}|^\s|\s$/u.test(name) ? JSON.stringify(name) : name;
+}
+
+export function shortHash(sha256: string | null | undefined): string {
+  return sha256?.slice(0, 12) ?? "unknown";
+}

@@ -1,11 +1,3 @@
-import { isAbsolute, relative, sep } from "node:path";
-
-/** The path relative to the folder, with forward slashes; undefined when it lies outside. */
-export function pathWithin(folder: string, path: string): string | undefined {
-  const inner = relative(folder, path);
-  return isAbsolute(inner) || inner.split(sep)[0] === ".." ? undefined : inner.replaceAll(sep, "/");
-}
-
 /** A name that is one visible file on every platform. */
 export function safeFileName(name: string): string {
   const cleaned = name.replace(/[\\/:*?"<>|\p{Cc}]+/gu, "-").replace(/^[-.\s]+|[.\s]+$/g, "");

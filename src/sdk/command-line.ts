@@ -6,6 +6,5 @@ export { AssayError, codeOf, messageOf } from "../base/errors";
 export { endpointOf } from "../core/models/endpoint";
 export { adoptSessions } from "../core/store/location/data-folder";
 export { McpServers } from "../core/tools/mcp/servers";
-export { clip, counted } from "../core/tools/phrases";
 export { textOf } from "../protocol/message";
 export { abortable, Turnstile } from "../base/waiting";

@@ -30,7 +30,6 @@ import type { Difference, ReplayPlan, ReproduceOptions, Reproduction } from "../
 
 export { decode, detectFormat } from "../base/encoding";
 export { parseTable } from "../core/provenance/differences/tables";
-export { counted, formatBytes } from "../core/tools/phrases";
 
 export type * from "../protocol/artifact";
 export type * from "../protocol/reproduction";

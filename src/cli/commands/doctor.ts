@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { counted, endpointOf, McpServers, messageOf, VERSION } from "../../sdk/command-line";
+import { counted } from "../../base/text";
+import { endpointOf, McpServers, messageOf, VERSION } from "../../sdk/command-line";
 import type { Workbench } from "../../sdk/workbench";
 import { EXIT, exitCodeFor } from "../exit-codes";
 import { locateEnvironment } from "../paths";

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { counted } from "../../base/text";
 import type { ReplayProgress, Reproduction } from "../../sdk/provenance";
 import { EXIT } from "../exit-codes";
 import { locateArtifact, locateEnvironment } from "../paths";
@@ -46,9 +47,5 @@ function describe(
 ): string {
   const details = new Set([...(error === null ? [] : [error]), ...differences.map(({ detail }) => detail)]);
   const files = recordedFile && replayedFile ? [`Recorded: ${recordedFile}`, `Replayed: ${replayedFile}`] : [];
-  return [
-    `${verdict}: ${file}, from ${cells.length} ${cells.length === 1 ? "cell" : "cells"}`,
-    ...details,
-    ...files,
-  ].join("\n");
+  return [`${verdict}: ${file}, from ${counted(cells.length, "cell")}`, ...details, ...files].join("\n");
 }

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
+import { counted } from "../../base/text";
 import type { Assay, SessionSnapshot } from "../../sdk";
-import { adoptSessions, AssayError, assayHome, counted, textOf } from "../../sdk/command-line";
+import { adoptSessions, AssayError, assayHome, textOf } from "../../sdk/command-line";
 import { badInput, parseJson, readInput } from "../input";
 import { writeOutputFile } from "../output-file";
 import { print, printJson, printTable } from "../terminal";

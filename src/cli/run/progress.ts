@@ -1,8 +1,8 @@
+import { counted, truncate } from "../../base/text";
 import type { ChildStatus } from "../../protocol/agent";
 import type { Cell } from "../../protocol/cell";
 import type { Entry } from "../../protocol/conversation";
 import type { AssayEvent } from "../../protocol/events";
-import { clip, counted } from "../../sdk/command-line";
 import { stopping } from "../stopping";
 import { harmless, oneLine, streamsAreShared, tell } from "../terminal";
 import { CellOutput, filesWritten, plain } from "./cell-output";
@@ -99,7 +99,7 @@ export class Progress {
     const spent = `${counted(turns, "turn")}, ${counted(usage.totalTokens, "token")}`;
     const news = {
       queued: "queued",
-      running: turns === 0 ? `running: ${clip(oneLine(task), MAX_TASK_CHARS)}` : `running: ${spent}`,
+      running: turns === 0 ? `running: ${truncate(oneLine(task), MAX_TASK_CHARS)}` : `running: ${spent}`,
       ended: `${stopReason ?? "ended"}: ${spent}${error === null ? "" : `: ${oneLine(error)}`}`,
     }[state];
     const place = environmentName === null ? "" : ` on ${environmentName}`;

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { clip, fenced, listed } from "../../base/text";
+import { clip, counted, fenced, listed } from "../../base/text";
 import type { Cell, Display, Output } from "../../protocol/cell";
 import type { Message } from "../../protocol/message";
 import type { Image } from "../../protocol/model";
@@ -44,7 +44,7 @@ export function printedText(outputs: Output[]): string {
 /** What a cell that did not succeed has left behind, so that the model resumes and does not start again. */
 export function describeProgress({ status, progress }: Execution, finishedCalls: number): string[] {
   if (status === "ok") return [];
-  const calls = `${finishedCalls} sub-call${finishedCalls === 1 ? "" : "s"} finished`;
+  const calls = `${counted(finishedCalls, "sub-call")} finished`;
   if (status === "crashed") {
     return [
       "The kernel died and its state is lost: all of its variables and imports are gone; files are kept. The next cell starts a new one.",

@@ -1,10 +1,11 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { applyEdits, modify, type Node } from "jsonc-parser";
-import { encode, lineEnding } from "../../base/encoding";
+import { encode } from "../../base/encoding";
 import { AssayError, messageOf } from "../../base/errors";
 import { replaceFile } from "../../base/files";
 import { expandTilde } from "../../base/paths";
+import { lineEnding } from "../../base/text";
 import { Turnstile } from "../../base/waiting";
 import { readConfigFile } from "./file";
 import { defaultConfigPath } from "./home";

@@ -1,8 +1,7 @@
 // Putting stored contents back into the workspace. What they replace is kept first, so that nothing is lost.
-import { randomBytes } from "node:crypto";
-import { chmod, constants, copyFile, mkdir, rename, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { constants, copyFile } from "node:fs/promises";
 import { AssayError } from "../../base/errors";
+import { trySetMode, writeAtomically } from "../../base/files";
 import type { VersionRow } from "../store/tables/versions";
 import type { Archive } from "./archive/archive";
 import { writablePath } from "./archive/paths";
@@ -35,16 +34,10 @@ export async function storedContent(archive: Archive, row: VersionRow): Promise<
 async function putBack(archive: Archive, label: string, sha256: string, mode?: number): Promise<void> {
   const path = await writablePath(archive.workspace, label);
   const replacedMode = await preserve(archive, label);
-  const temporary = join(dirname(path), `.assay-${randomBytes(6).toString("hex")}.tmp`);
-  await mkdir(dirname(path), { recursive: true });
-  try {
+  await writeAtomically(path, async (temporary) => {
     await copyFile(archive.blobPath(sha256), temporary, constants.COPYFILE_FICLONE);
-    // Some filesystems have no modes, and refuse to set one.
-    await chmod(temporary, mode ?? replacedMode ?? 0o644).catch(() => undefined);
-    await rename(temporary, path);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+    await trySetMode(temporary, mode ?? replacedMode ?? 0o644);
+  });
 }
 
 /** Makes a version of the file as it is now, unless it is one. Returns its mode. */

@@ -2,9 +2,10 @@ import { constants, copyFile, mkdir, realpath, rm, stat, symlink } from "node:fs
 import { dirname, join, relative } from "node:path";
 import { contains } from "../../base/paths";
 import { isSecretPath } from "../../base/secret-files";
+import { SKIPPED } from "../../base/skipped-folders";
 import type { Archive } from "../provenance/archive/archive";
 import type { FoundFile } from "../provenance/archive/disk";
-import { SKIPPED, writablePath } from "../provenance/archive/paths";
+import { writablePath } from "../provenance/archive/paths";
 
 const LIMITS = { files: 20_000, fileBytes: 256 * 1024 * 1024, totalBytes: 2 * 1024 ** 3 };
 

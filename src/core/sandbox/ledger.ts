@@ -6,7 +6,6 @@ import {
   readdirSync,
   readFileSync,
   realpathSync,
-  renameSync,
   rmdirSync,
   rmSync,
   statSync,
@@ -15,6 +14,7 @@ import {
 import { join } from "node:path";
 import { z } from "zod";
 import { AssayError, codeOf } from "../../base/errors";
+import { replaceFileSync } from "../../base/files";
 import { contains } from "../../base/paths";
 import type { Environment } from "../../protocol/environment";
 import { assayHome } from "../config/home";
@@ -126,9 +126,7 @@ export class Ledger {
   #update(change: (state: State) => void): void {
     const state = this.#read();
     change(state);
-    const partial = join(this.#folder, `state-${process.pid}.partial`);
-    writeFileSync(partial, JSON.stringify(state));
-    renameSync(partial, join(this.#folder, "state.json"));
+    replaceFileSync(join(this.#folder, "state.json"), JSON.stringify(state));
   }
 }
 

@@ -1,6 +1,7 @@
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "../../base/errors";
+import { replaceFileSync } from "../../base/files";
 import { storeError } from "../store/database/open";
 
 /** What the model is told in every session of a workspace. It is a file, so that any editor can change it. */
@@ -22,10 +23,8 @@ export class Memory {
 
   /** Whole or not at all. */
   write(text: string): void {
-    const draft = `${this.path}.${process.pid}.tmp`;
     try {
-      writeFileSync(draft, text, { mode: 0o600 });
-      renameSync(draft, this.path);
+      replaceFileSync(this.path, text);
     } catch (error) {
       throw storeError(error);
     }

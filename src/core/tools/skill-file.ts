@@ -1,7 +1,7 @@
 import { parse } from "yaml";
 import { z } from "zod";
 import { messageOf } from "../../base/errors";
-import { clip } from "./phrases";
+import { truncate } from "../../base/text";
 
 const MAX_DESCRIPTION_CHARS = 1024;
 const FRONT_MATTER = /^---[ \t]*\n([^]*?)\n[ \t]*(?:---|\.\.\.)[ \t]*(?:\n|$)/;
@@ -27,7 +27,7 @@ export function parseSkillFile(text: string, folderName: string): SkillFile {
   if (!/^[\p{L}\p{M}\p{N}_.-]{1,64}$/u.test(name)) {
     throw new Error('Its "name" must have at most 64 letters, digits and hyphens.');
   }
-  return { name, description: clip(description, MAX_DESCRIPTION_CHARS), body: text.slice(match[0].length).trim() };
+  return { name, description: truncate(description, MAX_DESCRIPTION_CHARS), body: text.slice(match[0].length).trim() };
 }
 
 /** `description: Use when: ...` is not YAML, but is common and has one meaning, so such a line is quoted. */

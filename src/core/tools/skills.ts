@@ -4,13 +4,13 @@ import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { AssayError, messageOf } from "../../base/errors";
 import type { Log } from "../../base/log";
+import { showName } from "../../base/text";
 import { assayHome } from "../config/home";
 import { defineTool } from "./define-tool";
 import { Confinement } from "./files/confinement";
 import { readDocument } from "./files/document";
 import { explainingFaults, pathArgument } from "./files/faults";
 import { Walk } from "./files/walk";
-import { showName } from "./phrases";
 import type { SkillFile } from "./skill-file";
 import type { Tool } from "./tool";
 

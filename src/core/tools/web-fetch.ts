@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { AssayError } from "../../base/errors";
+import { AssayError, innermostMessage } from "../../base/errors";
+import { formatBytes } from "../../base/text";
 import { defineTool } from "./define-tool";
-import { formatBytes, innermostMessage } from "./phrases";
 import type { Tool, ToolResult } from "./tool";
 import type { Download, Network } from "./web/download";
 import { parseWebUrl } from "./web/url";

@@ -2,6 +2,7 @@ import { createHmac, randomBytes } from "node:crypto";
 import { link, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { AssayError, codeOf } from "../../base/errors";
+import { temporaryBeside } from "../../base/files";
 import type { Generation } from "../../protocol/generation";
 import { fromJson, type Sql } from "../store/sql";
 import type { Manifest } from "./manifest";
@@ -73,7 +74,7 @@ export class ManifestTable {
 
 /** The key appears whole, and of two processes that make one, the first wins. */
 async function createKey(file: string): Promise<void> {
-  const draft = `${file}.${randomBytes(6).toString("hex")}`;
+  const draft = temporaryBeside(file);
   try {
     await writeFile(draft, randomBytes(32), { mode: 0o600, flush: true });
     await link(draft, file).catch(async (error: unknown) => {

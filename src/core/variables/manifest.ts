@@ -1,5 +1,6 @@
-import { isAbsolute, relative } from "node:path";
+import { relative } from "node:path";
 import { AssayError } from "../../base/errors";
+import { contains } from "../../base/paths";
 import type { Generation } from "../../protocol/generation";
 import type { Kernel } from "../kernels/kernel";
 import { minorVersion, type Omission, type Part } from "./parts";
@@ -38,11 +39,11 @@ export function continues({ generationId, origin }: Generation, manifest: Manife
 
 export function writerOf(kernel: Kernel): Writer {
   const { environment, requested } = kernel.generation;
-  const inside = relative(kernel.cwd, environment.environmentRoot);
+  const root = environment.environmentRoot;
   return {
     name: environment.environmentName,
     version: environment.version,
-    root: inside.startsWith("..") || isAbsolute(inside) ? environment.environmentRoot : inside,
+    root: contains(kernel.cwd, root) ? relative(kernel.cwd, root) : root,
     launcher: requested.launcher ?? null,
     sandboxed: kernel.sandboxed,
   };

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { counted } from "../../base/text";
 import type { AgentAddress, ChildStatus } from "../../protocol/agent";
 import { rootAgentId } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
@@ -73,7 +74,7 @@ export class AgentsTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
     const [newest] = this.#titles.keys();
     return {
       label: this.#titles.get(sessionKey),
-      description: count === 1 ? "1 child" : `${count} children`,
+      description: counted(count, "child", "children"),
       iconPath: new vscode.ThemeIcon("comment-discussion"),
       collapsibleState: vscode.TreeItemCollapsibleState[sessionKey === newest ? "Expanded" : "Collapsed"],
     };

@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { mkdir, stat, writeFile } from "node:fs/promises";
 import { join, parse } from "node:path";
 import * as vscode from "vscode";
+import { pathWithin } from "../../base/paths";
 import type { Attachment } from "../../protocol/conversation";
 import { AssayError, codeOf } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
-import { pathWithin, safeFileName } from "../paths";
+import { safeFileName } from "../paths";
 import { noteSave } from "../saves";
 
 const MAX_PASTED_BYTES = 20 * 1024 * 1024;

@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import * as vscode from "vscode";
+import { pathWithin } from "../../base/paths";
 import { AssayError } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
-import { nameFromTitle, pathWithin } from "../paths";
+import { nameFromTitle } from "../paths";
 import { plainText } from "../plain-text";
 import { askWhere, saveFile } from "../saves";
 

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { SKIPPED } from "../../base/skipped-folders";
 import type { AgentAddress } from "../../protocol/agent";
 import type { Attachment } from "../../protocol/conversation";
 import { listVariables } from "../../sdk/variables";
@@ -8,7 +9,7 @@ import { fileAttachment } from "./attachments";
 
 const MAX_MATCHES = 20;
 const MAX_FILES = 2000;
-const NOT_MENTIONED = "**/{.*,node_modules,__pycache__,site-packages,venv}/**";
+const NOT_MENTIONED = `**/{.*,venv,${SKIPPED.names.join()}}/**`;
 const DATA_NAME = /\.(csv|tsv|parquet|feather|arrow|xlsx?|jsonl?|ipynb|sqlite|db|duckdb|rds|rdata)(\.gz)?$/i;
 
 /** The variables and files whose names hold the query: variables first, then data, then whatever is nearest. */

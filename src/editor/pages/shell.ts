@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { escapeHtml } from "../../base/text";
 
 export interface Shell {
   /** The page's entry in src/webview/pages, without its ending. */
@@ -39,8 +40,4 @@ export function pageShell({ name, title, baseUrl, cspSource }: Shell): string {
     <script type="module" nonce="${nonce}" src="${escapeHtml(`${baseUrl}/${name}.js`)}"></script>
   </body>
 </html>`;
-}
-
-function escapeHtml(text: string): string {
-  return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

@@ -1,6 +1,6 @@
 import { basename, posix } from "node:path";
 import type * as vscode from "vscode";
-import { formatBytes } from "../../sdk/provenance";
+import { formatBytes } from "../../base/text";
 import type { ArtifactEnvironment, ArtifactSummary, ArtifactVersion, ProvenanceRecord } from "../../sdk/provenance";
 import type { EditorContext } from "../context";
 import { describeRuntime, describeStaleness, formatTime, nameOf, sessionTitle, uriOf } from "./naming";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
+import { pathWithin } from "../../base/paths";
 import type { EditorContext } from "../context";
-import { pathWithin } from "../paths";
 import { describeStaleness, uriOf } from "./naming";
 
 /** Of the artifacts that the editor has shown, so many of the latest stay live and have the full menu. */

@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
+import { pathWithin } from "../../base/paths";
+import { formatBytes } from "../../base/text";
 import type { Target } from "../../protocol/artifact";
 import type { Environment, Language } from "../../protocol/environment";
-import { formatBytes, type ArtifactVersion, type ProvenanceRecord } from "../../sdk/provenance";
+import { type ArtifactVersion, type ProvenanceRecord } from "../../sdk/provenance";
 import { AssayError } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
-import { pathWithin } from "../paths";
 import { pick } from "../plain-text";
 import { LISTED_VERSIONS } from "./details";
 import { describeStaleness, formatTime, nameOf, sessionTitle } from "./naming";

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { formatBytes, type ProvenanceRecord } from "../../sdk/provenance";
+import { counted, formatBytes } from "../../base/text";
+import { type ProvenanceRecord } from "../../sdk/provenance";
 import { AssayError } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 import { plainText } from "../plain-text";
@@ -109,7 +110,5 @@ async function freeVersions({ workbench }: EditorContext): Promise<void> {
   if (!(await vscode.window.showWarningMessage("Free the contents of old versions?", { modal: true, detail }, "Free")))
     return;
   const { versions, bytes } = await workbench.assay.provenance.free();
-  void vscode.window.showInformationMessage(
-    `Freed ${formatBytes(bytes)} in ${versions} old version${versions === 1 ? "" : "s"}.`,
-  );
+  void vscode.window.showInformationMessage(`Freed ${formatBytes(bytes)} in ${counted(versions, "old version")}.`);
 }

@@ -1,6 +1,7 @@
+import { formatBytes } from "../../base/text";
 import type { Target } from "../../protocol/artifact";
 import type { Details, Preview } from "../../protocol/provenance-page";
-import { formatBytes, type Lineage, type ProvenanceRecord } from "../../sdk/provenance";
+import { type Lineage, type ProvenanceRecord } from "../../sdk/provenance";
 import { messageOf } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 import { nameOf, sessionTitle } from "./naming";

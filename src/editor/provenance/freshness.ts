@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
+import { isSkipped } from "../../base/skipped-folders";
 import type { EditorContext } from "../context";
 
 const BATCH_MS = 300;
-const NOT_DATA = /\/(\.git|__pycache__|site-packages|node_modules)\//;
 
 /**
  * Fires when a record may be new, or may have become stale or fresh: after a cell, after a change on disk, and on
@@ -19,7 +19,7 @@ export function watchFreshness(context: EditorContext): vscode.Event<string[]> {
   };
   const schedule = (): void => void (batch ??= setTimeout(flush, BATCH_MS));
   const onFile = (uri: vscode.Uri): void => {
-    if (!NOT_DATA.test(uri.path.slice(context.folder.path.length))) schedule();
+    if (!isSkipped(uri.path.slice(context.folder.path.length))) schedule();
   };
 
   const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(context.folder, "**"));

@@ -1,4 +1,5 @@
 import type * as vscode from "vscode";
+import { counted } from "../../base/text";
 import type { Generation } from "../../protocol/generation";
 import type { AgentRow, SessionRow } from "../../sdk/provenance";
 import { rootAgentId } from "../../sdk/workbench";
@@ -54,7 +55,7 @@ function agentRow(context: EditorContext, sessionKey: string, agent: AgentRow): 
   return {
     key: agentId,
     label,
-    description: `${generations} generation${generations === 1 ? "" : "s"}${live ? " · live" : ""}`,
+    description: `${counted(generations, "generation")}${live ? " · live" : ""}`,
     tooltip,
     iconPath: icon(symbol),
     unfolded: agentId === rootAgentId(sessionKey),

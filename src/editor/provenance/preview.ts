@@ -2,7 +2,8 @@ import { createReadStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { decode, detectFormat, formatBytes, parseTable } from "../../sdk/provenance";
+import { formatBytes } from "../../base/text";
+import { decode, detectFormat, parseTable } from "../../sdk/provenance";
 import type { Preview } from "../../protocol/provenance-page";
 
 const LARGEST_FIGURE_BYTES = 16_000_000;

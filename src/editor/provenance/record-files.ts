@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import * as vscode from "vscode";
+import { counted } from "../../base/text";
 import type { Language } from "../../protocol/environment";
-import { counted, type ReplayPlan, type Reproduction } from "../../sdk/provenance";
+import { type ReplayPlan, type Reproduction } from "../../sdk/provenance";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
 import { withProgress } from "../progress";

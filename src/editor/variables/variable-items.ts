@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
+import { formatBytes } from "../../base/text";
 import type { Kernel } from "../../core/kernels/kernel";
 import type { AgentAddress } from "../../protocol/agent";
 import type { ValuePath, Variable, VariableListing } from "../../protocol/variables";
-import { formatBytes, LANGUAGE_NAMES } from "../../sdk/variables";
+import { LANGUAGE_NAMES } from "../../sdk/variables";
 
 export interface KernelNode {
   type: "kernel";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
+import { counted } from "../../base/text";
 import { Icon } from "../shared/controls";
-import { counted } from "../shared/format";
 
 interface Props {
   open: boolean;

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { counted } from "../../base/text";
 import type { ArtifactEnvironment } from "../../protocol/artifact";
 import { Icon } from "../shared/controls";
-import { counted, LANGUAGE_NAMES } from "../shared/format";
+import { LANGUAGE_NAMES } from "../shared/format";
 import { Table } from "./preview";
 import { Fields, Section } from "./section";
 

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { counted } from "../../base/text";
 import { Button, Icon } from "../shared/controls";
-import { counted } from "../shared/format";
 import { post } from "./editor";
 import type { Details } from "../../protocol/provenance-page";
 import { Section } from "./section";

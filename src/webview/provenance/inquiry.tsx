@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { counted } from "../../base/text";
 import { Code } from "../shared/code";
 import { Button, Icon, IconButton, type Tone } from "../shared/controls";
-import { counted } from "../shared/format";
 import { ComparisonView } from "./comparison";
 import { post } from "./editor";
 import { Table } from "./preview";

@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { counted } from "../../base/text";
 import type { LineageNode } from "../../protocol/lineage";
 import type { Details } from "../../protocol/provenance-page";
 import { Code } from "../shared/code";
 import { Button, Icon, IconButton } from "../shared/controls";
-import { counted, fileName, LANGUAGE_NAMES } from "../shared/format";
+import { fileName, LANGUAGE_NAMES } from "../shared/format";
 import { post } from "./editor";
 import { layOut } from "./layout";
 import { Section } from "./section";

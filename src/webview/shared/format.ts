@@ -1,3 +1,4 @@
+import { counted } from "../../base/text";
 import type { Language } from "../../protocol/environment";
 
 export const LANGUAGE_NAMES: Record<Language, string> = { python: "Python", r: "R" };
@@ -5,10 +6,6 @@ export const LANGUAGE_NAMES: Record<Language, string> = { python: "Python", r: "
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
 const MINUTE_MS = 60_000;
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 export function formatTokens(count: number): string {
   return count < 10_000 ? counted(count, "token") : `${COMPACT.format(count)} tokens`;

@@ -6,6 +6,7 @@ import python from "highlight.js/lib/languages/python";
 import r from "highlight.js/lib/languages/r";
 import sql from "highlight.js/lib/languages/sql";
 import yaml from "highlight.js/lib/languages/yaml";
+import { escapeHtml } from "../../base/text";
 
 const LONGEST_HIGHLIGHTED = 50_000;
 
@@ -17,8 +18,4 @@ for (const [name, grammar] of Object.entries({ bash, diff, json, python, r, sql,
 export function highlight(code: string, language: string): string {
   if (code.length > LONGEST_HIGHLIGHTED || !hljs.getLanguage(language)) return escapeHtml(code);
   return hljs.highlight(code, { language, ignoreIllegals: true }).value;
-}
-
-export function escapeHtml(text: string): string {
-  return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
+import { counted } from "../../base/text";
 import type { ColumnSummary } from "../../protocol/table";
-import { counted } from "../shared/format";
 
 export function Summary({ summary, onPick }: { summary: ColumnSummary; onPick: (value: string) => void }): JSX.Element {
   const { count, missing, distinct, statistics, histogram, top } = summary;

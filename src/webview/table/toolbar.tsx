@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
+import { counted } from "../../base/text";
 import type { TableWindow } from "../../protocol/table";
 import { Icon } from "../shared/controls";
-import { counted } from "../shared/format";
 import { describeFilter, type NamedFilter } from "./arrangement";
 
 interface Props {

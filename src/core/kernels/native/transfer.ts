@@ -1,9 +1,8 @@
 // Files carried over the connection, a piece at a time, so that neither side holds one whole.
-import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { writeFile } from "node:fs/promises";
 import { z } from "zod";
+import { writeAtomically } from "../../../base/files";
 import { abortable } from "../../../base/waiting";
 import type { Connection } from "./connection";
 
@@ -25,14 +24,7 @@ export async function download(
       offset += piece.length;
     }
   }
-  const partial = `${here}.${randomUUID()}.partial`;
-  await mkdir(dirname(here), { recursive: true });
-  try {
-    await writeFile(partial, pieces(), { flag: "wx" });
-    await rename(partial, here);
-  } finally {
-    await rm(partial, { force: true });
-  }
+  await writeAtomically(here, (temporary) => writeFile(temporary, pieces(), { flag: "wx" }));
 }
 
 export async function upload(

@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { assetPath } from "../../../base/assets";
-import type { SKIPPED } from "./paths";
+import type { SKIPPED } from "../../../base/skipped-folders";
 
 export interface FileFacts {
   type: "file" | "folder" | "other";

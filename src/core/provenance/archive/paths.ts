@@ -1,20 +1,14 @@
 // A label names a file in a record: relative to the workspace with forward slashes, or absolute outside it.
 import { realpathSync } from "node:fs";
 import { realpath } from "node:fs/promises";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { AssayError } from "../../../base/errors";
-import { contains, isInside } from "../../../base/paths";
-
-/** What holds no data: folders by their name, and environments by a file in them. */
-export const SKIPPED = {
-  names: [".git", "__pycache__", "node_modules", "site-packages", ".ipynb_checkpoints", ".venv", ".pixi", ".DS_Store"],
-  markers: ["pyvenv.cfg", "conda-meta"],
-};
+import { contains, isInside, pathWithin } from "../../../base/paths";
 
 export function labelOf(workspace: string, path: string): string {
   const absolute = resolve(workspace, path);
   const real = contains(workspace, absolute) ? absolute : throughLinks(absolute);
-  return contains(workspace, real) ? relative(workspace, real).split(sep).join("/") : absolute;
+  return pathWithin(workspace, real) ?? absolute;
 }
 
 /** Where Assay itself may write a label: no link on the way may lead out of `root`. */

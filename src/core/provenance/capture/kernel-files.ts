@@ -1,8 +1,8 @@
 // The files that a kernel's observer leaves in its scratch folder, and those of a kernel on another file system.
-import { randomBytes } from "node:crypto";
-import { constants, mkdir, open, rename, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { constants, open } from "node:fs/promises";
+import { join } from "node:path";
 import { z } from "zod";
+import { writeAtomically } from "../../../base/files";
 import { isInside } from "../../../base/paths";
 import type { Kernel } from "../../kernels/kernel";
 import { sha256Schema } from "../../store/schema/trace";
@@ -51,15 +51,8 @@ export function mayFetch(label: string): boolean {
 /** Brings a file from the kernel's side to a label under `root`, whole or not at all. */
 export async function fetchInto(kernel: Kernel, there: string, root: string, label: string): Promise<void> {
   const path = await writablePath(root, label);
-  const temporary = join(dirname(path), `.assay-${randomBytes(6).toString("hex")}.tmp`);
-  await mkdir(dirname(path), { recursive: true });
-  try {
-    // A transfer has no time limit of its own: it ends with the connection.
-    await kernel.fetchFile(there, temporary, new AbortController().signal);
-    await rename(temporary, path);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+  // A transfer has no time limit of its own: it ends with the connection.
+  await writeAtomically(path, (temporary) => kernel.fetchFile(there, temporary, new AbortController().signal));
 }
 
 /** The files in the kernel's folder that changed during its last cell. */

@@ -5,9 +5,9 @@ import { join, sep } from "node:path";
 import { setImmediate as nextTurn, setTimeout as delay } from "node:timers/promises";
 import { codeOf, messageOf } from "../../../base/errors";
 import type { Log } from "../../../base/log";
+import { SKIPPED } from "../../../base/skipped-folders";
 import type { Disk, FoundFile } from "../archive/disk";
 import { MAX_FILES_PER_CELL, MAX_WATCHED_FOLDERS } from "../archive/limits";
-import { SKIPPED } from "../archive/paths";
 import { within } from "./patience";
 
 /** File times come from a clock that lags by up to one tick. */

@@ -1,10 +1,10 @@
 import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { decode, detectFormat } from "../../../base/encoding";
+import { shortHash } from "../../../base/text";
 import type { Difference } from "../../../protocol/reproduction";
 import { compareTables } from "./tables";
 import { differsOnlyInTime } from "./timestamps";
-import { shortHash } from "./wording";
 
 /** Larger files are compared by their hashes alone. */
 const MAX_COMPARED_BYTES = 8 * 1024 * 1024;

@@ -1,4 +1,6 @@
-import { listed } from "./wording";
+import { listed } from "../../../base/text";
+
+const MAX_LISTED = 5;
 
 const MAX_EXAMPLES = 10;
 const MAX_VALUE_LENGTH = 60;
@@ -14,8 +16,8 @@ export function compareTables(before: string, after: string, separator: string):
   // With no column in common, the first line is hardly a header.
   if (removed.length === oldHeader.length) return null;
   const lines: string[] = [];
-  if (removed.length > 0) lines.push(`Columns removed: ${listed(removed)}.`);
-  if (added.length > 0) lines.push(`Columns added: ${listed(added)}.`);
+  if (removed.length > 0) lines.push(`Columns removed: ${listed(removed, MAX_LISTED)}.`);
+  if (added.length > 0) lines.push(`Columns added: ${listed(added, MAX_LISTED)}.`);
   if (oldRows.length !== rows.length) lines.push(`${oldRows.length} rows became ${rows.length}.`);
   else if (lines.length === 0 && sorted(oldRows) === sorted(rows) && String(oldRows) !== String(rows)) {
     return "The rows are the same, in another order.";

@@ -1,16 +1,18 @@
 import { AssayError } from "../../../base/errors";
+import { listed } from "../../../base/text";
 import type { EnvironmentSnapshot } from "../../../protocol/artifact";
 import type { Exported, ExportFormat } from "../../../protocol/export";
 import type { VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive/archive";
 import { EnvironmentTracker } from "../capture/environment";
-import { listed } from "../differences/wording";
 import type { Provenance } from "../provenance";
 import { archivedContents, cellsOf, recipeOf, type Cells } from "../recipe/recipe";
 import { toNotebook } from "./notebook";
 import { pinsOf } from "./pins";
 import { programOf } from "./program";
 import { toScript } from "./script";
+
+const MAX_LISTED = 5;
 
 export async function exportArtifact(provenance: Provenance, row: VersionRow, format: ExportFormat): Promise<Exported> {
   const recipe = recipeOf(provenance.archive, row);
@@ -58,7 +60,7 @@ async function render(
     cells.cells.flatMap((cell) => cell.inputs.filter(({ madeBy }) => !madeBy).map(({ path }) => path)),
   );
   const heading = [title, `Run it in the project's folder, with the packages of ${pins.name}.`];
-  if (inputs.size > 0) heading.push(`It reads ${listed([...inputs])}.`);
+  if (inputs.size > 0) heading.push(`It reads ${listed([...inputs], MAX_LISTED)}.`);
   if (format === "notebook") return { text: toNotebook(program, heading), suffix: ".ipynb", pins };
   return { text: toScript(program, heading), suffix: program.language === "r" ? ".R" : ".py", pins };
 }

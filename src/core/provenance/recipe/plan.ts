@@ -1,6 +1,8 @@
+import { listed } from "../../../base/text";
 import type { ReplayPlan } from "../../../protocol/reproduction";
-import { listed } from "../differences/wording";
 import type { Recipe, RecipeCell } from "./recipe";
+
+const MAX_LISTED = 5;
 
 export function planOf({ target, cells, generations }: Recipe): ReplayPlan {
   const languages = new Map(generations.map(({ generationId, language }) => [generationId, language]));
@@ -27,6 +29,6 @@ function effectsOutside(cells: RecipeCell[]): string[] {
   return [
     ...(cells.some(({ trace }) => trace.network) ? ["used the network"] : []),
     ...(cells.some(({ trace }) => trace.spawned) ? ["started other programs"] : []),
-    ...(outside.length > 0 ? [`changed files outside the workspace (${listed(outside)})`] : []),
+    ...(outside.length > 0 ? [`changed files outside the workspace (${listed(outside, MAX_LISTED)})`] : []),
   ];
 }

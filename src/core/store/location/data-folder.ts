@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { mkdir, readdir, readFile, realpath, rename, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, realpath, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { z } from "zod";
 import { AssayError, codeOf } from "../../../base/errors";
+import { replaceFile } from "../../../base/files";
 import { explainFault } from "../database/errors";
 import { withFileLock } from "../database/lock";
 import { identify, isInPlace, isSameFolder, lastingIdentity, type FolderIdentity } from "./identity";
@@ -145,9 +146,7 @@ async function readClaim(folder: string): Promise<Claim> {
 }
 
 async function record(folder: string, identity: FolderIdentity): Promise<void> {
-  const file = join(folder, RECORD_FILE);
-  await writeFile(`${file}.new`, `${JSON.stringify(identity, null, 2)}\n`, { mode: 0o600, flush: true });
-  await rename(`${file}.new`, file);
+  await replaceFile(join(folder, RECORD_FILE), `${JSON.stringify(identity, null, 2)}\n`, { private: true });
 }
 
 async function workspacePath(workspace: string): Promise<string> {

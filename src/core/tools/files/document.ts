@@ -1,8 +1,8 @@
 import { decode } from "../../../base/encoding";
 import { AssayError } from "../../../base/errors";
+import { withLineEnding } from "../../../base/text";
 import type { Place } from "./confinement";
 import { withFile } from "./open-file";
-import { withLineEnding } from "./replace-text";
 
 /** A text that a user wrote for the model, from any encoding, trimmed and with plain line feeds. A cut is marked. */
 export function readDocument(place: Place, maxChars: number): Promise<string> {

@@ -1,8 +1,8 @@
 import { stat } from "node:fs/promises";
 import { z } from "zod";
 import { codeOf } from "../../../base/errors";
+import { counted, showName } from "../../../base/text";
 import { defineTool } from "../define-tool";
-import { counted, showName } from "../phrases";
 import type { Tool, ToolResult } from "../tool";
 import { Confinement, type FileScope, type Place } from "./confinement";
 import { explainingFaults, pathArgument } from "./faults";

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { z } from "zod";
+import { counted, formatBytes, showName } from "../../../base/text";
 import { defineTool } from "../define-tool";
-import { counted, formatBytes, showName } from "../phrases";
 import type { Tool } from "../tool";
 import { Confinement, type FileScope } from "./confinement";
 import { explainingFaults, pathArgument } from "./faults";

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
-import { clip } from "../phrases";
+import { truncate } from "../../../base/text";
 
 const MAX_OUTPUT_CHARS = 2000;
 
@@ -38,5 +38,5 @@ function renderOutputs(outputs: z.infer<typeof outputSchema>[]): string {
     const plain = text ?? multiline.safeParse(data["text/plain"]).data ?? "";
     return `${plain.trimEnd()}${others.length > 0 ? ` [not shown: ${others.join(", ")}]` : ""}`;
   });
-  return stripVTControlCharacters(clip(texts.join("\n"), MAX_OUTPUT_CHARS));
+  return stripVTControlCharacters(truncate(texts.join("\n"), MAX_OUTPUT_CHARS));
 }

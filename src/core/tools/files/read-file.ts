@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { decode, type TextFormat } from "../../../base/encoding";
+import { counted, formatBytes, showName, truncate } from "../../../base/text";
 import { defineTool } from "../define-tool";
-import { clip, counted, formatBytes, showName } from "../phrases";
 import type { Tool, ToolResult } from "../tool";
 import { binaryFormat, imageSize, imageType } from "./binary";
 import { Confinement, type FileScope } from "./confinement";
@@ -122,7 +122,7 @@ async function viewLines(
       total += 1;
       full ||= shown.length >= limit || chars >= MAX_CHARS;
       if (total < offset || full) continue;
-      const line = `${total}| ${showControls(clip(text, MAX_LINE_CHARS, length))}`;
+      const line = `${total}| ${showControls(truncate(text, MAX_LINE_CHARS, length))}`;
       shown.push(line);
       chars += line.length + 1;
     }

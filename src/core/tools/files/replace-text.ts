@@ -1,8 +1,4 @@
-import { lineEnding } from "../../../base/encoding";
-
-export function withLineEnding(text: string, ending: string): string {
-  return text.replace(/\r\n?|\n/g, ending);
-}
+import { lineEnding, withLineEnding } from "../../../base/text";
 
 /**
  * Replaces every occurrence of `old`, in which any line ending matches any other. What is not replaced stays as it is,

@@ -1,6 +1,7 @@
 import type { Dirent } from "node:fs";
 import { opendir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { isSearched, SKIPPED } from "../../../base/skipped-folders";
 import type { Confinement, Place } from "./confinement";
 
 export interface Entry extends Place {
@@ -8,8 +9,6 @@ export interface Entry extends Place {
   kind: "file" | "folder" | "outside" | "hidden" | "broken" | "special";
 }
 
-const GENERATED = /^(\.git|\.hg|\.svn|node_modules|__pycache__|\.ipynb_checkpoints|\.pixi|\.tox|renv|\.\w+_cache)$/;
-const MARKS_ENVIRONMENT = new Set(["pyvenv.cfg", "conda-meta"]);
 const MAX_ENTRIES_PER_FOLDER = 5000;
 const byName = new Intl.Collator("en", { numeric: true });
 
@@ -30,7 +29,7 @@ export class Walk {
     for (const { folder, depth } of queue) {
       signal.throwIfAborted();
       const children = await this.#children(folder, depth === 1);
-      if (depth > 1 && children.some(({ name }) => MARKS_ENVIRONMENT.has(name))) continue;
+      if (depth > 1 && children.some(({ name }) => SKIPPED.markers.includes(name))) continue;
       for (const child of children) {
         if (!this.options.hidden && child.name.startsWith(".")) continue;
         if (left-- === 0) {
@@ -40,7 +39,7 @@ export class Walk {
         const entry = await this.#classify(folder, child);
         yield entry;
         if (entry.kind !== "folder" || depth >= this.options.maxDepth) continue;
-        if (GENERATED.test(child.name) || entered.has(entry.real)) continue;
+        if (!isSearched(child.name) || entered.has(entry.real)) continue;
         entered.add(entry.real);
         queue.push({ folder: entry, depth: depth + 1 });
       }

@@ -1,17 +1,17 @@
 import { z } from "zod";
-import { decode, detectFormat, encode, lineEnding, type TextFormat } from "../../../base/encoding";
+import { decode, detectFormat, encode, type TextFormat } from "../../../base/encoding";
 import { AssayError, codeOf } from "../../../base/errors";
 import { replaceFile } from "../../../base/files";
+import { counted, formatBytes, lineEnding, showName, withLineEnding } from "../../../base/text";
 import { Turnstile } from "../../../base/waiting";
 import { defineTool } from "../define-tool";
-import { counted, formatBytes, showName } from "../phrases";
 import type { PreparedCall, Tool } from "../tool";
 import { binaryFormat } from "./binary";
 import { Confinement, type FileScope, type Place } from "./confinement";
 import { explainingFaults, pathArgument } from "./faults";
 import { renderNotebook } from "./notebook";
 import { withFile } from "./open-file";
-import { replaceText, withLineEnding } from "./replace-text";
+import { replaceText } from "./replace-text";
 
 const MAX_BYTES = 2_000_000;
 

@@ -12,11 +12,11 @@ import {
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../../../package.json";
-import { messageOf } from "../../../base/errors";
+import { innermostMessage, messageOf } from "../../../base/errors";
 import { expandTilde } from "../../../base/paths";
+import { truncate } from "../../../base/text";
 import { abortable } from "../../../base/waiting";
 import type { McpServerSettings } from "../../config/config";
-import { clip, innermostMessage } from "../phrases";
 import { ProgramTransport } from "./program-transport";
 
 const MAX_TOOLS = 1000;
@@ -40,7 +40,7 @@ export class Connection {
   constructor(settings: McpServerSettings, workspace: string, debug: (message: string) => void) {
     this.#transport = transportFor(settings, workspace);
     this.#client.onclose = () => (this.alive = false);
-    this.#client.onerror = (error) => debug(clip(messageOf(error), 300));
+    this.#client.onerror = (error) => debug(truncate(messageOf(error), 300));
     this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => void (this.toolsChanged = true));
   }
 
@@ -97,11 +97,11 @@ export class Connection {
   }
 
   #explain(error: unknown): string {
-    if (this.#transport instanceof ProgramTransport) return this.#transport.ending ?? clip(messageOf(error), 2000);
+    if (this.#transport instanceof ProgramTransport) return this.#transport.ending ?? truncate(messageOf(error), 2000);
     if (error instanceof StreamableHTTPError || error instanceof TypeError) this.alive = false;
     const status = error instanceof StreamableHTTPError ? (error.code ?? 0) : 0;
     this.expired = status === 404 && this.#transport.sessionId !== undefined;
-    return status > 0 ? `it answered with HTTP ${status}` : clip(innermostMessage(error), 2000);
+    return status > 0 ? `it answered with HTTP ${status}` : truncate(innermostMessage(error), 2000);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import { AssayError } from "../../../base/errors";
+import { truncate } from "../../../base/text";
 import { imageType } from "../files/binary";
-import { clip } from "../phrases";
 import type { ToolResult } from "../tool";
 
 const MAX_CHARS = 20_000;
@@ -11,7 +11,7 @@ const MAX_IMAGE_CHARS = 5_000_000;
 /** Throws what the tool reported as an error. */
 export function succeeded(result: CallToolResult, label: string): CallToolResult {
   if (!result.isError) return result;
-  throw new AssayError("mcp.tool", `${label} failed: ${clip(result.content.map(textOf).join("\n"), MAX_CHARS)}`);
+  throw new AssayError("mcp.tool", `${label} failed: ${truncate(result.content.map(textOf).join("\n"), MAX_CHARS)}`);
 }
 
 /** For a cell, whole: the structured result, else the text, else the content blocks as the protocol has them. */
@@ -32,7 +32,7 @@ export function asToolResult({ structuredContent, content }: CallToolResult, lab
   if (structuredContent && !content.some(({ type }) => type === "text")) parts.push(JSON.stringify(structuredContent));
   const text = parts.join("\n") || "[The tool returned nothing.]";
   const more = text.length > MAX_CHARS ? "\n[host.mcp.call in a cell returns all of it.]" : "";
-  return { text: clip(text, MAX_CHARS) + more, detail: label, ...(images.length > 0 && { images }) };
+  return { text: truncate(text, MAX_CHARS) + more, detail: label, ...(images.length > 0 && { images }) };
 }
 
 function textOf(block: ContentBlock): string {

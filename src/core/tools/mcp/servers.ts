@@ -4,8 +4,8 @@ import type { Tool as RemoteTool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
 import type { Log } from "../../../base/log";
+import { truncate } from "../../../base/text";
 import type { Config } from "../../config/config";
-import { clip } from "../phrases";
 import type { Tool } from "../tool";
 import { asToolResult, asValue, succeeded } from "./results";
 import { McpServer } from "./server";
@@ -80,7 +80,7 @@ export class McpServers {
     const label = `${server}: ${name}`;
     return {
       name: this.nameOf(server, name),
-      description: clip(description ?? title ?? label, MAX_DESCRIPTION_CHARS),
+      description: truncate(description ?? title ?? label, MAX_DESCRIPTION_CHARS),
       parameters: { ...schema, properties: schema.properties ?? {} },
       effect: "external",
       prepare: (args) =>

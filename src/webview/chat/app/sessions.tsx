@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { counted } from "../../../base/text";
 import type { SessionSummary } from "../../../protocol/conversation";
 import { Button, IconButton } from "../../shared/controls";
-import { counted, formatAge } from "../../shared/format";
+import { formatAge } from "../../shared/format";
 import { post } from "../editor";
 import { consume, isComposing } from "../keys";
 

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { counted } from "../../../base/text";
 import type { ChildStatus } from "../../../protocol/agent";
 import type { PendingApproval } from "../../../protocol/approval";
 import type { ConversationView, Entry } from "../../../protocol/conversation";
 import { Button, Icon, IconButton } from "../../shared/controls";
-import { counted } from "../../shared/format";
 import { ApprovalCard } from "../entries/approval";
 import { AssistantMessage } from "../entries/assistant-message";
 import { CellCard } from "../entries/cell-card";

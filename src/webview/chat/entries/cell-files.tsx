@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { counted } from "../../../base/text";
 import type { ArtifactRef, Cell } from "../../../protocol/cell";
 import { Button, Icon, IconButton } from "../../shared/controls";
-import { counted, fileName } from "../../shared/format";
+import { fileName } from "../../shared/format";
 import { post } from "../editor";
 
 const SHOWN_FILES = 8;

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
+import { counted } from "../../../base/text";
 import type { ChildStatus, StopReason } from "../../../protocol/agent";
 import { Icon, IconButton, type Tone } from "../../shared/controls";
-import { counted, formatTokens } from "../../shared/format";
+import { formatTokens } from "../../shared/format";
 import { Elapsed } from "../elapsed";
 import { post } from "../editor";
 

@@ -1,9 +1,9 @@
 import { structuredPatch } from "diff";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { counted } from "../../../base/text";
 import type { ProposedEdit } from "../../../protocol/approval";
 import { DiffLines } from "../../shared/diff-lines";
-import { counted } from "../../shared/format";
 
 const SHOWN_LINES = 40;
 /** Past this many changed lines, comparing would stall the page. */

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
+import { counted } from "../../../base/text";
 import type { Cell } from "../../../protocol/cell";
 import { Icon } from "../../shared/controls";
-import { counted, formatTokens } from "../../shared/format";
+import { formatTokens } from "../../shared/format";
 
 export function SubCalls({ counts, running }: { counts: NonNullable<Cell["subCalls"]>; running: boolean }): VNode {
   const { total, finished, reused, tokensSaved } = counts;

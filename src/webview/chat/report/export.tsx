@@ -1,11 +1,11 @@
 import { render } from "preact";
+import { escapeHtml } from "../../../base/text";
 import type { Output } from "../../../protocol/cell";
 import type { ConversationView, Entry } from "../../../protocol/conversation";
 import codeStyles from "../../shared/code.css" with { type: "text" };
 import { draw } from "../../shared/figures/drawing";
 import figureStyles from "../../shared/figures/figures.css" with { type: "text" };
 import { chartOf } from "../../shared/figures/forms";
-import { escapeHtml } from "../../shared/highlight";
 import { post } from "../editor";
 import outputStyles from "../outputs/outputs.css" with { type: "text" };
 import markdownStyles from "../text/markdown.css" with { type: "text" };

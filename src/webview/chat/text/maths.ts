@@ -1,5 +1,5 @@
 import type { MarkdownIt, StateBlock, StateInline } from "markdown-it";
-import { escapeHtml } from "../../shared/highlight";
+import { escapeHtml } from "../../../base/text";
 
 /** As in Pandoc, single dollars must hug their contents and the last is not before a digit, so prices stay prices. */
 const INLINE = /\$\$([^]+?)\$\$|\\\[([^]+?)\\\]|\\\(([^]+?)\\\)|\$(?![\s$])((?:\\[^]|[^\\$`])+?)(?<!\s)\$(?!\d)/y;

@@ -1,6 +1,7 @@
 import DOMPurify from "dompurify";
 import markdownIt from "markdown-it";
-import { escapeHtml, highlight } from "../../shared/highlight";
+import { escapeHtml } from "../../../base/text";
+import { highlight } from "../../shared/highlight";
 import { linkKind } from "./links";
 import { mathsSyntax } from "./maths";
 
