@@ -45,7 +45,7 @@ function runOptions({ gpus }: SettingsOf<"container">, plan: ContainerPlan): str
     ...["--tmpfs=/tmp:rw,exec,mode=1777", "--env=HOME=/tmp", `--env=USER=${userName}`],
     // The other way to let a container past SELinux relabels the user's files.
     "--security-opt=label=disable",
-    ...mounts.map(mountOption),
+    ...mounts.map(engine === "docker" ? dockerMountOption : mountOption),
     ...(user ? [`--user=${user.uid}:${user.gid}`] : []),
     ...(user && user.uid !== 0 && engine === "podman" ? ["--userns=keep-id"] : []),
     ...(network ? [] : ["--network=none"]),
@@ -65,6 +65,13 @@ function apptainerOptions({ gpus }: SettingsOf<"container">, plan: ContainerPlan
     ...(plan.network ? [] : ["--net", "--network=none"]),
     ...(gpus === undefined ? [] : ["--nv"]),
   ];
+}
+
+/** Where `docker` talks to Podman, a comma or a quote in `--mount` is lost on the way. `--volume` keeps them. */
+function dockerMountOption(mount: Mount): string {
+  const paths = [mount.source, mount.target];
+  const needsVolume = /[,"]/.test(paths.join("")) && !paths.join("").includes(":");
+  return needsVolume ? `--volume=${[...paths, ...(mount.readOnly ? ["ro"] : [])].join(":")}` : mountOption(mount);
 }
 
 /** A line of CSV, for all three engines. The shorter options take a colon or a comma in a path for a separator. */
