@@ -7,7 +7,9 @@ import type { ApprovalMode } from "../protocol/approval";
 import type { AssayEvent } from "../protocol/events";
 import type { ModelSelector } from "../protocol/model";
 import type { Approver } from "./agent/approvals";
+import { Memory } from "./agent/memory";
 import { Toolbox } from "./agent/toolbox";
+import type { Services, Settings } from "./agent/tree/services";
 import { assayHome } from "./config/home";
 import { loadConfig } from "./config/load";
 import type { LoadedConfig } from "./config/parse";
@@ -15,8 +17,6 @@ import { KernelFactory } from "./execution/kernel-factory";
 import { ModelCatalog, type CatalogOptions } from "./models/catalog";
 import { Provenance } from "./provenance/provenance";
 import { ConfinedCatalog } from "./sandbox/confined-catalog";
-import type { Services, Settings } from "./services";
-import { Memory } from "./sessions/memory";
 import { recover } from "./sessions/recovery";
 import { SessionRegistry } from "./sessions/registry";
 import { WorkspaceSelection } from "./sessions/selection";
@@ -87,7 +87,7 @@ export class Core {
     const sandbox = (): boolean => settings.approval === "sandbox";
     const catalog = { workspace, config, secretNames, cache: store.settings, log };
     const environments = new ConfinedCatalog(catalog, kernels.sandbox, sandbox);
-    const provenance = new Provenance({ workspace, store, kernels, environments, sandbox, checkTrust, emit, log });
+    const provenance = new Provenance({ workspace, store, environments, sandbox, checkTrust, emit, log });
 
     this.services = {
       workspace,

@@ -31,3 +31,6 @@ export interface ProposedEdit {
   before: string | null;
   after: string;
 }
+
+/** How a request ended. `code` is the cell as the user edited it. */
+export type Verdict = { granted: true; code?: string } | { granted: false; reason: string };

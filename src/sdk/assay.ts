@@ -73,7 +73,7 @@ export class Assay {
   constructor(core: Core) {
     this.#core = core;
     this.environments = new EnvironmentsApi(core);
-    this.provenance = new ProvenanceApi(core.services.provenance, core.services.store);
+    this.provenance = new ProvenanceApi(core.services);
     this.sessions = new SessionsApi(core);
     this.kernels = new KernelsApi(core);
     this.memory = new MemoryApi(core);

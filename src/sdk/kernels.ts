@@ -1,6 +1,6 @@
 import { AssayError } from "../base/errors";
-import type { KernelSlot } from "../core/cells/kernel-slot";
 import type { Core } from "../core/core";
+import type { KernelSlot } from "../core/execution/kernel-slot";
 import type { Session } from "../core/sessions/session";
 import { listVariables } from "../core/variables/inspection";
 import type { CheckpointResult, RestoreResult, Variable } from "../protocol/variables";
@@ -80,7 +80,7 @@ export class KernelsApi {
     const { root } = this.#session(options);
     const agent = agentId === undefined ? root : root.tree.agents.get(agentId);
     if (!agent) return [];
-    return language ? [agent.kernels[language]] : agent.slots;
+    return language ? [agent.runner.kernels[language]] : agent.runner.slots;
   }
 
   #session(options: SessionOption): Session {

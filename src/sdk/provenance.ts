@@ -9,6 +9,7 @@ import { archivedContents, recipeOf, type Contents, type Recipe } from "../core/
 import { environmentOf, findVersion, recordOf, summariesOf } from "../core/provenance/records";
 import { storedContent } from "../core/provenance/restoring";
 import { freeVersions } from "../core/provenance/retention";
+import type { RebuildServices } from "../core/rebuild/replay-kernel";
 import type { Store } from "../core/store/store";
 import { toVersion, type VersionRow } from "../core/store/tables/versions";
 import { Trees } from "../core/store/trees";
@@ -42,12 +43,14 @@ export type { ArtifactFilter, Exported, ExportFormat, FreeOptions, FreeResult };
 export class ProvenanceApi {
   /** @internal Sessions, agents, generations and cells, a page at a time, for the editor. */
   readonly tree: Pick<Trees, keyof Trees>;
+  readonly #services: RebuildServices;
   readonly #provenance: Provenance;
   readonly #archive: Archive;
   readonly #store: Store;
 
   /** @internal */
-  constructor(provenance: Provenance, store: Store) {
+  constructor(services: RebuildServices) {
+    const { provenance, store } = (this.#services = services);
     this.#provenance = provenance;
     this.#archive = provenance.archive;
     this.#store = store;
@@ -126,7 +129,7 @@ export class ProvenanceApi {
     try {
       this.#provenance.options.checkTrust();
       const { recipe, contents } = await this.#recipeAt({ path, version: options.version });
-      return await this.#provenance.outlast(reproduce(this.#provenance, recipe, contents, options));
+      return await this.#provenance.trackReplay(reproduce(this.#services, recipe, contents, options));
     } catch (error) {
       options.signal?.throwIfAborted();
       return failed(error);

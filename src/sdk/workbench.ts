@@ -1,6 +1,6 @@
 import { AssayError } from "../base/errors";
-import type { Agent } from "../core/agent/agent";
 import type { Approver } from "../core/agent/approvals";
+import type { Agent } from "../core/agent/tree/agent";
 import type { Config } from "../core/config/config";
 import { updateConfig } from "../core/config/update";
 import { Core, type CoreOptions, type Overrides } from "../core/core";
@@ -158,14 +158,14 @@ export class Workbench {
 
   stop(address: AgentAddress): void {
     const agent = this.#agent(address);
-    if (agent?.assignment) void agent.assignment.parent.children.stop(agent.key.agentId);
+    if (agent?.parent) void agent.parent.children.stop(agent.key.agentId);
     else if (agent) void this.#session(address.sessionKey).stop();
   }
 
   stopCell(sessionKey: string, cellId: string): void {
     const agents = [...this.#session(sessionKey).root.tree.agents.values()];
     agents
-      .flatMap(({ cells }) => cells)
+      .flatMap(({ runner }) => runner.cells)
       .find(({ cell }) => cell.cellId === cellId)
       ?.stop();
   }
@@ -213,16 +213,16 @@ export class Workbench {
 
   /** The live one; none is started. */
   kernel(address: AgentAddress, language: Language): Kernel | undefined {
-    return this.#agent(address)?.kernels[language].kernel;
+    return this.#agent(address)?.runner.kernels[language].kernel;
   }
 
   isRestorable(address: AgentAddress): boolean {
-    return this.#agent(address)?.restorable ?? false;
+    return this.#agent(address)?.runner.restorable ?? false;
   }
 
   /** Frees its memory. A root's kernel comes back from its checkpoint at the next cell. */
   async shutDownKernel(address: AgentAddress, language: Language): Promise<void> {
-    await this.#agent(address)?.kernels[language].shutDown();
+    await this.#agent(address)?.runner.kernels[language].shutDown();
   }
 
   sandboxAvailable(): Promise<boolean> {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { compileSchema, type JsonSchema } from "../../src/core/delegation/output-schema";
+import type { JsonSchema } from "../../src/core/agent/assignment";
+import { compileSchema } from "../../src/core/agent/host/output-schema";
 import { eventually, gate, isRunning, openAgent, plans, SESSION } from "../support/agents";
 import { makeVenv } from "../support/environments";
 import { cell, never } from "../support/model-server";

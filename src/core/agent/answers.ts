@@ -1,13 +1,12 @@
 import { bulleted, clip, fenced } from "../../base/text";
 import type { CheckedNumber } from "../../protocol/conversation";
 import { textOf } from "../../protocol/message";
-import type { Submission } from "../cells/cell-run";
-import { OUTPUT_CHARACTERS, printedText } from "../cells/report";
 import type { CellTable } from "../store/tables/cells";
+import { OUTPUT_CHARACTERS, printedText } from "../transcript/cell-message";
 import { assistantView } from "../transcript/entries";
-import type { Agent } from "./agent";
 import { checkNumbers, type Evidence } from "./numbers";
-import type { Ending } from "./run";
+import type { Ending, Submission } from "./run";
+import type { Agent } from "./tree/agent";
 
 /** How far back a number's cell is looked for. */
 const CELLS = 200;

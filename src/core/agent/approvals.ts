@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { abortable } from "../../base/waiting";
-import type { ApprovalAnswer, PendingApproval } from "../../protocol/approval";
-import type { Services } from "../services";
+import type { AgentKey } from "../../protocol/agent";
+import type { ApprovalAnswer, ApprovalMode, PendingApproval, Verdict } from "../../protocol/approval";
+import type { Emit } from "../../protocol/events";
 import type { ToolEffect } from "../tools/tool";
-import type { Agent } from "./agent";
 
 /** Puts a request to a person or a program. The signal aborts when the answer is no longer wanted. */
 export interface Approver {
@@ -12,36 +12,46 @@ export interface Approver {
   needsPage?: boolean;
 }
 
-export type Verdict = { granted: true; code?: string } | { granted: false; reason: string };
+interface Asker {
+  key: AgentKey;
+  /** Null for the root. */
+  assignment: { name: string } | null;
+}
 
-type Asker = Pick<Agent, "key" | "assignment">;
-type Request = Pick<PendingApproval, "name" | "arguments" | "entryId" | "change">;
+export type Question = Pick<PendingApproval, "name" | "arguments" | "entryId" | "change">;
 
 const DECLINED = "The user declined this, so nothing ran. Do not try it again by another way; ask what they want.";
 const NOBODY =
   "This needs approval and there is nobody to ask, so nothing ran. To allow it, pass --approval auto or " +
   '--approval sandbox to the command, or give the SDK an `approve` callback or `approval: "auto"`.';
 
+export interface ApprovalOptions {
+  settings: { readonly approval: ApprovalMode };
+  /** Null when there is nobody to ask. */
+  approver: Approver | null;
+  emit: Emit;
+}
+
 /** The approvals of one session, children included. */
 export class Approvals {
   readonly #granted = new Set<string>();
   readonly #waiting = new Map<string, { approval: PendingApproval; effect: ToolEffect; release(): void }>();
 
-  constructor(private readonly services: Services) {}
+  constructor(private readonly options: ApprovalOptions) {}
 
   get pending(): PendingApproval[] {
     return [...this.#waiting.values()].map(({ approval }) => approval);
   }
 
   needed(name: string, effect: ToolEffect): boolean {
-    const mode = this.services.settings.approval;
+    const mode = this.options.settings.approval;
     if (effect === "read" || mode === "auto" || this.#granted.has(name)) return false;
     // Whoever may run cells can write files anyway.
     return effect === "external" || (mode === "ask" && !this.#granted.has("run_cell"));
   }
 
-  async ask(asker: Asker, request: Request, effect: ToolEffect, signal: AbortSignal): Promise<Verdict> {
-    const { approver, emit } = this.services;
+  async ask(asker: Asker, request: Question, effect: ToolEffect, signal: AbortSignal): Promise<Verdict> {
+    const { approver, emit } = this.options;
     if (!this.needed(request.name, effect)) return { granted: true };
     if (!approver) return { granted: false, reason: NOBODY };
     signal.throwIfAborted();

@@ -6,11 +6,11 @@ import type { ModelEvent, ModelRequest, Reply } from "../models/model";
 import { TOUR_MODEL } from "../models/tour/tour";
 import { assistantView } from "../transcript/entries";
 import type { Transcript } from "../transcript/transcript";
-import type { Agent } from "./agent";
 import type { Briefing } from "./briefing";
 import { compact, type Kept } from "./compaction";
 import { FenceScanner } from "./fences";
 import { report, type Run } from "./run";
+import type { Agent } from "./tree/agent";
 
 /** Shares of the model's window: where compaction starts, what it keeps, and the least that is worth a summary. */
 const WINDOW = { full: 0.8, kept: 0.25, worthwhile: 0.1 };

@@ -1,11 +1,11 @@
+import { randomUUID } from "node:crypto";
 import { AssayError, messageOf } from "../../base/errors";
+import type { Log } from "../../base/log";
 import type { Cell } from "../../protocol/cell";
-import { CellRun } from "../cells/cell-run";
-import { launch, targetOf } from "../cells/launch";
-import { printedText } from "../cells/report";
-import type { Agent } from "./agent";
-import { answerHostCall } from "./host/calls";
-import type { Run } from "./run";
+import type { CellRequest, CellRunner } from "../execution/runner";
+import type { Store } from "../store/store";
+import { printedText } from "../transcript/cell-message";
+import type { Transcript } from "../transcript/transcript";
 
 /** What `host.exec_peek` gives. */
 export interface Peek {
@@ -17,50 +17,47 @@ export interface Peek {
   error: string | null;
 }
 
-/** An agent's cells that each run in a kernel of their own while the conversation goes on. */
+/** What an agent is told of its cells that run, each in a kernel of its own, while the conversation goes on. */
 export class BackgroundCells {
-  readonly #running = new Map<string, { cell: CellRun; run: Run; done: Promise<void> }>();
+  /** The status of each cell that has ended unseen. */
   readonly #unreported = new Map<string, string>();
 
-  constructor(private readonly agent: Agent) {}
+  constructor(
+    private readonly runner: CellRunner,
+    private readonly transcript: Transcript,
+    private readonly store: Store,
+    private readonly log: Log,
+  ) {}
 
-  get count(): number {
-    return this.#running.size;
+  get running(): Cell[] {
+    return this.runner.cells.map(({ cell }) => cell).filter(({ author }) => author === "background");
   }
 
-  /** The cell outlives the run, unless that run is stopped. Returns its id. */
-  start(run: Run, code: string): string {
-    const { agent } = this;
-    const { liveKernels } = agent.services.settings.config.limits;
-    if ([...agent.tree.agents.values()].reduce((sum, { background }) => sum + background.count, 0) >= liveKernels) {
-      throw new AssayError("limit.kernels", `${liveKernels} background cells are running (limits.liveKernels).`, {
-        remedy: "Wait for one to end, or interrupt one.",
+  /** Returns the cell's id. */
+  start(request: Pick<CellRequest, "code" | "runId" | "signal" | "onHostCall">): string {
+    const cellId = randomUUID();
+    const commit = (cell: Cell, save: () => void): void => {
+      this.store.write(save);
+      this.#unreported.set(cellId, cell.status);
+      this.transcript.settle({ id: cellId, type: "cell", cell });
+    };
+    this.runner
+      .run({ ...request, cellId, language: "python", author: "background", commit })
+      .catch((error: unknown) => {
+        this.transcript.withdraw(cellId);
+        this.log.warn(`A background cell was not stored. ${messageOf(error)}`);
       });
-    }
-    const cell = new CellRun(agent.services, agent.transcript, run.id, {
-      code,
-      language: "python",
-      author: "background",
-    });
-    const { cellId } = cell.cell;
-    cell.hold("starting");
-    agent.transcript.append({ entryId: cellId, view: { type: "cell" } });
-    const done = agent
-      .attend(cell, run.signal, () => this.#run(run, cell))
-      .catch((error: unknown) => agent.services.log.warn(`A background cell was not stored. ${messageOf(error)}`))
-      .finally(() => this.#running.delete(cellId));
-    this.#running.set(cellId, { cell, run, done });
+    this.transcript.append({ entryId: cellId, view: { type: "cell" } });
     return cellId;
   }
 
   peek(cellId: string): Peek {
-    const running = this.#running.get(cellId)?.cell.cell;
-    const { status, outputs, error } = running ?? this.#stored(cellId);
+    const { status, outputs, error } = this.#find(cellId);
     this.#unreported.delete(cellId);
     const stream = (name: string): string =>
       outputs.map((output) => (output.type === "stream" && output.name === name ? output.text : "")).join("");
     return {
-      status: running ? "running" : status,
+      status: this.running.some((cell) => cell.cellId === cellId) ? "running" : status,
       stdout: stream("stdout"),
       stderr: stream("stderr"),
       output: printedText(outputs),
@@ -70,9 +67,8 @@ export class BackgroundCells {
 
   /** Resolves when the cell has ended. */
   async interrupt(cellId: string): Promise<Peek> {
-    const running = this.#running.get(cellId);
-    running?.cell.stop();
-    await running?.done;
+    const wanted = this.#find(cellId);
+    await this.runner.stop(({ cell }) => cell === wanted);
     return this.peek(cellId);
   }
 
@@ -85,31 +81,14 @@ export class BackgroundCells {
     return news;
   }
 
-  /** Resolves when the cells that a run started have ended. */
-  async ended(run: Run): Promise<void> {
-    await Promise.all([...this.#running.values()].filter((job) => job.run === run).map(({ done }) => done));
+  /** Stops the cells that a run started, and resolves when they have ended. */
+  stopAll(runId: string): Promise<void> {
+    return this.runner.stop((run) => run.cell.author === "background" && run.runId === runId);
   }
 
-  async #run(run: Run, cell: CellRun): Promise<void> {
-    const { agent } = this;
-    const { signal } = cell;
-    try {
-      const target = await targetOf(agent.services, await agent.choice.current(signal), "python", signal);
-      const kernel = await launch(agent, target, "background", signal);
-      try {
-        await cell.dispatch(kernel, (call) => answerHostCall({ agent, run, cell, kernel }, call));
-      } finally {
-        await kernel.close("closed");
-      }
-    } catch (error) {
-      cell.fail(error);
-    }
-    this.#unreported.set(cell.cell.cellId, cell.commit().status);
-  }
-
-  #stored(cellId: string): Cell {
-    const cell = this.agent.services.store.cells.get(cellId);
-    if (cell?.author === "background" && cell.agentId === this.agent.key.agentId) return cell;
+  #find(cellId: string): Cell {
+    const cell = this.running.find((running) => running.cellId === cellId) ?? this.store.cells.get(cellId);
+    if (cell?.author === "background" && cell.agentId === this.transcript.key.agentId) return cell;
     throw new AssayError("usage.unknown-cell", `unknown background cell "${cellId}".`, {
       remedy: "Give an id that host.exec_background returned to this agent.",
     });

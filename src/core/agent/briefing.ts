@@ -2,12 +2,12 @@ import { abortable } from "../../base/waiting";
 import type { Environment } from "../../protocol/environment";
 import type { ToolSpec } from "../models/model";
 import type { Tool } from "../tools/tool";
-import type { Agent } from "./agent";
 import { FINALIZE_RESPONSE, RUN_CELL } from "./loop-tools";
 import { brief, type Opening } from "./news";
 import { promptSections, type DescribedEnvironment } from "./prompt";
 import type { Run } from "./run";
 import type { WorkspaceFacts } from "./surroundings";
+import type { Agent } from "./tree/agent";
 
 /** What the model is given at each turn of one run, beside the conversation. */
 export class Briefing {
@@ -36,7 +36,7 @@ export class Briefing {
   async opening(): Promise<Opening> {
     const { agent, run } = this;
     const { environments, settings, workspace } = agent.services;
-    const selection = await agent.choice.current(run.signal);
+    const selection = await agent.runner.selection(run.signal);
     const [python, r] = await Promise.all([
       this.#describe(selection.python),
       environments.rFor(selection, run.signal).then((found) => this.#describe(found)),
@@ -51,7 +51,7 @@ export class Briefing {
       sandboxed: settings.approval === "sandbox",
       dataFolders: settings.config.tools.dataFolders,
       mayDelegate: agent.depth < settings.config.limits.depth,
-      context: agent.context?.description ?? null,
+      context: agent.runner.context?.description ?? null,
       assignment: agent.assignment,
     });
     return brief(agent.transcript, sections, this.#specs);

@@ -5,8 +5,8 @@ import { textOf, type Message } from "../../protocol/message";
 import { estimateTokens } from "../models/estimate";
 import type { MessageRow } from "../store/tables/transcript";
 import { imagesShown, toolCallsOf } from "../transcript/model-history";
-import type { Agent } from "./agent";
 import type { Run } from "./run";
+import type { Agent } from "./tree/agent";
 
 const MESSAGE_CHARACTERS = 8_000;
 const LEAST_PIECE_CHARACTERS = 8_000;
@@ -59,8 +59,8 @@ export async function compact(agent: Agent, run: Pick<Run, "model" | "meter" | "
 /** What the agent's kernels hold now, for a model that cannot see the cells that made it. */
 export async function describeVariables(agent: Agent, signal: AbortSignal): Promise<string> {
   const lines = [];
-  for (const language of Object.keys(agent.kernels) as Language[]) {
-    const names = await agent.kernels[language].variableNames(signal);
+  for (const language of Object.keys(agent.runner.kernels) as Language[]) {
+    const names = await agent.runner.kernels[language].variableNames(signal);
     if (names) lines.push(`${LANGUAGE_NAMES[language]} variables that are alive: ${names}.`);
   }
   return lines.join("\n") || "No kernel is running, so no variable is alive.";

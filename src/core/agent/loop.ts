@@ -4,7 +4,6 @@ import type { Message } from "../../protocol/message";
 import type { Reply } from "../models/model";
 import { TOUR_MODEL } from "../models/tour/tour";
 import { assistantView } from "../transcript/entries";
-import type { Agent } from "./agent";
 import { checkAnswer, showSubmission } from "./answers";
 import { askModel, type Asked } from "./ask-model";
 import { Briefing } from "./briefing";
@@ -12,6 +11,7 @@ import type { HookContext, ToolEvent } from "./hooks";
 import { describeFlaw, routeReply, type Action, type Call, type Flaw } from "./reply-routing";
 import { endingOf, explain, report, succeeded, type Ending, type Run } from "./run";
 import { performCalls } from "./tool-calls";
+import type { Agent } from "./tree/agent";
 
 /** The same failure this many times running ends a run. */
 const REPEATS = 3;
@@ -42,7 +42,8 @@ export async function conclude(agent: Agent, run: Run, reached: Ending): Promise
   } catch (fault) {
     if (ending.stopReason !== "error") ending = { stopReason: "error", fault };
   }
-  if (reached.stopReason === "cancelled") await Promise.all([agent.children.stopAll(), agent.background.ended(run)]);
+  if (reached.stopReason === "cancelled")
+    await Promise.all([agent.children.stopAll(), agent.background.stopAll(run.id)]);
   if (!succeeded(ending.stopReason)) announce(agent, ending);
   return ending;
 }

@@ -1,8 +1,8 @@
 import { bulleted, clip, fenced } from "../../base/text";
 import type { Environment } from "../../protocol/environment";
 import type { ModelInfo } from "../../protocol/model";
-import type { Assignment } from "../delegation/assignment";
 import { versionsOf } from "../environments/packages";
+import type { Assignment } from "./assignment";
 import type { WorkspaceFacts } from "./surroundings";
 
 const MEMORY_CHARACTERS = 32_000;

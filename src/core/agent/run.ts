@@ -3,7 +3,6 @@ import { messageOf } from "../../base/errors";
 import type { StopReason } from "../../protocol/agent";
 import type { CheckedNumber } from "../../protocol/conversation";
 import type { AgentEvent } from "../../protocol/events";
-import type { Submission } from "../cells/cell-run";
 import type { Model } from "../models/model";
 import type { Transcript } from "../transcript/transcript";
 import type { Hooks } from "./hooks";
@@ -64,4 +63,9 @@ export function startRun(setup: RunSetup): Run {
 export async function report(run: Run, transcript: Transcript, event: AgentEvent): Promise<void> {
   transcript.tell(event);
   await run.observe?.(event);
+}
+
+export interface Submission {
+  output: unknown;
+  bullets: string[];
 }

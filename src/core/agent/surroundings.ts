@@ -1,8 +1,8 @@
 import { messageOf } from "../../base/errors";
 import type { Environment } from "../../protocol/environment";
-import type { Services } from "../services";
 import { readInstructions } from "../tools/instructions";
 import { surveyWorkspace } from "../tools/survey";
+import type { Services } from "./tree/services";
 
 export interface WorkspaceFacts {
   dataFiles: string;

@@ -5,15 +5,12 @@ import { messageOf } from "../../base/errors";
 import type { Entry } from "../../protocol/conversation";
 import type { Message } from "../../protocol/message";
 import type { Image } from "../../protocol/model";
-import type { Submission } from "../cells/cell-run";
-import type { ModelToolCall } from "../models/model";
 import { OutsideWorkspaceError, type Tool } from "../tools/tool";
-import type { Agent } from "./agent";
 import type { ToolEvent } from "./hooks";
 import { cellArguments, finalArguments } from "./loop-tools";
 import type { Call } from "./reply-routing";
-import { report, type Run } from "./run";
-import { runCell } from "./run-cell";
+import { report, type Run, type Submission } from "./run";
+import type { Agent } from "./tree/agent";
 
 const SKIPPED = "This call did not run, because the run ended first.";
 
@@ -93,8 +90,8 @@ async function performCell({ agent, run }: Scope, call: Call): Promise<Outcome> 
     return refuse(agent, call, `run_cell cannot use these arguments. ${z.prettifyError(parsed.error)}`);
   const source = { ...parsed.data, author: "model" } as const;
   const { result, submission } = await (call.origin === "text"
-    ? runCell(agent, run, { ...source, cellId: call.id, notes: call.notes })
-    : runCell(agent, run, source, call.id));
+    ? agent.runCell(run, { ...source, cellId: call.id, notes: call.notes })
+    : agent.runCell(run, source, call.id));
   const { status, error, note, value, stdout } = result;
   const failure = error ? `${error.name}: ${error.message}` : (note ?? status);
   return {

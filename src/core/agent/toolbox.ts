@@ -1,11 +1,11 @@
 import type { Log } from "../../base/log";
 import type { Sandbox } from "../sandbox/sandbox";
-import type { Settings } from "../services";
 import { fileTools, type FileScope } from "../tools/files";
 import { McpServers } from "../tools/mcp/servers";
 import { Skills } from "../tools/skills";
 import type { Tool } from "../tools/tool";
 import { webFetchTool } from "../tools/web-fetch";
+import type { Settings } from "./tree/services";
 
 /** The tools of one workspace. Cells and `finalize_response` are the loop's own. */
 export class Toolbox {

@@ -4,7 +4,6 @@ import { toRef } from "../../protocol/artifact";
 import type { ArtifactRef, Cell } from "../../protocol/cell";
 import type { Emit } from "../../protocol/events";
 import type { EnvironmentCatalog } from "../environments/catalog";
-import type { KernelFactory } from "../execution/kernel-factory";
 import type { Kernel } from "../kernels/kernel";
 import { filesystemOf } from "../store/location/filesystem";
 import type { Store } from "../store/store";
@@ -25,7 +24,6 @@ export type { Capture };
 export interface ProvenanceOptions {
   workspace: string;
   store: Store;
-  kernels: KernelFactory;
   environments: EnvironmentCatalog;
   /** Whether kernels run in the sandbox, at the moment of asking. */
   sandbox: () => boolean;
@@ -130,7 +128,7 @@ export class Provenance {
   }
 
   /** `close` waits for this replay, which `closing` cancels. */
-  outlast<T>(replay: Promise<T>): Promise<T> {
+  trackReplay<T>(replay: Promise<T>): Promise<T> {
     this.#replays.add(replay);
     return replay.finally(() => this.#replays.delete(replay));
   }

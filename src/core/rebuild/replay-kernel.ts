@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { z } from "zod";
 import { AssayError } from "../../base/errors";
 import type { Environment } from "../../protocol/environment";
+import type { AgentEvent, Emit } from "../../protocol/events";
+import { launch, type KernelServices } from "../execution/launch";
 import type { Execution, HostCallHandler, Kernel } from "../kernels/kernel";
 import { EnvironmentTracker } from "../provenance/capture/environment";
 import { changedThere, fetchInto, mayFetch } from "../provenance/capture/kernel-files";
-import { OBSERVER, parseReport } from "../provenance/capture/report";
+import { parseReport } from "../provenance/capture/report";
 import type { Provenance } from "../provenance/provenance";
 import type { Contents, Recipe, RecipeCell } from "../provenance/recipe/recipe";
 import { whatRan } from "../provenance/recipe/what-ran";
@@ -17,9 +19,14 @@ import type { Stage, Staging } from "./stage";
 const STOPPED_EXTRA_MS = 500;
 const REPLAY_AGENT = "replay";
 
+export interface RebuildServices extends KernelServices {
+  provenance: Provenance;
+  emit: Emit;
+}
+
 /** What all the kernels of one replay share. */
 export interface Setting {
-  provenance: Provenance;
+  services: RebuildServices;
   recipe: Recipe;
   contents: Contents;
   stage: Stage;
@@ -38,8 +45,8 @@ export class ReplayKernel {
     readonly kernel: Kernel,
     private readonly setting: Setting,
   ) {
-    const { archive, options } = setting.provenance;
-    this.environment = new EnvironmentTracker(archive, options.environments, kernel.generation);
+    const { provenance, environments } = setting.services;
+    this.environment = new EnvironmentTracker(provenance.archive, environments, kernel.generation);
     this.#folder = kernel.sharesFiles ? kernel.cwd : `${kernel.scratch}/replay`;
   }
 
@@ -49,21 +56,15 @@ export class ReplayKernel {
     python: Environment | null,
     signal: AbortSignal,
   ): Promise<ReplayKernel> {
-    const { workspace, store, kernels, environments, emit } = setting.provenance.options;
-    const owner = { sessionKey: setting.recipe.target.sessionKey, agentId: REPLAY_AGENT };
-    const kernel = await kernels.start({
-      environment: await environments.activate(environment, { signal, python }),
-      supervisor: python ? await environments.activate(python, { signal }) : undefined,
-      workspace,
-      scratchWorkspace: setting.stage.folder,
-      owner: { ...owner, parentAgentId: null, role: "replay" },
-      generations: store.generations,
-      observers: [OBSERVER],
-      sandbox: setting.stage.sandboxed,
-      signal,
-      onGeneration: (generation) => emit({ type: "generation", ...owner, generation }),
-      onActivity: () => undefined,
-    });
+    const { services, stage, recipe } = setting;
+    const key = { sessionKey: recipe.target.sessionKey, agentId: REPLAY_AGENT };
+    const ignore = (): void => undefined;
+    const tell = (event: AgentEvent): void => services.emit({ ...event, ...key });
+    const kernel = await launch(
+      { services, frontend: { key, tell, setActivity: ignore, warn: ignore }, parentAgentId: null },
+      { environment, supervisor: python, sandbox: stage.sandboxed },
+      { role: "replay", signal, scratchWorkspace: stage.folder },
+    );
     const started = new ReplayKernel(kernel, setting);
     try {
       await started.#isolate(signal);
@@ -117,7 +118,7 @@ export class ReplayKernel {
 
   async #isolate(signal: AbortSignal): Promise<void> {
     const { kernel, setting } = this;
-    const { workspace } = setting.provenance.options;
+    const { workspace } = setting.services;
     if (kernel.sharesFiles && kernel.cwd !== setting.stage.folder) return;
     if (kernel.generation.language === "python") {
       const real = kernel.sharesFiles ? workspace : kernel.cwd;

@@ -191,8 +191,8 @@ export class Replay {
   }
 
   async #productOf({ displays }: Execution): Promise<Product | null> {
-    const { provenance, recipe, stage } = this.setting;
-    const { archive } = provenance;
+    const { services, recipe, stage } = this.setting;
+    const { archive } = services.provenance;
     const { path, kind, cellId } = recipe.target;
     if (kind === "figure") {
       const figure = figuresOf(cellId, displays).find((shown) => shown.path === path);

@@ -4,9 +4,9 @@ import type { Difference, ReproduceOptions, Reproduction } from "../../protocol/
 import type { EnvironmentCatalog } from "../environments/catalog";
 import { compareContents } from "../provenance/differences/contents";
 import { compareEnvironments } from "../provenance/differences/environments";
-import type { Provenance } from "../provenance/provenance";
 import type { Contents, Recipe, RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
 import { Replay, type Outcome, type ReplayOptions } from "./replay";
+import type { RebuildServices } from "./replay-kernel";
 import { Stage } from "./stage";
 
 interface Attempt {
@@ -18,14 +18,15 @@ interface Attempt {
 
 /** Rebuilds an artifact in fresh kernels and compares. Rejects only when it is cancelled. */
 export async function reproduce(
-  provenance: Provenance,
+  services: RebuildServices,
   recipe: Recipe,
   contents: Contents,
   options: ReproduceOptions,
 ): Promise<Reproduction> {
+  const { provenance } = services;
   const signal = AbortSignal.any([provenance.closing, ...(options.signal ? [options.signal] : [])]);
   const environmentFor: ReplayOptions["environmentFor"] = (generation) =>
-    environmentsOf(provenance.options.environments, generation, options.env, signal);
+    environmentsOf(services.environments, generation, options.env, signal);
   let best: Reproduction | undefined;
   for (const attempt of attemptsAt(recipe)) {
     const stage = await Stage.create(provenance, contents, attempt.cells);
@@ -35,7 +36,7 @@ export async function reproduce(
       const { scope, cells } = attempt;
       const onCell = (cellId: string, done: number): void =>
         options.onProgress?.({ scope, cellId, done, total: cells.length });
-      const setting = { provenance, recipe, contents, stage, warnings };
+      const setting = { services, recipe, contents, stage, warnings };
       const outcome = await new Replay(setting, { cells, environmentFor, onCell, signal }).run();
       const result = await judge(recipe, contents, outcome, [...stage.changedInputs.values()]);
       result.warnings.unshift(...warnings, ...stage.warnings.values());

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Agent } from "../agent/agent";
+import type { Agent } from "../agent/tree/agent";
 import { recover } from "./recovery";
 
 const INTERVAL_MS = 100;

@@ -1,4 +1,4 @@
-import type { Agent } from "../agent/agent";
+import type { Agent } from "../agent/tree/agent";
 import { archive } from "./archive";
 
 /**

@@ -157,7 +157,7 @@ function memory({ services }: Session, argument: string): string {
 async function status(session: Session, _argument: string, { signal }: Run): Promise<string> {
   const { root, services, key } = session;
   const { python, r } = await session.selection.current(signal);
-  const kernels = root.slots.flatMap(({ kernel }) => {
+  const kernels = root.runner.slots.flatMap(({ kernel }) => {
     if (!kernel) return [];
     const { language, environment: reported, ordinal } = kernel.generation;
     return `${LANGUAGE_NAMES[language]} ${reported.version} on ${code(reported.environmentName)} (generation ${ordinal})`;

@@ -1,8 +1,8 @@
 import type { Cell } from "../../protocol/cell";
 import type { Emit } from "../../protocol/events";
-import { cellMessage } from "../cells/report";
 import type { Store } from "../store/store";
 import { rootAgentId } from "../store/tables/sessions";
+import { cellMessage } from "../transcript/cell-message";
 import { noteMessage, toolCallsOf, UNANSWERED_CALL } from "../transcript/model-history";
 import { Transcript } from "../transcript/transcript";
 

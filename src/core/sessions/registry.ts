@@ -1,4 +1,4 @@
-import type { Services } from "../services";
+import type { Services } from "../agent/tree/services";
 import { openMemoryDatabase } from "../store/database/open";
 import { Store } from "../store/store";
 import { TurnListeners } from "./listeners";

@@ -1,8 +1,8 @@
 import { AssayError } from "../../base/errors";
 import { textOf, withoutRuntimeContext } from "../../protocol/message";
-import type { Agent } from "../agent/agent";
 import { describeVariables } from "../agent/compaction";
 import type { Letter } from "../agent/inbox";
+import type { Agent } from "../agent/tree/agent";
 import { noteMessage } from "../transcript/model-history";
 import { archive } from "./archive";
 

@@ -2,15 +2,13 @@ import { abortable, Turnstile } from "../../base/waiting";
 import type { CellResult } from "../../protocol/cell";
 import type { Language } from "../../protocol/environment";
 import type { ModelSelector } from "../../protocol/model";
-import { Agent } from "../agent/agent";
 import { compact } from "../agent/compaction";
 import { Meter, type Budget } from "../agent/meter";
 import { startRun, type RunSetup } from "../agent/run";
-import { runCell } from "../agent/run-cell";
-import { Tree } from "../agent/tree";
-import { Child } from "../delegation/child";
+import { Agent } from "../agent/tree/agent";
+import type { Services } from "../agent/tree/services";
+import { createTree } from "../agent/tree/tree";
 import type { Model } from "../models/model";
-import type { Services } from "../services";
 import { trim } from "./archive";
 import { whileClaimed } from "./claim";
 import { clearSession, deleteSession } from "./clearing";
@@ -40,8 +38,7 @@ export class Session {
     workspace: WorkspaceSelection,
   ) {
     this.selection = new SessionSelection(services, key, workspace);
-    const tree = new Tree(services, (parent, setup) => new Child(parent, setup));
-    this.root = new Agent(tree, rootOf(key), this.selection, null);
+    this.root = new Agent(createTree(services), rootOf(key), this.selection);
   }
 
   /** Whether any work is under way or waits to be. */
@@ -92,8 +89,8 @@ export class Session {
       recover(this.services.store, this.services.emit);
       root.tree.surroundings.forget();
       const run = startRun(this.runSetup(signal));
-      const { result } = await runCell(root, run, { code, language, author: "user" });
-      if (signal.aborted) await Promise.all([root.children.stopAll(run), root.background.ended(run)]);
+      const { result } = await root.runCell(run, { code, language, author: "user" });
+      if (signal.aborted) await Promise.all([root.children.stopAll(run), root.background.stopAll(run.id)]);
       return result;
     });
   }

@@ -120,7 +120,7 @@ class TurnTaking {
       session.name(letter.text);
     }
     this.persisted = request;
-    root.context = turn.context ?? root.context;
+    root.runner.context = turn.context ?? root.runner.context;
     root.tree.surroundings.forget();
   }
 

@@ -24,6 +24,6 @@ export function viewOf(session: Session, agentId = session.root.key.agentId): Co
     running: child ? child.state !== "ended" : session.running,
     activity: transcript.activity,
     usage: child?.usage ?? record?.usage ?? NO_USAGE,
-    restorable: agent?.restorable ?? false,
+    restorable: agent?.runner.restorable ?? false,
   };
 }

@@ -1,11 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { AgentKey } from "../../protocol/agent";
+import type { Cell } from "../../protocol/cell";
 import type { Entry, NoticeAction, NoticeLevel } from "../../protocol/conversation";
 import type { AgentEvent, Emit } from "../../protocol/events";
 import type { Message } from "../../protocol/message";
+import type { Frontend } from "../execution/frontend";
 import type { ModelMessage } from "../models/model";
 import type { Store } from "../store/store";
 import type { Briefing, View } from "../store/tables/transcript";
+import { cellMessage } from "./cell-message";
 import { entryOf } from "./entries";
 import { noteMessage, toModelHistory, withNews } from "./model-history";
 
@@ -17,7 +20,7 @@ export interface Addition {
 }
 
 /** One agent's conversation: what is committed, and what is still in flight. */
-export class Transcript {
+export class Transcript implements Frontend {
   readonly #inFlight = new Map<string, Entry>();
   readonly #warned: string[] = [];
   #activity: string | null = null;
@@ -79,6 +82,16 @@ export class Transcript {
     else this.withdraw(entryId);
   }
 
+  /** Commits an ended cell, which `save` writes, with the message that tells the model of it. */
+  appendCell(cell: Cell, toolCallId: string | undefined, save: () => void): void {
+    try {
+      this.append({ entryId: cell.cellId, message: cellMessage(cell, toolCallId), view: { type: "cell" } }, save);
+    } catch (error) {
+      this.withdraw(cell.cellId);
+      throw error;
+    }
+  }
+
   /** Tells the model something, in Assay's voice. */
   note(text: string): void {
     this.append({ message: noteMessage(text) });
@@ -87,6 +100,11 @@ export class Transcript {
   /** Tells the user something. */
   notice(level: NoticeLevel, text: string, action?: NoticeAction): void {
     this.append({ view: { type: "notice", level, text, action } });
+  }
+
+  /** Tells both. */
+  announce(level: NoticeLevel, text: string): void {
+    this.append({ message: noteMessage(text), view: { type: "notice", level, text } });
   }
 
   /** A notice that is shown even if it cannot be stored, since that may be the very fault that it tells of. */
@@ -107,6 +125,10 @@ export class Transcript {
   warnAgain(text: string, action?: NoticeAction): void {
     this.notice("warning", text, action);
     this.#warned.push(text);
+  }
+
+  hasCells(): boolean {
+    return this.store.transcript.hasCells(this.key);
   }
 
   entries(): Entry[] {

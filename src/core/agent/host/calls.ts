@@ -19,29 +19,26 @@ const METHODS = new Map<string, HostMethod>(
 
     submit_output: hostMethod(
       { output: z.unknown().default(null), completion_bullets: texts.nullish() },
-      ({ output, completion_bullets: bullets }, { agent, cell }) => {
-        if (cell.cell.author === "background") {
-          throw new AssayError("usage.host", "host.submit_output is not available in a background cell.");
+      ({ output, completion_bullets: bullets }, { assignment, submit }) => {
+        if (!submit) {
+          throw new AssayError("usage.host", "host.submit_output is not available in a background cell.", {
+            remedy: "Print the result, and submit it from an ordinary cell.",
+          });
         }
-        agent.assignment?.checkOutput(output);
-        cell.deferred.submission = { output, bullets: bullets ?? [] };
+        assignment?.checkOutput(output);
+        submit({ output, bullets: bullets ?? [] });
       },
     ),
 
-    exec_background: hostMethod({ code: z.string() }, ({ code }, { agent, run, kernel }) => {
-      if (kernel.sandboxed && agent.services.settings.approval !== "sandbox") {
-        throw new AssayError(
-          "sandbox.changed",
-          "This cell is in the sandbox, and a background cell no longer would be.",
-        );
-      }
-      return agent.background.start(run, code);
+    exec_background: hostMethod({ code: z.string() }, ({ code }, { runner, kernel, startInBackground }) => {
+      runner.checkSandbox(kernel);
+      return startInBackground(code);
     }),
-    exec_peek: hostMethod({ id }, (args, { agent }) => agent.background.peek(args.id)),
-    exec_interrupt: hostMethod({ id }, (args, { agent }) => agent.background.interrupt(args.id)),
+    exec_peek: hostMethod({ id }, (args, { background }) => background.peek(args.id)),
+    exec_interrupt: hostMethod({ id }, (args, { background }) => background.interrupt(args.id)),
 
     artifacts: hostMethod({}, (_args, site) =>
-      provenanceOf(site).artifactsOf({ sessionKey: site.agent.key.sessionKey }),
+      provenanceOf(site).artifactsOf({ sessionKey: site.cell.cell.sessionKey }),
     ),
     save_artifact: hostMethod({ path: z.string() }, ({ path }, site) =>
       provenanceOf(site).saveArtifact(path, site.cell.cell),
@@ -50,7 +47,7 @@ const METHODS = new Map<string, HostMethod>(
     "mcp.call": hostMethod(
       { server: z.string(), tool: z.string(), args: z.record(z.string(), z.unknown()).nullish() },
       async ({ server, tool, args }, site, { signal }) => {
-        const { mcp } = site.agent.services.toolbox;
+        const { mcp } = site.toolbox;
         await requireApproval(site, mcp.nameOf(server, tool), args ?? {}, signal);
         return mcp.call(server, tool, args ?? {}, signal);
       },
@@ -58,14 +55,14 @@ const METHODS = new Map<string, HostMethod>(
   }),
 );
 
-/** The host's side of the `host` API. A rejection becomes a `RuntimeError` in the cell. */
+/** Assay's side of the `host` object. A rejection becomes a `RuntimeError` in the cell. */
 export async function answerHostCall(site: CallSite, call: HostCall): Promise<unknown> {
   const method = METHODS.get(call.method);
   if (!method) throw new AssayError("usage.host", `host.${call.method} does not exist.`);
   return await method(site, call);
 }
 
-function provenanceOf({ agent }: CallSite): Provenance {
-  if (agent.services.provenance) return agent.services.provenance;
+function provenanceOf({ provenance }: CallSite): Provenance {
+  if (provenance) return provenance;
   throw new AssayError("usage.host", "Artifacts are not available in an ephemeral run, which records nothing.");
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
 import { abortable } from "../../../base/waiting";
-import { delegate, type Order } from "../../delegation/delegate";
+import { delegate, type Order } from "./delegate";
 import { hostMethod, modelNamed, texts, type HostMethod } from "./site";
 
 const id = z.string();
@@ -58,8 +58,8 @@ export const delegationMethods: Record<string, HostMethod> = {
     },
   ),
 
-  children: hostMethod({}, (_args, { agent }) =>
-    agent.children.all().map(({ agentId, name, task, state, stopReason, environmentName, turns, usage }) => ({
+  children: hostMethod({}, (_args, { children }) =>
+    children.all().map(({ agentId, name, task, state, stopReason, environmentName, turns, usage }) => ({
       child_id: agentId,
       name,
       task,
@@ -73,7 +73,7 @@ export const delegationMethods: Record<string, HostMethod> = {
 
   collect: hostMethod(
     { ids: z.union([id, z.array(id)]).nullish(), timeout: z.number().nonnegative().nullish() },
-    async ({ ids, timeout }, { agent: { children } }, { signal }) => {
+    async ({ ids, timeout }, { children }, { signal }) => {
       const wanted = [ids ?? children.all().map(({ agentId }) => agentId)].flat();
       const ended = abortable(Promise.all(wanted.map((agentId) => children.ended(agentId))), signal);
       await (typeof timeout === "number" ? within(timeout, ended) : ended);
@@ -82,9 +82,9 @@ export const delegationMethods: Record<string, HostMethod> = {
     },
   ),
 
-  send_message: hostMethod({ id, text: task }, (args, { agent }) => agent.children.send(args.id, args.text)),
+  send_message: hostMethod({ id, text: task }, (args, { children }) => children.send(args.id, args.text)),
 
-  stop_child: hostMethod({ id }, async (args, { agent: { children } }, { signal }) => {
+  stop_child: hostMethod({ id }, async (args, { children }, { signal }) => {
     await abortable(children.stop(args.id), signal);
     return children.result(args.id);
   }),

@@ -9,9 +9,8 @@ import { hostMethod, requireApproval, texts, type CallSite, type HostMethod } fr
 const INSTALL_OUTPUT_CHARACTERS = 4_000;
 
 export const environmentMethods: Record<string, HostMethod> = {
-  "env.list": hostMethod({ packages: texts.nullish() }, async ({ packages }, { agent }, { signal }) => {
-    const { environments } = agent.services;
-    const selection = await agent.choice.current(signal);
+  "env.list": hostMethod({ packages: texts.nullish() }, async ({ packages }, { environments, runner }, { signal }) => {
+    const selection = await runner.selection(signal);
     const rows = (await environments.list({ signal })).map(async (environment) => {
       const { name, language, interpreter, root, version = null } = environment;
       const row = {
@@ -34,7 +33,7 @@ export const environmentMethods: Record<string, HostMethod> = {
 
   "env.use": hostMethod({ name: z.string() }, async ({ name }, site, { signal }) => {
     requireSwitchable(site);
-    const environment = await site.agent.services.environments.resolve(name, signal);
+    const environment = await site.environments.resolve(name, signal);
     const { launcher } = environment;
     if (launcher !== undefined && launcher !== site.kernel.generation.requested.launcher) {
       await requireApproval(site, "host.env.use", { name: environment.name, launcher }, signal);
@@ -45,11 +44,10 @@ export const environmentMethods: Record<string, HostMethod> = {
   "env.install": hostMethod(
     { packages: texts, language: z.enum(["python", "r"]).nullish() },
     async ({ packages, language }, site, { signal }) => {
-      const { agent, kernel } = site;
-      const { environments } = agent.services;
+      const { environments, runner, kernel, setActivity } = site;
       const environment =
         language === "r"
-          ? await environments.rFor(await agent.choice.current(signal), signal)
+          ? await environments.rFor(await runner.selection(signal), signal)
           : kernel.generation.requested;
       if (!environment) throw new AssayError("environment.no-r", "No R is selected, so there is none to install into.");
       const plan = await environments.planInstall(environment, packages).catch(offerVenv);
@@ -59,12 +57,12 @@ export const environmentMethods: Record<string, HostMethod> = {
       let output = "";
       const onOutput = (text: string): void => void (output = (output + text).slice(-4 * INSTALL_OUTPUT_CHARACTERS));
       site.cell.notes.push(`The install ran: ${command}`);
-      agent.transcript.setActivity(`Running ${command}`);
+      setActivity(`Running ${command}`);
       try {
         await plan.run({ signal, onOutput });
       } finally {
-        agent.transcript.setActivity(null);
-        agent.tree.surroundings.forget();
+        setActivity(null);
+        site.surroundings.forget();
       }
       return { ok: true, env: environment.name, command, output: clip(output, INSTALL_OUTPUT_CHARACTERS) };
     },
@@ -75,7 +73,7 @@ export const environmentMethods: Record<string, HostMethod> = {
     const base = site.kernel.generation.requested;
     await requireApproval(site, "host.env.create", { path: ".venv", python: base.interpreter }, signal);
     const local = base.launcher === undefined ? base : undefined;
-    return switchAfterCell(site, await site.agent.services.environments.createVenv(signal, local));
+    return switchAfterCell(site, await site.environments.createVenv(signal, local));
   }),
 };
 
@@ -96,7 +94,7 @@ function switchAfterCell({ cell, kernel }: CallSite, environment: Environment): 
   } else if (sameEnvironment(environment, kernel.generation.requested)) {
     note = `This kernel is already on ${name}, and keeps its variables.`;
   }
-  cell.deferred.environments.push(environment);
+  cell.nextEnvironments.push(environment);
   cell.notes.push(note);
   return { ok: true, env: name, note };
 }

@@ -7,11 +7,11 @@ import { hostMethod, texts } from "./site";
 const MAX_FILES = 1_000;
 
 /** `host.send_files`. All paths are checked before the first is sent, and each keeps its place in the workspace. */
-export const sendFiles = hostMethod({ paths: texts }, async ({ paths }, { agent, kernel }, { signal }) => {
+export const sendFiles = hostMethod({ paths: texts }, async ({ paths }, { toolbox, kernel }, { signal }) => {
   if (paths.length > MAX_FILES) {
     throw new AssayError("usage.host", `host.send_files takes at most ${MAX_FILES} files, not ${paths.length}.`);
   }
-  const confinement = await Confinement.of(agent.services.toolbox.scope);
+  const confinement = await Confinement.of(toolbox.scope);
   const places = await Promise.all(paths.map(async (path) => requireFile(await confinement.resolve(path, "read"))));
   for (const { real, shown } of kernel.sharesFiles ? [] : places) {
     await kernel.sendFile(real, `${kernel.cwd}/${shown}`, signal);

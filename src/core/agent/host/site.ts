@@ -1,18 +1,48 @@
+import type { LimitFunction } from "p-limit";
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
-import type { CellRun } from "../../cells/cell-run";
+import type { Verdict } from "../../../protocol/approval";
+import type { Config } from "../../config/config";
+import { EnvironmentCatalog } from "../../environments/catalog";
+import type { CellRun } from "../../execution/cell-run";
+import { CellRunner } from "../../execution/runner";
 import type { HostCall, Kernel } from "../../kernels/kernel";
+import { ModelCatalog } from "../../models/catalog";
 import type { Model } from "../../models/model";
 import { selectorFor } from "../../models/selector";
-import type { Agent } from "../agent";
-import type { Run } from "../run";
+import { Provenance } from "../../provenance/provenance";
+import type { Question } from "../approvals";
+import { Assignment } from "../assignment";
+import { BackgroundCells } from "../background";
+import type { Children } from "../children";
+import type { Run, Submission } from "../run";
+import type { Surroundings } from "../surroundings";
+import { Toolbox } from "../toolbox";
 
-/** The cell that calls the `host` API. */
+/** The cell that calls the `host` object, and all that such a call can reach. */
 export interface CallSite {
-  agent: Agent;
-  run: Run;
   cell: CellRun;
   kernel: Kernel;
+  run: Run;
+  runner: CellRunner;
+  children: Children;
+  background: BackgroundCells;
+  /** Null, and 0, for a session's root. */
+  assignment: Assignment | null;
+  depth: number;
+  config: Config;
+  environments: EnvironmentCatalog;
+  models: ModelCatalog;
+  toolbox: Toolbox;
+  provenance: Provenance | null;
+  subCalls: LimitFunction;
+  surroundings: Surroundings;
+  /** Ends the run when the cell ends. Absent in a background cell. */
+  submit: ((submission: Submission) => void) | undefined;
+  setActivity: (text: string | null) => void;
+  askApproval: (question: Question, signal: AbortSignal) => Promise<Verdict>;
+  /** Returns the new cell's id. */
+  startInBackground: (code: string) => string;
 }
 
 export type HostMethod = (site: CallSite, call: HostCall) => unknown;
@@ -37,18 +67,17 @@ export const texts = z.union([z.string().transform((text) => [text]), z.array(z.
 });
 
 /** The model or preset that a cell names, or else the run's own. */
-export function modelNamed({ agent: { services }, run }: CallSite, name: string | null | undefined): Model {
-  return name ? services.models.resolve(selectorFor(name, services.settings.config)) : run.model();
+export function modelNamed({ models, config, run }: CallSite, name: string | null | undefined): Model {
+  return name ? models.resolve(selectorFor(name, config)) : run.model();
 }
 
 /** Asks for something that reaches beyond the cell's own approval, and throws if that is refused. */
 export async function requireApproval(
-  { agent, cell }: CallSite,
+  { askApproval, cell }: CallSite,
   name: string,
   args: Record<string, unknown>,
   signal: AbortSignal,
 ): Promise<void> {
-  const request = { name, arguments: args, entryId: cell.cell.cellId };
-  const verdict = await agent.tree.approvals.ask(agent, request, "external", signal);
+  const verdict = await askApproval({ name, arguments: args, entryId: cell.cell.cellId }, signal);
   if (!verdict.granted) throw new AssayError("approval.denied", `${name} was denied. ${verdict.reason}`);
 }

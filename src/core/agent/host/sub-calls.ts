@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AssayError, messageOf } from "../../../base/errors";
-import type { Claim } from "../../cells/journal";
+import type { Claim } from "../../execution/journal";
 import type { Model } from "../../models/model";
 import { modelIdentity } from "../../models/selector";
 import { hostMethod, modelNamed, type CallSite } from "./site";
@@ -21,7 +21,7 @@ export const llm = hostMethod(
     fresh: z.boolean().nullish(),
   },
   async ({ prompt_or_prompts: given, fresh, ...args }, site, { signal }) => {
-    const { cell, agent } = site;
+    const { cell, subCalls } = site;
     const prompts = [given].flat();
     const model = modelNamed(site, args.model);
     let failure: { index: number; error: unknown } | undefined;
@@ -37,7 +37,7 @@ export const llm = hostMethod(
           cell.countSubCalls({ finished: 1, reused: 1, tokensSaved: claim.tokens });
           return claim.answer;
         }
-        return agent.tree.subCalls(async () => {
+        return subCalls(async () => {
           try {
             return failure ? undefined : await pay(site, model, prompt, claim, signal);
           } catch (error) {

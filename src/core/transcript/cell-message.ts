@@ -1,9 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
-import { clip, counted, fenced, listed } from "../../base/text";
+import { clip, fenced, listed } from "../../base/text";
 import type { Cell, Display, Output } from "../../protocol/cell";
 import type { Message } from "../../protocol/message";
 import type { Image } from "../../protocol/model";
-import type { Execution } from "../kernels/kernel";
 
 export const OUTPUT_CHARACTERS = 12_000;
 const TRACEBACK_CHARACTERS = 4_000;
@@ -39,28 +38,6 @@ export function printedText(outputs: Output[]): string {
     return `${output.type === "value" ? output.text : (output.display.data["text/plain"] ?? "")}\n`;
   });
   return stripVTControlCharacters(pieces.join("")).trimEnd();
-}
-
-/** What a cell that did not succeed has left behind, so that the model resumes and does not start again. */
-export function describeProgress({ status, progress }: Execution, finishedCalls: number): string[] {
-  if (status === "ok") return [];
-  const calls = `${counted(finishedCalls, "sub-call")} finished`;
-  if (status === "crashed") {
-    return [
-      "The kernel died and its state is lost: all of its variables and imports are gone; files are kept. The next cell starts a new one.",
-      ...(finishedCalls > 0 ? [`${calls}; identical requests will get the stored answers at no cost.`] : []),
-    ];
-  }
-  const assigned = (progress?.assigned ?? []).map(
-    ({ name, type, length }) => `${name} (${type}${length === null ? "" : `, length ${length}`})`,
-  );
-  const where = progress?.line ? ` at line ${progress.line}` : "";
-  return [
-    `The cell ${status === "error" ? "failed" : "was interrupted"}${where}. Variables are kept, with all that it did before then.`,
-    ...(assigned.length > 0 ? [`It set: ${listed(assigned)}.`] : []),
-    ...(finishedCalls > 0 ? [`${calls}.`] : []),
-    ...(assigned.length > 0 || finishedCalls > 0 ? ["Resume from there rather than repeat the finished work."] : []),
-  ];
 }
 
 function errorText({ error }: Cell): string {

@@ -1,18 +1,17 @@
-import { AssayError } from "../../base/errors";
-import type { ChildResult } from "../../protocol/agent";
-import type { Selection } from "../../protocol/environment";
-import type { CallSite } from "../agent/host/site";
-import type { Claim } from "../cells/journal";
-import { expectLaunches } from "../cells/launch";
-import type { Config } from "../config/config";
-import { identityOf } from "../environments/identity";
-import type { HostCall } from "../kernels/kernel";
-import type { Model } from "../models/model";
-import { modelIdentity } from "../models/selector";
-import { SharedVariables } from "../variables/sharing";
-import type { Terms } from "./assignment";
-import type { Child } from "./child";
-import { compileSchema, type JsonSchema, type OutputCheck } from "./output-schema";
+import { AssayError } from "../../../base/errors";
+import type { ChildResult } from "../../../protocol/agent";
+import type { Selection } from "../../../protocol/environment";
+import type { Config } from "../../config/config";
+import { identityOf } from "../../environments/identity";
+import type { Claim } from "../../execution/journal";
+import type { HostCall } from "../../kernels/kernel";
+import type { Model } from "../../models/model";
+import { modelIdentity } from "../../models/selector";
+import { SharedVariables } from "../../variables/sharing";
+import type { JsonSchema, OutputCheck, Terms } from "../assignment";
+import type { ChildHandle } from "../children";
+import { compileSchema } from "./output-schema";
+import type { CallSite } from "./site";
 
 /** What a cell wants of one child. */
 export interface Order {
@@ -32,10 +31,10 @@ export async function delegate(
   orders: Order[],
   options: { share: string[]; wait: boolean; fresh: boolean },
 ): Promise<(ChildResult | string)[]> {
-  const { agent, run, cell } = site;
+  const { runner, run, cell } = site;
   const { signal } = call;
   checkCall(site, orders.length);
-  const selection = await agent.choice.current(signal);
+  const selection = await runner.selection(signal);
   const checks = new Map<JsonSchema, OutputCheck>();
   for (const { schema } of orders) {
     if (schema !== undefined && !checks.has(schema)) checks.set(schema, await compileSchema(schema));
@@ -59,7 +58,7 @@ export async function delegate(
     return { ...order, claim: cell.journal.claim(identity, options.fresh) };
   });
 
-  const started: Child[] = [];
+  const started: ChildHandle[] = [];
   const startOrReuse = (order: ClaimedOrder): { id: string; result: Promise<ChildResult> } => {
     const { task, name, schema, model, maxTurns, claim } = order;
     if (claim.kind === "stored") {
@@ -68,7 +67,7 @@ export async function delegate(
       return { id: stored.child_id, result: Promise.resolve({ ...stored, name: name ?? stored.name }) };
     }
     const output = schema === undefined ? null : { schema, check: checks.get(schema) as OutputCheck };
-    const child = agent.children.start({
+    const child = site.children.start({
       task,
       name,
       terms: { selection, output, share },
@@ -109,14 +108,14 @@ export async function delegate(
 
 /** Writes the variables while their libraries are imported for the children. Both are kept until `over` resolves. */
 async function prepareShare(
-  { agent, cell, kernel }: CallSite,
+  { runner, cell, kernel }: CallSite,
   { signal, request }: HostCall,
   selection: Selection,
   names: string[],
   over: Promise<unknown>,
 ): Promise<Terms["share"]> {
   const exporting = SharedVariables.export(kernel, request, names, signal, (modules) => {
-    expectLaunches(agent.services, selection, modules, disposed);
+    runner.expectKernels(selection, modules, disposed);
   });
   const disposed: Promise<void> = exporting.then(
     (variables) => over.then(() => variables.dispose()),
@@ -127,9 +126,8 @@ async function prepareShare(
 }
 
 function checkCall(site: CallSite, orders: number): void {
-  const { limits } = site.agent.services.settings.config;
-  if (site.agent.depth >= limits.depth)
-    refuse(site, "depth", "This agent is at the greatest depth", "Do the work here.");
+  const { limits } = site.config;
+  if (site.depth >= limits.depth) refuse(site, "depth", "This agent is at the greatest depth", "Do the work here.");
   if (orders > limits.childrenPerCall) {
     refuse(site, "childrenPerCall", `${orders} children are too many for one call`, "Split the list.");
   }
@@ -138,18 +136,14 @@ function checkCall(site: CallSite, orders: number): void {
 /** Results from the journal cost nothing, and need no room. No wait may come between this and the children's start. */
 function checkRoom(site: CallSite, newChildren: number): void {
   if (newChildren === 0) return;
-  const { key, services } = site.agent;
-  if (
-    services.store.children.count(key.sessionKey) + newChildren >
-    services.settings.config.limits.childrenPerSession
-  ) {
+  if (site.children.countInSession + newChildren > site.config.limits.childrenPerSession) {
     const remedy = "Do the work here, or in a new session.";
     refuse(site, "childrenPerSession", "This session would have too many children", remedy);
   }
   site.run.meter.check();
 }
 
-function refuse({ agent }: CallSite, limit: keyof Config["limits"], problem: string, remedy: string): never {
-  const value = agent.services.settings.config.limits[limit];
+function refuse({ config }: CallSite, limit: keyof Config["limits"], problem: string, remedy: string): never {
+  const value = config.limits[limit];
   throw new AssayError("limit.children", `${problem} (limits.${limit} is ${value}).`, { remedy });
 }

@@ -1,7 +1,8 @@
-import { listed } from "../../base/text";
+import { counted, listed } from "../../base/text";
 import { LANGUAGE_NAMES, type Language } from "../../protocol/environment";
 import type { EndedReason, Generation } from "../../protocol/generation";
 import type { RestoreResult } from "../../protocol/variables";
+import type { Execution } from "../kernels/kernel";
 import type { CellTable } from "../store/tables/cells";
 import type { KernelTarget } from "./launch";
 
@@ -45,4 +46,26 @@ export function describeRestore(language: Language, result: RestoreResult, cells
   ];
   if (laterCellIds.length > 0) lines.push(`It lacks the effects of the later cells that begin ${named(laterCellIds)}.`);
   return lines.join("\n");
+}
+
+/** What a cell that did not succeed has left behind, so that the model resumes and does not start again. */
+export function describeProgress({ status, progress }: Execution, finishedCalls: number): string[] {
+  if (status === "ok") return [];
+  const calls = `${counted(finishedCalls, "sub-call")} finished`;
+  if (status === "crashed") {
+    return [
+      "The kernel died and its state is lost: all of its variables and imports are gone; files are kept. The next cell starts a new one.",
+      ...(finishedCalls > 0 ? [`${calls}; identical requests will get the stored answers at no cost.`] : []),
+    ];
+  }
+  const assigned = (progress?.assigned ?? []).map(
+    ({ name, type, length }) => `${name} (${type}${length === null ? "" : `, length ${length}`})`,
+  );
+  const where = progress?.line ? ` at line ${progress.line}` : "";
+  return [
+    `The cell ${status === "error" ? "failed" : "was interrupted"}${where}. Variables are kept, with all that it did before then.`,
+    ...(assigned.length > 0 ? [`It set: ${listed(assigned)}.`] : []),
+    ...(finishedCalls > 0 ? [`${calls}.`] : []),
+    ...(assigned.length > 0 || finishedCalls > 0 ? ["Resume from there rather than repeat the finished work."] : []),
+  ];
 }

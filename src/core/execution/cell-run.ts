@@ -3,10 +3,10 @@ import { codeOf, messageOf } from "../../base/errors";
 import type { Cell, CellResult, CellStatus, Output } from "../../protocol/cell";
 import type { Environment, Language } from "../../protocol/environment";
 import type { Execution, HostCall, HostCallHandler, Kernel } from "../kernels/kernel";
-import type { Services } from "../services";
-import type { Transcript } from "../transcript/transcript";
+import type { Frontend } from "./frontend";
 import { CellJournal } from "./journal";
-import { cellMessage, describeProgress } from "./report";
+import type { KernelServices } from "./launch";
+import { describeProgress } from "./notes";
 
 /** What is kept of a running cell's output for a page that opens in the middle of it. */
 const LIVE_CHARACTERS = 100_000;
@@ -17,23 +17,21 @@ export interface CellSource {
   code: string;
   language: Language;
   author: Cell["author"];
+  /** The run that it is part of, for the journal. */
+  runId: string;
   cellId?: string;
   notes?: string[];
-}
-
-export interface Submission {
-  output: unknown;
-  bullets: string[];
 }
 
 /** One cell, from its first appearance to its commit. */
 export class CellRun {
   readonly cell: Cell;
+  readonly runId: string;
   readonly journal: CellJournal;
-  /** What the model should know beside the output. */
+  /** What its author should know beside the output. */
   readonly notes: string[];
-  /** What the cell asked for through `host`, to take effect when it ends. */
-  readonly deferred: { submission?: Submission; environments: Environment[] } = { environments: [] };
+  /** What the cell chose through `host.env`, for the cells after it. */
+  readonly nextEnvironments: Environment[] = [];
   /** The ends of the children that it waits for. They stop when it does, and it is not over until they are. */
   readonly awaited: Promise<unknown>[] = [];
   readonly #stop = new AbortController();
@@ -42,17 +40,19 @@ export class CellRun {
   #progressTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly services: Services,
-    private readonly transcript: Transcript,
-    runId: string,
-    { cellId = randomUUID(), notes = [], ...source }: CellSource,
+    private readonly services: Pick<KernelServices, "store" | "provenance">,
+    private readonly frontend: Pick<Frontend, "key" | "show" | "tell">,
+    { cellId = randomUUID(), notes = [], runId, code, language, author }: CellSource,
   ) {
+    this.runId = runId;
     this.notes = [...notes];
-    this.journal = new CellJournal(services.store.journal, transcript.key, cellId, runId);
+    this.journal = new CellJournal(services.store.journal, frontend.key, cellId, runId);
     this.cell = {
       cellId,
-      ...transcript.key,
-      ...source,
+      ...frontend.key,
+      code,
+      language,
+      author,
       generationId: null,
       environmentName: null,
       status: "starting",
@@ -84,7 +84,7 @@ export class CellRun {
   }
 
   show(): void {
-    this.transcript.show({ id: this.cell.cellId, type: "cell", cell: this.cell });
+    this.frontend.show({ id: this.cell.cellId, type: "cell", cell: this.cell });
   }
 
   /** Binds the cell to the kernel's generation, and runs it there. */
@@ -148,27 +148,15 @@ export class CellRun {
     Object.assign(this.cell, { status, note: this.notes.join("\n") || null, endedAt: new Date().toISOString() });
   }
 
-  /** Stores the ended cell, with the message that tells the model of it. */
-  commit(toolCallId?: string): CellResult {
+  /** Has `store` write the ended cell, with its files and its journal. */
+  commit(store: (cell: Cell, save: () => void) => void): CellResult {
     const { cell } = this;
     const status = cell.status as CellStatus;
-    const save = (): void => {
+    store(cell, () => {
       this.services.store.cells.save(cell);
       this.#saveCapture?.();
       this.journal.settle(status);
-    };
-    try {
-      if (cell.author === "background") this.services.store.write(save);
-      else
-        this.transcript.append(
-          { entryId: cell.cellId, message: cellMessage(cell, toolCallId), view: { type: "cell" } },
-          save,
-        );
-    } catch (error) {
-      this.transcript.withdraw(cell.cellId);
-      throw error;
-    }
-    if (cell.author === "background") this.transcript.settle({ id: cell.cellId, type: "cell", cell });
+    });
     const { stdout = "", stderr = "", value = null, displays = [] } = this.#execution ?? {};
     const { cellId, generationId, error, artifacts, note } = cell;
     return { cellId, generationId, status, stdout, stderr, value, displays, error, artifacts, note };
@@ -191,6 +179,6 @@ export class CellRun {
     if (output.type === "stream" && last?.type === "stream" && last.name === output.name) {
       last.text = (last.text + output.text).slice(-LIVE_CHARACTERS);
     } else if (outputs.push({ ...output }) > LIVE_OUTPUTS) outputs.shift();
-    this.transcript.tell({ type: "cell.output", cellId, output });
+    this.frontend.tell({ type: "cell.output", cellId, output });
   }
 }

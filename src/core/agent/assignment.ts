@@ -1,14 +1,17 @@
 import { AssayError } from "../../base/errors";
 import type { Selection } from "../../protocol/environment";
 import type { GenerationOrigin } from "../../protocol/generation";
-import type { Agent } from "../agent/agent";
 import { sameEnvironment } from "../environments/identity";
 import type { Kernel } from "../kernels/kernel";
+import { GenerationTable } from "../store/tables/generations";
 import type { SharedVariables } from "../variables/sharing";
-import type { JsonSchema, OutputCheck } from "./output-schema";
+
+export type JsonSchema = Record<string, unknown> | boolean;
+
+/** Gives the reason that an output does not fit, or null. */
+export type OutputCheck = (output: unknown) => string | null;
 
 export interface Terms {
-  parent: Agent;
   name: string;
   /** The parent's, at the moment that it delegated. */
   selection: Selection;
@@ -16,13 +19,9 @@ export interface Terms {
   share: { variables: SharedVariables; origin: GenerationOrigin } | null;
 }
 
-/** What makes an agent a child: whose it is, what it is given, and what it owes. */
+/** What makes an agent a child: what it is given, and what it owes. */
 export class Assignment {
   constructor(private readonly terms: Terms) {}
-
-  get parent(): Agent {
-    return this.terms.parent;
-  }
 
   get name(): string {
     return this.terms.name;
@@ -45,10 +44,10 @@ export class Assignment {
   }
 
   /** Loads the shared variables into a new kernel, unless the child has since chosen another environment. */
-  async handOver(kernel: Kernel, signal: AbortSignal): Promise<void> {
-    const { share, selection, parent } = this.terms;
+  async loadShared(kernel: Kernel, generations: GenerationTable, signal: AbortSignal): Promise<void> {
+    const { share, selection } = this.terms;
     if (!share || !sameEnvironment(kernel.generation.requested, selection.python)) return;
     await share.variables.loadInto(kernel, signal);
-    parent.services.store.generations.setOrigin(kernel.generation.generationId, share.origin);
+    generations.setOrigin(kernel.generation.generationId, share.origin);
   }
 }

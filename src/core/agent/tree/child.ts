@@ -1,37 +1,22 @@
 import { randomBytes } from "node:crypto";
-import type { ChildResult, ChildStatus } from "../../protocol/agent";
-import type { Environment, Selection } from "../../protocol/environment";
-import { NO_USAGE } from "../../protocol/usage";
-import type { Applicant } from "../agent/admission";
-import { Agent } from "../agent/agent";
-import { commitLetter, plainLetter } from "../agent/inbox";
-import { converse } from "../agent/loop";
-import { Meter } from "../agent/meter";
-import { endingOf, explain, startRun, succeeded, type Ending, type Run } from "../agent/run";
-import type { EnvironmentChoice } from "../cells/kernel-slot";
-import type { Model } from "../models/model";
-import { Assignment, type Terms } from "./assignment";
-import { resultOf } from "./result";
+import type { ChildResult, ChildStatus } from "../../../protocol/agent";
+import type { Environment, Selection } from "../../../protocol/environment";
+import { NO_USAGE } from "../../../protocol/usage";
+import type { EnvironmentChoice } from "../../execution/kernel-slot";
+import { Assignment } from "../assignment";
+import { resultOf, type ChildHandle, type ChildSetup } from "../children";
+import { commitLetter, Inbox, plainLetter } from "../inbox";
+import { converse } from "../loop";
+import { Meter } from "../meter";
+import { endingOf, explain, startRun, succeeded, type Ending } from "../run";
+import { Agent } from "./agent";
+import type { Waiter } from "./semaphore";
 
 /** A status is sent at every change, so it holds only the start of a long task. The transcript has all of it. */
 const TASK_CHARACTERS = 1_000;
 
-export interface ChildSetup {
-  task: string;
-  name: string | undefined;
-  terms: Omit<Terms, "parent" | "name">;
-  /** The parent's cell. */
-  cellId: string;
-  model: Model;
-  maxTurns: number;
-  /** The parent's. */
-  run: Run;
-  /** Called in the transaction that stores the result. */
-  onSuccess(result: ChildResult): void;
-}
-
 /** One child's life: it queues, takes one run, and ends with a result, whatever happens. */
-export class Child implements Applicant {
+export class Child implements ChildHandle, Waiter {
   readonly agent: Agent;
   readonly status: ChildStatus;
   readonly #outcome = Promise.withResolvers<ChildResult>();
@@ -44,7 +29,7 @@ export class Child implements Applicant {
   ) {
     const { sessionKey } = parent.key;
     const agentId = `child-${randomBytes(8).toString("hex")}`;
-    const name = setup.name ?? `child ${parent.services.store.children.count(sessionKey) + 1}`;
+    const name = setup.name ?? `child ${parent.children.countInSession + 1}`;
     this.#selection = setup.terms.selection;
     this.status = {
       sessionKey,
@@ -73,11 +58,15 @@ export class Child implements Applicant {
       parent.tree,
       { sessionKey, agentId },
       choice,
-      new Assignment({ ...setup.terms, parent, name }),
+      parent,
+      new Assignment({ ...setup.terms, name }),
     );
   }
 
-  /** Never rejects. */
+  get inbox(): Inbox {
+    return this.agent.inbox;
+  }
+
   get done(): Promise<ChildResult> {
     return this.#outcome.promise;
   }
@@ -98,7 +87,7 @@ export class Child implements Applicant {
         onEnd();
         this.agent.transcript.tell({ type: "run.ended", stopReason: result.stop_reason ?? "error" });
         this.#tell();
-        this.parent.tree.admission.leave(this);
+        this.parent.tree.semaphore.release(this);
         this.#outcome.resolve(result);
       });
   }
@@ -117,7 +106,7 @@ export class Child implements Applicant {
     try {
       commitLetter(agent.transcript, plainLetter(setup.task));
       agent.inbox.open();
-      await agent.tree.admission.enter(this, signal);
+      await agent.tree.semaphore.acquire(this, signal);
       this.#update({ state: "running" });
       const { model, modelPreset } = setup.model.info;
       agent.transcript.tell({ type: "run.started", model, modelPreset });

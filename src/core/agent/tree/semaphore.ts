@@ -1,5 +1,5 @@
 /** A child that wants a kernel's place. */
-export interface Applicant {
+export interface Waiter {
   readonly depth: number;
   /** Whether it has children that are queued or running. */
   readonly hasUnfinishedChildren: boolean;
@@ -10,35 +10,35 @@ export interface Applicant {
  * for them, so when all running children are such parents, one more is let in. That cannot deadlock, and exceeds the
  * cap by no more than the depth of the tree.
  */
-export class Admission {
-  readonly #running = new Set<Applicant>();
-  readonly #queue = new Map<Applicant, () => void>();
+export class ChildSemaphore {
+  readonly #running = new Set<Waiter>();
+  readonly #queue = new Map<Waiter, () => void>();
 
   constructor(private readonly cap: () => number) {}
 
-  enter(applicant: Applicant, signal: AbortSignal): Promise<void> {
+  acquire(child: Waiter, signal: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const giveUp = (): void => {
-        this.#queue.delete(applicant);
+        this.#queue.delete(child);
         reject(signal.reason as Error);
       };
       signal.addEventListener("abort", giveUp, { once: true });
-      this.#queue.set(applicant, () => {
+      this.#queue.set(child, () => {
         signal.removeEventListener("abort", giveUp);
         resolve();
       });
-      this.#admit();
+      this.#dispatch();
     });
   }
 
-  leave(applicant: Applicant): void {
-    this.#running.delete(applicant);
-    this.#admit();
+  release(child: Waiter): void {
+    this.#running.delete(child);
+    this.#dispatch();
   }
 
   /** The deepest goes first, so that parents finish and free their places. */
-  #admit(): void {
+  #dispatch(): void {
     while (this.#queue.size > 0) {
       const stalled = [...this.#running].every((child) => child.hasUnfinishedChildren);
       if (this.#running.size >= this.cap() && !stalled) return;

@@ -1,14 +1,29 @@
 import { AssayError } from "../../base/errors";
+import type { Log } from "../../base/log";
 import type { Environment, Language, Selection } from "../../protocol/environment";
 import type { KernelRole } from "../../protocol/generation";
+import type { EnvironmentCatalog } from "../environments/catalog";
 import type { Kernel } from "../kernels/kernel";
-import type { Services } from "../services";
-import type { Transcript } from "../transcript/transcript";
+import type { Provenance } from "../provenance/provenance";
+import type { Store } from "../store/store";
+import type { Frontend } from "./frontend";
+import type { KernelFactory } from "./kernel-factory";
 
-/** The agent that a kernel belongs to. */
+/** What it takes to start kernels in a workspace, and to record their cells. */
+export interface KernelServices {
+  workspace: string;
+  store: Store;
+  kernels: KernelFactory;
+  environments: EnvironmentCatalog;
+  /** Null in an ephemeral run, which leaves nothing on disk. */
+  provenance: Provenance | null;
+  log: Log;
+}
+
+/** Whom a kernel belongs to. */
 export interface KernelOwner {
-  services: Services;
-  transcript: Transcript;
+  services: KernelServices;
+  frontend: Pick<Frontend, "key" | "tell" | "setActivity" | "warn">;
   parentAgentId: string | null;
   /** Modules that its kernels are known to need. */
   preload?: string[];
@@ -22,13 +37,22 @@ export interface KernelTarget {
   sandbox: boolean;
 }
 
+export interface LaunchOptions {
+  role: KernelRole;
+  signal: AbortSignal;
+  /** Gets what activation missed. */
+  notes?: string[];
+  /** For a replay: the folder that takes the workspace's place. */
+  scratchWorkspace?: string;
+}
+
 export async function targetOf(
-  { environments, settings }: Services,
+  environments: EnvironmentCatalog,
   selection: Selection,
   language: Language,
+  sandbox: boolean,
   signal: AbortSignal,
 ): Promise<KernelTarget> {
-  const sandbox = settings.approval === "sandbox";
   if (!selection.python) {
     throw new AssayError("environment.none", "No Python was found: the workspace has no .venv, and none is on PATH.", {
       remedy: "Select an environment, or pass one with --env.",
@@ -42,49 +66,48 @@ export async function targetOf(
   });
 }
 
-/** Activates the target and starts a kernel on it, in the owner's name. What activation missed is added to `notes`. */
+/** Activates the target and starts a kernel on it, in the owner's name. Every kernel starts here. */
 export async function launch(
-  { services, transcript, parentAgentId, preload }: KernelOwner,
+  { services, frontend, parentAgentId, preload }: KernelOwner,
   { environment, supervisor, sandbox }: KernelTarget,
-  role: KernelRole,
-  signal: AbortSignal,
-  notes: string[] = [],
+  { role, signal, notes, scratchWorkspace }: LaunchOptions,
 ): Promise<Kernel> {
   const { environments, provenance } = services;
   try {
     const activated = await environments.activate(environment, { signal, python: supervisor });
-    for (const warning of activated.warnings) transcript.warn(warning);
-    notes.push(...activated.warnings);
+    for (const warning of activated.warnings) frontend.warn(warning);
+    notes?.push(...activated.warnings);
     const kernel = await services.kernels.start({
       environment: activated,
       supervisor: supervisor ? await environments.activate(supervisor, { signal }) : undefined,
       workspace: services.workspace,
-      owner: { ...transcript.key, parentAgentId, role },
+      scratchWorkspace,
+      owner: { ...frontend.key, parentAgentId, role },
       generations: services.store.generations,
       observers: provenance?.observers,
       sandbox,
       preload,
       signal,
-      onGeneration: (generation) => transcript.tell({ type: "generation", generation }),
-      onActivity: (text) => transcript.setActivity(text),
+      onGeneration: (generation) => frontend.tell({ type: "generation", generation }),
+      onActivity: (text) => frontend.setActivity(text),
     });
-    provenance?.adopt(kernel);
+    if (scratchWorkspace === undefined) provenance?.adopt(kernel);
     return kernel;
   } finally {
-    transcript.setActivity(null);
+    frontend.setActivity(null);
   }
 }
 
 /** Gives the imports of later kernels a head start. A fault is left for their launch to meet and report. */
 export function expectLaunches(
-  services: Services,
+  { environments, kernels, workspace }: KernelServices,
   { python }: Selection,
   preload: string[],
   wanted: Promise<unknown>,
 ): void {
-  if (!python || preload.length === 0 || services.settings.approval === "sandbox") return;
-  services.environments.activate(python).then(
-    (activated) => services.kernels.expect(activated, services.workspace, preload, wanted),
+  if (!python || preload.length === 0) return;
+  environments.activate(python).then(
+    (activated) => kernels.expect(activated, workspace, preload, wanted),
     () => undefined,
   );
 }

@@ -1,13 +1,9 @@
 import type { ErrorObject, ValidateFunction } from "ajv";
-import { AssayError, messageOf } from "../../base/errors";
+import { AssayError, messageOf } from "../../../base/errors";
+import type { JsonSchema, OutputCheck } from "../assignment";
 
 const REASONS = 10;
 const OPTIONS = { strict: false, allErrors: true, validateFormats: false, logger: false } as const;
-
-export type JsonSchema = Record<string, unknown> | boolean;
-
-/** Gives the reason that an output does not fit, or null. */
-export type OutputCheck = (output: unknown) => string | null;
 
 export async function compileSchema(given: JsonSchema): Promise<OutputCheck> {
   const schema = typeof given === "object" ? { ...given, $schema: undefined, $async: undefined } : given;

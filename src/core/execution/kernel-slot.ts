@@ -6,15 +6,15 @@ import type { EndedReason } from "../../protocol/generation";
 import type { RestoreResult } from "../../protocol/variables";
 import { sameEnvironment } from "../environments/identity";
 import type { Kernel } from "../kernels/kernel";
-import { noteMessage } from "../transcript/model-history";
 import type { CheckpointChoice, Checkpoints } from "../variables/checkpoints";
 import { listVariables } from "../variables/inspection";
-import { describeLoss, describeRestore, describeStay, describeSwitch } from "./kernel-news";
+import type { Frontend } from "./frontend";
 import { launch, targetOf, type KernelOwner, type KernelTarget } from "./launch";
+import { describeLoss, describeRestore, describeStay, describeSwitch } from "./notes";
 
 const NAMED_VARIABLES = 200;
 
-/** What an agent's next cell should run on. */
+/** What the next cell should run on. */
 export interface EnvironmentChoice {
   current(signal?: AbortSignal): Promise<Selection>;
   /** Changes the choice for that environment's language. */
@@ -24,28 +24,29 @@ export interface EnvironmentChoice {
 }
 
 export interface SlotOptions extends KernelOwner {
+  frontend: Frontend;
   language: Language;
   choice: EnvironmentChoice;
+  /** Whether the next kernel belongs in the sandbox. */
+  sandboxed: () => boolean;
   /** Null where variables are not kept: in children and ephemeral runs. */
   checkpoints: Checkpoints | null;
-  /** Gives a kernel what it should hold before a cell, if it does not yet. */
-  prepare(kernel: Kernel, signal: AbortSignal): Promise<void>;
   /** A kernel came or went. */
   onChange(): void;
 }
 
-/** The place of one agent's kernel for one language, which one generation after another fills. */
+/** The place of one frontend's kernel for one language, which one generation after another fills. */
 export class KernelSlot {
   #live: { kernel: Kernel; target: KernelTarget } | undefined;
   /** The kernel was shut down to free memory, and comes back from its checkpoint. */
-  #dormant = false;
-  /** The generation whose loss the model has heard of. */
-  #mourned: string | undefined;
+  #suspended = false;
+  /** The generation whose loss has been reported. */
+  #reportedLoss: string | undefined;
   /** Set while an idle kernel is checkpointed and ended, which a second call of `end` must not cut short. */
-  #retiring: Promise<void> | undefined;
-  /** The switch that the model has heard of, and that no cell has carried out yet. */
-  #foretold: KernelTarget | undefined;
-  readonly #turns = new Turnstile();
+  #saving: Promise<void> | undefined;
+  /** The switch that has been announced, and that no cell has carried out yet. */
+  #announcedSwitch: KernelTarget | undefined;
+  readonly #mutex = new Turnstile();
   readonly #closing = new AbortController();
 
   constructor(private readonly options: SlotOptions) {}
@@ -56,7 +57,7 @@ export class KernelSlot {
 
   /** Whether a cell could start at once. */
   get idle(): boolean {
-    return this.kernel !== undefined && !this.#turns.busy;
+    return this.kernel !== undefined && !this.#mutex.busy;
   }
 
   /** Whether a checkpoint holds variables that no kernel has. */
@@ -66,11 +67,10 @@ export class KernelSlot {
 
   /** Gives `work` the kernel, alone, on the selected environment. What changed on the way is added to `notes`. */
   use<T>(signal: AbortSignal, notes: string[], work: (kernel: Kernel) => Promise<T>): Promise<T> {
-    return this.#turns.run(async () => {
+    return this.#mutex.run(async () => {
       const kernel = await this.#ready(signal, notes);
-      await this.options.prepare(kernel, signal);
       const result = await work(kernel);
-      if (!kernel.alive) this.#mourned = kernel.generation.generationId;
+      if (!kernel.alive) this.#reportedLoss = kernel.generation.generationId;
       return result;
     }, signal);
   }
@@ -82,20 +82,20 @@ export class KernelSlot {
 
   /** Once for each change: whether the next cell will see the variables of the earlier ones. */
   async news(signal: AbortSignal): Promise<string | null> {
-    if (this.#dormant) return null;
+    if (this.#suspended) return null;
     if (!this.#live || !this.kernel) return this.#loss();
     const { target } = this.#live;
     const wanted = await this.#target(signal).catch(() => target);
-    if (sameTarget(wanted, this.#foretold ?? target)) return null;
-    this.#foretold = sameTarget(wanted, target) ? undefined : wanted;
-    return this.#foretold ? describeSwitch(target, wanted) : describeStay(target);
+    if (sameTarget(wanted, this.#announcedSwitch ?? target)) return null;
+    this.#announcedSwitch = sameTarget(wanted, target) ? undefined : wanted;
+    return this.#announcedSwitch ? describeSwitch(target, wanted) : describeStay(target);
   }
 
   /** The live kernel's variables in words; null without a kernel. */
   async variableNames(signal: AbortSignal): Promise<string | null> {
     const { kernel } = this;
     if (!kernel) return null;
-    if (this.#turns.busy) return "unknown, because a cell is running";
+    if (this.#mutex.busy) return "unknown, because a cell is running";
     try {
       const { variables } = await listVariables(kernel, signal);
       const names = variables.map(({ name, type }) => `${name} (${type})`);
@@ -108,14 +108,14 @@ export class KernelSlot {
 
   /** Loads a checkpoint into a new generation. If that fails, the present kernel stays. */
   restore(signal: AbortSignal, { earlier = false } = {}): Promise<RestoreResult | null> {
-    return this.#turns.run(async () => {
+    return this.#mutex.run(async () => {
       if (!this.#hasCheckpoint()) return null;
-      const choice = earlier ? await this.#setAside(signal) : "last";
+      const choice = earlier ? await this.#chooseEarlier(signal) : "last";
       if (!choice) return null;
-      const [, restored] = await this.#revive(await this.#target(signal), choice, signal);
+      const [, restored] = await this.#startRestored(await this.#target(signal), choice, signal);
       const text = describeRestore(this.options.language, restored, this.options.services.store.cells);
       const level = restored.missing.length > 0 ? "warning" : "info";
-      this.options.transcript.append({ message: noteMessage(text), view: { type: "notice", level, text } });
+      this.options.frontend.announce(level, text);
       return restored;
     }, signal);
   }
@@ -123,28 +123,30 @@ export class KernelSlot {
   /** Ends the kernel now, also in the middle of a cell. An idle one is checkpointed first, and later cells wait. */
   async end(reason: EndedReason, { checkpoint = true } = {}): Promise<void> {
     const { kernel } = this;
-    this.#dormant = false;
+    this.#suspended = false;
     if (!kernel) return;
     if (checkpoint && this.idle) {
-      this.#retiring = this.#turns.run(() => this.#retire(kernel, reason)).finally(() => (this.#retiring = undefined));
+      this.#saving = this.#mutex
+        .run(() => this.#saveAndClose(kernel, reason))
+        .finally(() => (this.#saving = undefined));
     }
-    await (this.#retiring ?? kernel.close(reason));
+    await (this.#saving ?? kernel.close(reason));
   }
 
   /** Frees the kernel's memory, unless its variables cannot be saved first. */
   shutDown(): Promise<void> {
-    return this.#turns.run(async () => {
+    return this.#mutex.run(async () => {
       const { kernel } = this;
       if (!kernel) return;
       await this.options.checkpoints?.write(kernel);
       await kernel.close("closed");
-      this.#dormant = this.#hasCheckpoint();
+      this.#suspended = this.#hasCheckpoint();
     });
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await this.#turns.drained();
+    await this.#mutex.drained();
     await this.end("closed");
   }
 
@@ -155,20 +157,20 @@ export class KernelSlot {
 
     const signal = AbortSignal.any([cellSignal, this.#closing.signal]);
     if (old) return this.#switch(old, target, signal, notes);
-    if (this.#dormant) {
+    if (this.#suspended) {
       try {
-        const [kernel, restored] = await this.#revive(target, "last", signal);
+        const [kernel, restored] = await this.#startRestored(target, "last", signal);
         notes.push(describeRestore(this.options.language, restored, this.options.services.store.cells));
         return kernel;
       } catch (error) {
         signal.throwIfAborted();
-        this.#dormant = false;
+        this.#suspended = false;
         notes.push(messageOf(error));
       }
     }
     const loss = this.#loss();
     if (loss) notes.push(loss);
-    return this.#occupy(await launch(this.options, target, "foreground", signal, notes), target);
+    return this.#setKernel(await launch(this.options, target, { role: "foreground", signal, notes }), target);
   }
 
   /** The new kernel starts before the old one ends, so that a failed switch loses nothing. */
@@ -178,11 +180,11 @@ export class KernelSlot {
     signal: AbortSignal,
     notes: string[],
   ): Promise<Kernel> {
-    const kernel = await launch(this.options, target, "foreground", signal, notes).catch((error: unknown) => {
+    const kernel = await launch(this.options, target, { role: "foreground", signal, notes }).catch((error: unknown) => {
       const stays = signal.aborted || codeOf(error) === "environment.missing" || target.sandbox !== old.target.sandbox;
       if (stays) throw error;
       this.options.choice.revert(old.target.environment);
-      this.#foretold = undefined;
+      this.#announcedSwitch = undefined;
       throw new AssayError(
         "environment.switch",
         `Could not switch to ${target.environment.name}. ${messageOf(error)}`,
@@ -192,47 +194,51 @@ export class KernelSlot {
         },
       );
     });
-    await this.#retire(old.kernel, "switched");
+    await this.#saveAndClose(old.kernel, "switched");
     const news = describeSwitch(old.target, target);
     notes.push(news);
-    this.options.transcript.notice("info", news);
-    return this.#occupy(kernel, target);
+    this.options.frontend.notice("info", news);
+    return this.#setKernel(kernel, target);
   }
 
   /** Saves what the kernel holds, so that going back to the earlier checkpoint can be undone. */
-  async #setAside(signal: AbortSignal): Promise<CheckpointChoice | null> {
+  async #chooseEarlier(signal: AbortSignal): Promise<CheckpointChoice | null> {
     const { kernel } = this;
-    const { transcript, language } = this.options;
+    const { frontend, language } = this.options;
     const checkpoints = this.options.checkpoints as Checkpoints;
     if (kernel) await checkpoints.write(kernel, signal);
-    return checkpoints.earlier({ ...transcript.key, language }, kernel?.generation);
+    return checkpoints.earlier({ ...frontend.key, language }, kernel?.generation);
   }
 
-  async #revive(target: KernelTarget, choice: CheckpointChoice, signal: AbortSignal): Promise<[Kernel, RestoreResult]> {
-    const kernel = await launch(this.options, target, "foreground", signal);
+  async #startRestored(
+    target: KernelTarget,
+    choice: CheckpointChoice,
+    signal: AbortSignal,
+  ): Promise<[Kernel, RestoreResult]> {
+    const kernel = await launch(this.options, target, { role: "foreground", signal });
     try {
       const restored = await (this.options.checkpoints as Checkpoints).restore(kernel, choice, signal);
       await this.kernel?.close("restarted");
-      this.#dormant = false;
-      return [this.#occupy(kernel, target), restored];
+      this.#suspended = false;
+      return [this.#setKernel(kernel, target), restored];
     } catch (error) {
       await kernel.close("closed");
       throw error;
     }
   }
 
-  #occupy(kernel: Kernel, target: KernelTarget): Kernel {
+  #setKernel(kernel: Kernel, target: KernelTarget): Kernel {
     const changed = (): void => {
       if (!this.#closing.signal.aborted) this.options.onChange();
     };
     this.#live = { kernel, target };
-    this.#foretold = undefined;
+    this.#announcedSwitch = undefined;
     changed();
     void kernel.ended.then(changed);
     return kernel;
   }
 
-  async #retire(kernel: Kernel, reason: EndedReason): Promise<void> {
+  async #saveAndClose(kernel: Kernel, reason: EndedReason): Promise<void> {
     await this.options.checkpoints?.write(kernel).catch((error: unknown) => {
       this.options.services.log.warn(`The last checkpoint was not written. ${messageOf(error)}`);
     });
@@ -240,25 +246,21 @@ export class KernelSlot {
   }
 
   #loss(): string | null {
-    const { services, transcript, language } = this.options;
-    const last = services.store.generations.latestForeground(
-      transcript.key.sessionKey,
-      transcript.key.agentId,
-      language,
-    );
-    if (!last || last.generationId === this.#mourned) return null;
-    this.#mourned = last.generationId;
-    return services.store.transcript.hasCells(transcript.key) ? describeLoss(last, this.#hasCheckpoint()) : null;
+    const { services, frontend, language } = this.options;
+    const last = services.store.generations.latestForeground(frontend.key.sessionKey, frontend.key.agentId, language);
+    if (!last || last.generationId === this.#reportedLoss) return null;
+    this.#reportedLoss = last.generationId;
+    return frontend.hasCells() ? describeLoss(last, this.#hasCheckpoint()) : null;
   }
 
   async #target(signal: AbortSignal): Promise<KernelTarget> {
-    const { services, choice, language } = this.options;
-    return targetOf(services, await choice.current(signal), language, signal);
+    const { services, choice, language, sandboxed } = this.options;
+    return targetOf(services.environments, await choice.current(signal), language, sandboxed(), signal);
   }
 
   #hasCheckpoint(): boolean {
-    const { checkpoints, transcript, language } = this.options;
-    return checkpoints?.has(transcript.key.sessionKey, transcript.key.agentId, language) ?? false;
+    const { checkpoints, frontend, language } = this.options;
+    return checkpoints?.has(frontend.key.sessionKey, frontend.key.agentId, language) ?? false;
   }
 }
 
