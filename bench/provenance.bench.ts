@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { stderrLog } from "../src/base/log";
 import { defaultConfig } from "../src/core/config/config";
-import { assayHome } from "../src/core/config/home";
+import { assayHome } from "../src/base/home";
 import { KernelFactory } from "../src/core/execution/kernel-factory";
 import { openDatabase, openMemoryDatabase } from "../src/core/store/database/open";
 import { Store } from "../src/core/store/store";

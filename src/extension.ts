@@ -1,28 +1,25 @@
 import * as vscode from "vscode";
-import { registerFeatures } from "./editor/activation/features";
+import { startEditor } from "./editor/activation/connect";
+import { standBy } from "./editor/activation/standby";
 import { workingFolder } from "./editor/folder";
 import { registerHelp } from "./editor/help";
-import { openContext } from "./editor/activation/open-context";
-import { standBy } from "./editor/activation/standby";
 import type { Assay } from "./sdk";
+import { checkConfigFile, openEmbedded } from "./server/embedded";
 
 let assay: Assay | undefined;
 
-/** Exports the SDK object, unless there is no folder to work in or its workbench cannot be opened. */
+/** Exports the SDK object, unless there is no folder to work in or it cannot be opened. */
 export async function activate(extension: vscode.ExtensionContext): Promise<Assay | undefined> {
   const log = vscode.window.createOutputChannel("Assay", { log: true });
   extension.subscriptions.push(log);
   registerHelp({ extension, log });
 
   const folder = workingFolder(extension);
-  const opened = folder && (await openContext({ extension, log }, folder).catch((fault: unknown) => ({ fault })));
-  if (!opened || "fault" in opened) {
-    await standBy({ extension, log }, opened);
-    return undefined;
-  }
-  assay = opened.workbench.assay;
-  registerFeatures(opened);
-  return assay;
+  const opened =
+    folder && (await startEditor({ extension, log }, folder, openEmbedded).catch((fault: unknown) => ({ fault })));
+  if (opened && "assay" in opened) return (assay = opened.assay);
+  await standBy({ extension, log }, opened, checkConfigFile);
+  return undefined;
 }
 
 export async function deactivate(): Promise<void> {

@@ -57,8 +57,8 @@ it(`${KILLS} SIGKILLs at random moments lose no acknowledged turn, and leave no 
 
     // Every other round is left for the next host to recover, which may be killed while it does.
     if (round % 2 === 0) continue;
-    const { assay, workbench } = await openAgent(site);
-    assert.equal(workbench.store.db.pragma("integrity_check", { simple: true }), "ok");
+    const { assay, core } = await openAgent(site);
+    assert.equal(core.services.store.db.pragma("integrity_check", { simple: true }), "ok");
     const generations = assay.provenance.generations();
     assert.deepEqual(
       generations.filter(({ endedAt }) => endedAt === null),

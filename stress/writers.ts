@@ -51,6 +51,6 @@ it("four processes write to one workspace for a minute, with no lost or failed w
     expected.filter((item) => !stored.has(item)),
     [],
   );
-  assert.equal(site.workbench.store.db.pragma("integrity_check", { simple: true }), "ok");
+  assert.equal(site.core.services.store.db.pragma("integrity_check", { simple: true }), "ok");
   console.log(`    ${expected.length} writes`);
 });

@@ -81,3 +81,10 @@ export function showName(name: string): string {
 export function shortHash(sha256: string | null | undefined): string {
   return sha256?.slice(0, 12) ?? "unknown";
 }
+
+/** The wanted name, or else the first of `wanted-2`, `wanted-3` and so on that is not taken. */
+export function unusedName(wanted: string, taken: string[]): string {
+  let name = wanted;
+  for (let copy = 2; taken.includes(name); copy++) name = `${wanted}-${copy}`;
+  return name;
+}

@@ -1,4 +1,4 @@
-import { codeOf } from "../sdk/command-line";
+import { codeOf } from "../base/errors";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
 

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
-import { AssayError, decode, detectFormat, messageOf } from "../sdk/command-line";
+import { decode, detectFormat } from "../base/encoding";
+import { AssayError, messageOf } from "../base/errors";
 import { stopping } from "./stopping";
 import { log } from "./terminal";
 

@@ -1,5 +1,5 @@
 import { writeFile } from "node:fs/promises";
-import { AssayError, messageOf } from "../sdk/command-line";
+import { AssayError, messageOf } from "../base/errors";
 
 export async function writeOutputFile(file: string, text: string): Promise<void> {
   await writeFile(file, text).catch((error: unknown) => {

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
-import { messageOf, VERSION } from "../sdk/command-line";
+import { messageOf } from "../base/errors";
+import { VERSION } from "../base/version";
 import { addArtifacts } from "./commands/artifacts";
 import { addDoctor } from "./commands/doctor";
 import { addEnvs } from "./commands/envs";

@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from "../sdk/command-line";
+import { codeOf, messageOf } from "../base/errors";
 import { EXIT } from "./exit-codes";
 import { log } from "./terminal";
 

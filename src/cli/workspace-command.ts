@@ -1,11 +1,10 @@
 import { type Command, Option } from "commander";
+import type { ClientOptions } from "../client/client";
 import type { ApprovalMode } from "../protocol/approval";
-import { Workbench } from "../sdk/workbench";
+import { type Embedded, openEmbedded } from "../server/embedded";
 import { locateEnvironment } from "./paths";
 import { stopping } from "./stopping";
 import { log } from "./terminal";
-
-type OpenOptions = Parameters<typeof Workbench.open>[0];
 
 export interface WorkspaceOptions {
   config?: string;
@@ -34,18 +33,21 @@ export function approvalOption(description: string): Option {
 }
 
 /** Opens the workspace for `use`, and ends every kernel and server afterwards. */
-export async function withWorkbench<T>(
+export async function withWorkspace<T>(
   { workspace, config, env, approval }: WorkspaceOptions,
-  use: (workbench: Workbench) => T | Promise<T>,
-  more: OpenOptions = {},
+  use: (opened: Embedded) => T | Promise<T>,
+  more: Partial<ClientOptions> = {},
 ): Promise<T> {
-  const workbench = await Workbench.open({ workspace, configPath: config, approval, log, ...more });
+  const opened = await openEmbedded({ workspace, configPath: config, approval, log, ...more });
+  const { client, assay } = opened;
   try {
-    for (const notice of workbench.notices) log.warn(notice);
-    if (env !== undefined) await workbench.pinEnvironment(locateEnvironment(workbench, env));
+    for (const notice of client.workspace.notices) log.warn(notice);
+    if (env !== undefined)
+      await client.request("client/pinEnvironment", { nameOrPath: locateEnvironment(opened, env) });
     stopping.throwIfAborted();
-    return await use(workbench);
+    return await use(opened);
   } finally {
-    await workbench.assay.close();
+    await assay.close();
+    await client.caughtUp();
   }
 }

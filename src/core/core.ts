@@ -1,18 +1,18 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { AssayError, closedError, messageOf } from "../base/errors";
+import { assayHome } from "../base/home";
 import { stderrLog, type Log } from "../base/log";
 import { expandTilde } from "../base/paths";
-import type { ApprovalMode } from "../protocol/approval";
 import type { AssayEvent } from "../protocol/events";
-import type { ModelSelector } from "../protocol/model";
+import type { ClientSetup, Overrides } from "../protocol/workspace";
 import type { Approver } from "./agent/approvals";
 import { Memory } from "./agent/memory";
 import { Toolbox } from "./agent/toolbox";
 import type { Services, Settings } from "./agent/tree/services";
-import { assayHome } from "./config/home";
 import { loadConfig } from "./config/load";
 import type { LoadedConfig } from "./config/parse";
+import { updateConfig } from "./config/update";
 import { KernelFactory } from "./execution/kernel-factory";
 import { ModelCatalog, type CatalogOptions } from "./models/catalog";
 import { Provenance } from "./provenance/provenance";
@@ -24,22 +24,18 @@ import { openDatabase, type OpenedDatabase } from "./store/database/open";
 import { Store } from "./store/store";
 import { Checkpoints } from "./variables/checkpoints";
 
-/** What is left out follows the config. */
-export interface Overrides extends ModelSelector {
-  approval?: ApprovalMode;
-}
-
-export interface CoreOptions extends Overrides, Pick<CatalogOptions, "secrets" | "hosted"> {
-  workspace?: string;
-  configPath?: string;
-  /** A name or a path. */
-  env?: string;
+export interface CoreOptions extends ClientSetup, Pick<CatalogOptions, "secrets" | "hosted"> {
   approver?: Approver;
   log?: Log;
+  /** Whether code may run in this workspace. */
   trusted?: () => boolean;
   /** The editor's interpreter. A change of it wins over the stored choice. */
   followSelection?: () => Promise<string | undefined>;
+  /** The interpreters that the editor knows. */
+  knownInterpreters?: () => Promise<string[]>;
 }
+
+type Subscriber = (event: AssayEvent, seq: number) => unknown;
 
 /** One workspace, wired together. The SDK is its public face. */
 export class Core {
@@ -49,8 +45,10 @@ export class Core {
   /** What the user should know about opening the store. */
   readonly notices: string[];
   readonly configPath: string;
+  readonly isTrusted: () => boolean;
   readonly #namedConfig: boolean;
-  readonly #subscribers = new Set<(event: AssayEvent) => void>();
+  readonly #subscribers = new Set<Subscriber>();
+  #lastEvent = 0;
   #overrides: Overrides = {};
   #closing: Promise<void> | undefined;
 
@@ -87,6 +85,7 @@ export class Core {
     const sandbox = (): boolean => settings.approval === "sandbox";
     const catalog = { workspace, config, secretNames, cache: store.settings, log };
     const environments = new ConfinedCatalog(catalog, kernels.sandbox, sandbox);
+    if (options.knownInterpreters) environments.setExternalSource(options.knownInterpreters);
     const provenance = new Provenance({ workspace, store, environments, sandbox, checkTrust, emit, log });
 
     this.services = {
@@ -110,6 +109,7 @@ export class Core {
       emit,
       log,
     };
+    this.isTrusted = trusted;
     this.notices = database.notices;
     this.configPath = loaded.path;
     this.#namedConfig = options.configPath !== undefined;
@@ -130,7 +130,12 @@ export class Core {
     throw closedError();
   }
 
-  subscribe(listener: (event: AssayEvent) => void): () => void {
+  /** The number of the latest event. */
+  get lastEvent(): number {
+    return this.#lastEvent;
+  }
+
+  subscribe(listener: Subscriber): () => void {
     this.#subscribers.add(listener);
     return () => void this.#subscribers.delete(listener);
   }
@@ -158,6 +163,11 @@ export class Core {
     this.configure(this.#overrides);
   }
 
+  async updateConfig(path: string[], value: unknown): Promise<void> {
+    await updateConfig(this.configPath, path, value);
+    await this.reloadConfig();
+  }
+
   close(): Promise<void> {
     return (this.#closing ??= this.#close());
   }
@@ -175,9 +185,10 @@ export class Core {
   }
 
   #emit(event: AssayEvent): void {
+    const seq = ++this.#lastEvent;
     for (const subscriber of this.#subscribers) {
       try {
-        subscriber(event);
+        subscriber(event, seq);
       } catch (error) {
         this.services.log.warn(`A listener for ${event.type} failed: ${messageOf(error)}`);
       }

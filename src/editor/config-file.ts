@@ -1,7 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
-import { codeOf, defaultConfigPath } from "../sdk/workbench";
+import { codeOf } from "../base/errors";
+import { defaultConfigPath } from "../base/home";
 
 const TEMPLATE = `// Assay's settings for the editor, the command line and the SDK. A change applies as soon as it is saved.
 {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
+import { AssayError } from "../base/errors";
 import type { ApprovalMode } from "../protocol/approval";
-import { AssayError } from "../sdk/workbench";
 import { openOrCreate, watchConfigFile } from "./config-file";
 import type { EditorContext } from "./context";
 import { pick, plainText } from "./plain-text";
@@ -12,31 +12,32 @@ const APPROVAL_MODES: (vscode.QuickPickItem & { mode: ApprovalMode })[] = [
   { mode: "auto", label: "Auto", detail: "Everything runs unasked, with your own permissions." },
 ];
 
-/** Keeps the workbench in step with the settings and the config file, and offers the commands that edit them. */
+/** Keeps the server in step with the settings and the config file, and offers the commands that edit them. */
 export function registerConfiguration(context: EditorContext): void {
-  const { workbench, choices } = context;
+  const { client, choices } = context;
 
   context.own(
-    onDidChangeSettings(() => {
-      workbench.configure(readSettings());
+    onDidChangeSettings(async () => {
+      await context.attempt(() => client.request("client/configure", readSettings()));
       choices.fire();
     }),
     watchConfigFile(async () => {
-      await context.attempt(() => workbench.reloadConfig());
+      await context.attempt(() => client.request("workspace/reloadConfig", {}));
       choices.fire();
     }),
   );
 
   context.command("assay.selectApproval", () => selectApproval(context));
   context.command("assay.addDataFolder", () => pickDataFolder(context));
-  context.command("assay.openMemory", () => openOrCreate(workbench.memoryPath, ""));
+  context.command("assay.openMemory", () => openOrCreate(client.workspace.memoryPath, ""));
 }
 
-async function selectApproval({ workbench }: EditorContext): Promise<void> {
-  const noSandbox = !(await workbench.sandboxAvailable());
+async function selectApproval({ client, active }: EditorContext): Promise<void> {
+  const noSandbox = !(await client.request("workspace/hasSandbox", {}));
+  const { approval } = await client.request("session/settings", { sessionKey: active.sessionKey });
   const note = (mode: ApprovalMode): string | undefined => {
     if (mode === "sandbox" && noSandbox) return "not available on this machine";
-    return mode === workbench.approval ? "current" : undefined;
+    return mode === approval ? "current" : undefined;
   };
   const items = APPROVAL_MODES.map((item) => ({ ...item, description: note(item.mode) }));
   const picked = await pick(items, { title: "What may the agent do without asking?" });
@@ -54,8 +55,7 @@ async function pickDataFolder(context: EditorContext): Promise<void> {
   if (uri) await addDataFolder(context, uri.fsPath);
 }
 
-export async function addDataFolder({ workbench }: EditorContext, folder: string): Promise<void> {
-  const { dataFolders } = workbench.config.tools;
-  if (!dataFolders.includes(folder)) await workbench.updateConfig(["tools", "dataFolders"], [...dataFolders, folder]);
+export async function addDataFolder({ client }: EditorContext, folder: string): Promise<void> {
+  await client.request("workspace/addDataFolder", { folder });
   void vscode.window.showInformationMessage(plainText(`The agent's file tools can now use ${folder}.`));
 }

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
+import { messageOf } from "../base/errors";
+import { Client } from "../client/client";
 import type { AssayEvent } from "../protocol/events";
-import type { Workbench } from "../sdk/workbench";
 import { ActiveConversation } from "./active-conversation";
-import type { EditorPython } from "./environments/editor-python";
+import { OpenApprovals } from "./approvals";
 import { attempt } from "./errors";
 
 /** What there is even when no folder is open. */
@@ -11,24 +12,24 @@ export interface ExtensionBase {
   readonly log: vscode.LogOutputChannel;
 }
 
-/** What each feature's `register` is given. It exists only once a folder is open and its workbench works. */
+/** What each feature's `register` is given. It exists only once a folder is open and its server answers. */
 export class EditorContext implements ExtensionBase {
   readonly extension: vscode.ExtensionContext;
   readonly log: vscode.LogOutputChannel;
-  readonly workbench: Workbench;
+  readonly client: Client;
   /** The folder that Assay works in. It stays the same until the window reloads. */
   readonly folder: vscode.Uri;
-  readonly python: EditorPython;
+  readonly approvals: OpenApprovals;
   readonly active = new ActiveConversation();
   /** Fires when the model, the environment, the approval mode or the workspace's trust may have changed. */
   readonly choices = new vscode.EventEmitter<void>();
 
-  constructor(parts: Pick<EditorContext, "extension" | "log" | "workbench" | "folder" | "python">) {
+  constructor(parts: Pick<EditorContext, "extension" | "log" | "client" | "folder" | "approvals">) {
     this.extension = parts.extension;
     this.log = parts.log;
-    this.workbench = parts.workbench;
+    this.client = parts.client;
     this.folder = parts.folder;
-    this.python = parts.python;
+    this.approvals = parts.approvals;
     this.own(this.active, this.choices);
   }
 
@@ -43,7 +44,12 @@ export class EditorContext implements ExtensionBase {
   }
 
   subscribe(listener: (event: AssayEvent) => void): void {
-    this.own({ dispose: this.workbench.subscribe(listener) });
+    this.own({ dispose: this.client.subscribe(listener) });
+  }
+
+  /** Does something that nobody asked for, such as a refresh. A failure is only logged. */
+  quietly(work: Promise<unknown>): void {
+    work.catch((error: unknown) => this.log.warn(messageOf(error)));
   }
 
   /** Does something that the user asked for. A failure is shown, and gives undefined. */

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { AssayError, codeOf, messageOf } from "../sdk/workbench";
+import { AssayError, codeOf, messageOf } from "../base/errors";
 import { plainText } from "./plain-text";
 
 /** The button that an error gets, by the start of its code. The first match counts. */

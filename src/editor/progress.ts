@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { signalOf } from "../base/rpc";
 import { plainText } from "./plain-text";
 
 /** Shows a notification with a Cancel button for as long as the work takes. */
@@ -7,9 +8,7 @@ export async function withProgress<T>(
   work: (signal: AbortSignal, report: (message: string) => void) => Promise<T>,
 ): Promise<T> {
   const options = { title: plainText(title), location: vscode.ProgressLocation.Notification, cancellable: true };
-  return vscode.window.withProgress(options, (progress, token) => {
-    const cancelled = new AbortController();
-    token.onCancellationRequested(() => cancelled.abort());
-    return work(cancelled.signal, (message) => progress.report({ message: plainText(message) }));
-  });
+  return vscode.window.withProgress(options, (progress, token) =>
+    work(signalOf(token), (message) => progress.report({ message: plainText(message) })),
+  );
 }

@@ -4,11 +4,11 @@ import type { EditorContext } from "./context";
 import { safeFileName } from "./paths";
 
 export function registerSaves(context: EditorContext): void {
-  const note = ({ uri }: { uri: vscode.Uri }): void => noteSave(context, uri);
+  const note = ({ uri }: { uri: vscode.Uri }): Promise<void> => noteSave(context, uri);
   context.own(
-    vscode.workspace.onWillSaveTextDocument(({ document }) => note(document)),
+    vscode.workspace.onWillSaveTextDocument((save) => save.waitUntil(note(save.document))),
     vscode.workspace.onDidSaveTextDocument(note),
-    vscode.workspace.onWillSaveNotebookDocument(({ notebook }) => note(notebook)),
+    vscode.workspace.onWillSaveNotebookDocument((save) => save.waitUntil(note(save.notebook))),
     vscode.workspace.onDidSaveNotebookDocument(note),
   );
 }
@@ -22,10 +22,10 @@ export async function askWhere(
 }
 
 export async function saveFile(context: EditorContext, uri: vscode.Uri, content: string | Buffer): Promise<void> {
-  noteSave(context, uri);
+  await noteSave(context, uri);
   await vscode.workspace.fs.writeFile(uri, Buffer.from(content));
 }
 
-export function noteSave({ workbench }: EditorContext, uri: vscode.Uri): void {
-  if (uri.scheme === "file") workbench.provenance.noteOutsideWrite(uri.fsPath);
+export async function noteSave({ client }: EditorContext, uri: vscode.Uri): Promise<void> {
+  if (uri.scheme === "file") await client.request("workspace/noteSave", { path: uri.fsPath });
 }

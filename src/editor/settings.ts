@@ -1,13 +1,8 @@
 import * as vscode from "vscode";
-import type { ApprovalMode } from "../protocol/approval";
-import type { ModelSelector } from "../protocol/model";
-
-export interface Settings extends ModelSelector {
-  approval?: ApprovalMode;
-}
+import type { Overrides } from "../protocol/workspace";
 
 /** What is left out follows the config file. A preset wins over a model. */
-export function readSettings(): Settings {
+export function readSettings(): Overrides {
   const modelPreset = userSetting("modelPreset");
   const approval = (["ask", "sandbox", "auto"] as const).find((mode) => mode === userSetting("approval"));
   return { model: modelPreset ? undefined : userSetting("model"), modelPreset, approval };
@@ -19,7 +14,7 @@ function userSetting(name: string): string | undefined {
   return typeof value === "string" && value.trim() !== "" ? value.trim() : undefined;
 }
 
-export async function saveSettings(settings: Settings): Promise<void> {
+export async function saveSettings(settings: Overrides): Promise<void> {
   const configuration = vscode.workspace.getConfiguration("assay");
   for (const [name, value] of Object.entries(settings)) {
     await configuration.update(name, value, vscode.ConfigurationTarget.Global);

@@ -103,3 +103,8 @@ export interface Target {
   path: string;
   version: number;
 }
+
+/** A file's name. A figure has none, so it goes by its place among the figures of its cell. */
+export function nameOf({ path, kind }: Pick<ArtifactRef, "path" | "kind">): string {
+  return kind === "figure" ? `Figure ${/-(\d+)\.[\w.]+$/.exec(path)?.[1] ?? ""}`.trim() : path.replace(/^.*[\\/]/, "");
+}

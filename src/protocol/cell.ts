@@ -73,3 +73,12 @@ export interface CellError {
   message: string;
   traceback: string;
 }
+
+/** A cell without its outputs, which may be large. */
+export interface CellSummary extends Pick<
+  Cell,
+  "cellId" | "sessionKey" | "agentId" | "language" | "code" | "status" | "startedAt" | "artifacts"
+> {
+  /** False once its session has been deleted. */
+  inSession: boolean;
+}

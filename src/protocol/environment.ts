@@ -35,3 +35,22 @@ export function isTooOld({ language, version }: Environment): boolean {
   const older = version !== undefined && version.localeCompare(OLDEST_PYTHON, "en", { numeric: true }) < 0;
   return language === "python" && older;
 }
+
+/** What selects exactly this environment. Two languages of one prefix may share a name. */
+export function nameOrPath(environment: Environment): string {
+  return environment.launcher ?? environment.interpreter;
+}
+
+/** Such as "Python 3.12.1". */
+export function runtimeOf({ language, version, launcher }: Environment): string {
+  if (launcher !== undefined) return "launcher";
+  return `${LANGUAGE_NAMES[language]} ${version ?? ""}`.trim();
+}
+
+/** What a session's next cell would run on. */
+export interface CurrentEnvironments extends Selection {
+  /** The session chose for itself, and does not follow the workspace. */
+  ownChoice: boolean;
+  /** Why no Python cell can run. */
+  problem: string | null;
+}

@@ -1,3 +1,4 @@
+import type { AgentAddress } from "./agent";
 import type { Environment, Language } from "./environment";
 
 export type EndedReason = "closed" | "restarted" | "switched" | "crashed" | "abandoned";
@@ -45,4 +46,16 @@ export interface Generation {
   endedReason: EndedReason | null;
   /** The cause of a crash. */
   endedDetail: string | null;
+}
+
+/** Whichever kernel of that language an agent has now, so that an address outlasts a restart. */
+export interface KernelAddress extends AgentAddress {
+  language: Language;
+}
+
+export interface LiveKernel {
+  address: KernelAddress;
+  generation: Generation;
+  /** A cell is running in it. */
+  busy: boolean;
 }

@@ -30,3 +30,88 @@ export interface ModelSelector {
   model?: string;
   modelPreset?: string;
 }
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelToolCall {
+  /** Never empty, and unique within a conversation. */
+  id: string;
+  name: string;
+  /** As the model wrote them: not always valid JSON. */
+  arguments: string;
+}
+
+export type ModelMessage =
+  | { role: "system"; text: string }
+  | { role: "user"; text: string; images?: Image[] }
+  | { role: "assistant"; text: string; toolCalls?: ModelToolCall[]; providerData?: ProviderData }
+  | { role: "tool"; toolCallId: string; text: string; images?: Image[] };
+
+/** A row of a model picker. */
+export interface ModelChoice {
+  selector: ModelSelector;
+  label: string;
+  provider: string;
+  /** Where the data goes, for people. */
+  destination: string;
+}
+
+/** A row of a provider picker. */
+export interface ProviderInfo {
+  name: string;
+  label: string;
+  /** Null when the user must give one. */
+  apiBase: string | null;
+  needsKey: boolean;
+  /** The config has an entry for it. */
+  configured: boolean;
+}
+
+/** What the user has entered and not yet saved. */
+export interface Credentials {
+  apiKey?: string;
+  apiBase?: string;
+}
+
+export interface ListedModel {
+  id: string;
+  label: string;
+  contextWindowTokens?: number;
+}
+
+/** A model that the user has picked, with what it takes to reach it. */
+export interface ModelConnection {
+  provider: string;
+  credentials: Credentials;
+  model: ListedModel;
+}
+
+export interface HostedModelInfo {
+  id: string;
+  label: string;
+  /** Where the data goes, for people. */
+  destination: string;
+  contextWindowTokens: number;
+  /** When false, requests hold no images, or no tools and no tool messages. Both default to true. */
+  images?: boolean;
+  tools?: boolean;
+}
+
+export interface HostedPrompt {
+  messages: ModelMessage[];
+  tools: ToolSpec[];
+  /** The preset's `temperature`, `maxTokens`, `reasoningEffort` and `extraBody`, where it sets them. */
+  parameters: Record<string, unknown>;
+}
+
+export type HostedPart = { type: "text" | "reasoning"; delta: string } | { type: "tool-call"; call: ModelToolCall };
+
+/** The provider that stands for the models of VS Code. */
+export const EDITOR_PROVIDER = "github-copilot";
+
+export const TOUR_MODEL = "tour/weather";

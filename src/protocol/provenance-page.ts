@@ -27,6 +27,17 @@ export interface ChartSpec {
   json: string;
 }
 
+const CHARTS = [
+  [".plotly.json", "plotly"],
+  [".vl.json", "vega-lite"],
+  [".vg.json", "vega"],
+] as const;
+
+/** Undefined for a file that holds no chart. */
+export function chartLibraryOf(path: string): ChartSpec["library"] | undefined {
+  return CHARTS.find(([ending]) => path.endsWith(ending))?.[1];
+}
+
 /** The beginning of a version's content, or why there is none. `partial` says that the file has more. */
 export type Preview =
   | { kind: "picture"; url: string }

@@ -28,26 +28,18 @@ export type {
   ArtifactVersion,
   Attribution,
   ContentState,
-  Difference,
   EnvironmentSnapshot,
-  Exported,
-  ExportFormat,
   FileChange,
   FreeOptions,
   FreeResult,
-  Lineage,
-  LineageEdge,
-  LineageNode,
-  PinFile,
-  ProvenanceApi,
   ProvenanceRecord,
-  ReplayPlan,
-  ReplayProgress,
-  ReproduceOptions,
-  Reproduction,
   VersionAddress,
   VersionChoice,
-} from "./provenance";
+} from "../protocol/artifact";
+export type { Difference, ReplayPlan, ReplayProgress, ReproduceOptions, Reproduction } from "../protocol/reproduction";
+export type { Exported, ExportFormat, PinFile } from "../protocol/export";
+export type { Lineage, LineageEdge, LineageNode } from "../protocol/lineage";
+export type { ProvenanceApi } from "./provenance";
 export type { RunStream } from "./run-stream";
 export type { RuntimeApi } from "./runtime";
 export type { ImportedMessage, IngestOptions, SessionsApi } from "./sessions";

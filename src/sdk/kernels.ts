@@ -77,8 +77,7 @@ export class KernelsApi {
   }
 
   #slots({ agentId, language, ...options }: KernelOptions & { agentId?: string }): KernelSlot[] {
-    const { root } = this.#session(options);
-    const agent = agentId === undefined ? root : root.tree.agents.get(agentId);
+    const agent = this.#session(options).agent(agentId);
     if (!agent) return [];
     return language ? [agent.runner.kernels[language]] : agent.runner.slots;
   }

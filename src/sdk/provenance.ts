@@ -12,7 +12,6 @@ import { freeVersions } from "../core/provenance/retention";
 import type { RebuildServices } from "../core/rebuild/replay-kernel";
 import type { Store } from "../core/store/store";
 import { toVersion, type VersionRow } from "../core/store/tables/versions";
-import { Trees } from "../core/store/trees";
 import type {
   ArtifactFilter,
   ArtifactSummary,
@@ -29,20 +28,8 @@ import type { Generation } from "../protocol/generation";
 import type { Lineage } from "../protocol/lineage";
 import type { Difference, ReplayPlan, ReproduceOptions, Reproduction } from "../protocol/reproduction";
 
-export { decode, detectFormat } from "../base/encoding";
-export { parseTable } from "../core/provenance/differences/tables";
-
-export type * from "../protocol/artifact";
-export type * from "../protocol/reproduction";
-export type { PinFile } from "../protocol/export";
-export type { Lineage, LineageEdge, LineageNode } from "../protocol/lineage";
-export type { AgentRow, CellRow, Page, PageRequest, SessionRow } from "../protocol/tree-rows";
-export type { ArtifactFilter, Exported, ExportFormat, FreeOptions, FreeResult };
-
 /** `assay.provenance`. A path is relative to the workspace, or absolute. */
 export class ProvenanceApi {
-  /** @internal Sessions, agents, generations and cells, a page at a time, for the editor. */
-  readonly tree: Pick<Trees, keyof Trees>;
   readonly #services: RebuildServices;
   readonly #provenance: Provenance;
   readonly #archive: Archive;
@@ -54,7 +41,6 @@ export class ProvenanceApi {
     this.#provenance = provenance;
     this.#archive = provenance.archive;
     this.#store = store;
-    this.tree = new Trees(store);
   }
 
   /** Oldest first. */

@@ -64,23 +64,23 @@ describe("approvals", () => {
 
   it("brings a child's request to the root", async () => {
     const script = plans({ Go: [cell("host.delegate('Help', name='helper')"), "Done."], Help: [cell("2"), "Helped."] });
-    const { workbench, until } = await openAgent({ script, approval: "ask", approver: "interactive" });
-    const run = workbench.send({ sessionKey: SESSION }, "Go");
-    workbench.answer((await until("approval.requested")).approval.approvalId, { decision: "once" });
+    const { client, approvals, until } = await openAgent({ script, approval: "ask", approver: "interactive" });
+    const run = client.request("session/send", { sessionKey: SESSION, text: "Go" });
+    approvals.answer((await until("approval.requested")).approval.approvalId, { decision: "once" });
     const { approval } = await until("approval.requested", (event) => event.approval.childName === "helper");
-    assert.deepEqual(workbench.view({ sessionKey: SESSION }).approvals, [approval]);
-    workbench.answer(approval.approvalId, { decision: "once" });
+    assert.deepEqual((await client.request("session/view", { sessionKey: SESSION })).approvals, [approval]);
+    approvals.answer(approval.approvalId, { decision: "once" });
     await run;
   });
 
   it("runs a cell as the user edited it, and tells the model", async () => {
-    const { workbench, server, until } = await openAgent({
+    const { client, approvals, server, until } = await openAgent({
       script: [cell("print(1)"), "Done."],
       approval: "ask",
       approver: "interactive",
     });
-    const run = workbench.send({ sessionKey: SESSION }, "Go");
-    workbench.answer((await until("approval.requested")).approval.approvalId, {
+    const run = client.request("session/send", { sessionKey: SESSION, text: "Go" });
+    approvals.answer((await until("approval.requested")).approval.approvalId, {
       decision: "once",
       code: "print(6 * 7)",
     });
@@ -95,19 +95,19 @@ describe("approvals", () => {
       approval: "ask",
       approver: "interactive",
     } as const;
-    const { workbench, workspace, until } = await openAgent({ ...setup, script: [...setup.script] });
-    const run = workbench.send({ sessionKey: SESSION }, "Go");
+    const { client, workspace, until } = await openAgent({ ...setup, script: [...setup.script] });
+    const run = client.request("session/send", { sessionKey: SESSION, text: "Go" });
     const { change } = (await until("approval.requested")).approval;
     assert.deepEqual([change!.before, change!.after], ["old", "new"]);
-    workbench.stop({ sessionKey: SESSION });
+    await client.request("session/stop", { sessionKey: SESSION });
     await run;
-    assert.deepEqual(workbench.view({ sessionKey: SESSION }).approvals, []);
+    assert.deepEqual((await client.request("session/view", { sessionKey: SESSION })).approvals, []);
     assert.equal(readFileSync(join(workspace, "a.txt"), "utf8"), "old");
   });
 
   it("asks for a cell after all when the mode becomes ask while it waits for its kernel", async () => {
-    const { assay, workbench } = await openAgent({ script: [cell("print('ran')"), "Denied."] });
-    workbench.subscribe(({ type }) => type === "generation" && workbench.configure({ approval: "ask" }));
+    const { assay, core } = await openAgent({ script: [cell("print('ran')"), "Denied."] });
+    core.subscribe(({ type }) => type === "generation" && core.configure({ approval: "ask" }));
     const { messages } = await assay.run("Go");
     assert.match(messages[2].content, /Cell result: denied/);
   });

@@ -54,7 +54,7 @@ describe("what a provider can cache", () => {
           server.push({ status: 400 }, "Done.");
           await assert.rejects(opened.assay.run("Fail"));
           write(`late${n}.csv`, "a");
-          await opened.workbench.retry(SESSION);
+          await opened.client.request("session/retry", { sessionKey: SESSION });
         },
         "a reload": async () => {
           await opened.assay.close();
@@ -99,11 +99,12 @@ describe("what a provider can cache", () => {
   });
 
   it("starts afresh from today's facts after a compaction, and after a rewind forgets the news since", async () => {
-    const { assay, server, workbench } = await openAgent({ script: () => "Fine." });
+    const { assay, server, client } = await openAgent({ script: () => "Fine." });
     await assay.run("One");
     assay.memory.write("Rain is in mm.");
     await assay.run("Two");
-    await workbench.rewind(SESSION, workbench.view({ sessionKey: SESSION }).entries[2].id, "Changed");
+    const { entries } = await client.request("session/view", { sessionKey: SESSION });
+    await client.request("session/rewind", { sessionKey: SESSION, entryId: entries[2].id, text: "Changed" });
     assert.equal(server.requests[2].text.match(/Rain is in mm/g)?.length, 1);
     await assay.run("/compact");
     await assay.run("Three");

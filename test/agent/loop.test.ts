@@ -83,10 +83,10 @@ describe("the agent loop", () => {
   });
 
   it("stops at the turn limit and at the token budget", async () => {
-    const { assay, server, workbench } = await openAgent({ script: () => cell("1") });
-    await workbench.updateConfig(["agents", "defaults", "maxTurns"], 3);
+    const { assay, server, client } = await openAgent({ script: () => cell("1") });
+    await client.request("workspace/updateConfig", { path: ["agents", "defaults", "maxTurns"], value: 3 });
     assert.deepEqual([(await assay.run("Go")).stopReason, server.requests.length], ["max_turns", 3]);
-    await workbench.updateConfig(["limits", "treeTokens"], 20);
+    await client.request("workspace/updateConfig", { path: ["limits", "treeTokens"], value: 20 });
     const spent = await assay.run("Go on");
     assert.deepEqual([spent.stopReason, spent.usage.totalTokens], ["budget", 30]);
     assert.match(spent.error!, /treeTokens/);
@@ -142,12 +142,14 @@ describe("the agent loop", () => {
   it("offers the folder that a link leads to, and reads there once it is added", async () => {
     const outside = temporaryFolder({ "far.csv": "far away" });
     const read = call("read_file", { path: "linked/far.csv" });
-    const { assay, server, workspace, workbench } = await openAgent({ script: [read, "No.", read, "Yes."] });
+    const { assay, server, workspace, client } = await openAgent({ script: [read, "No.", read, "Yes."] });
     symlinkSync(outside, join(workspace, "linked"), "junction");
     await assay.run("Read it");
-    const entry = workbench.view({ sessionKey: SESSION }).entries.find((shown) => shown.type === "tool")!;
+    const entry = (await client.request("session/view", { sessionKey: SESSION })).entries.find(
+      (shown) => shown.type === "tool",
+    )!;
     assert.equal(entry.outsideFolder, outside);
-    await workbench.updateConfig(["tools", "dataFolders"], [outside]);
+    await client.request("workspace/updateConfig", { path: ["tools", "dataFolders"], value: [outside] });
     await assay.run("Again");
     assert.match(server.requests[3].last, /far away/);
   });
@@ -167,7 +169,7 @@ describe("the agent loop", () => {
 describe("Stop", () => {
   it("ends the request to the model, and keeps what the user has read from the model's history", async () => {
     const stop = new AbortController();
-    const { assay, server, workbench, until } = await openAgent();
+    const { assay, server, client, until } = await openAgent();
     server.push(
       (request) => ({
         text: (async function* () {
@@ -182,7 +184,10 @@ describe("Stop", () => {
     stop.abort();
     assert.equal((await run).stopReason, "cancelled");
     assert.equal(await server.requests[0].closed, true);
-    assert.match(JSON.stringify(workbench.view({ sessionKey: SESSION }).entries), /Half a thou/);
+    assert.match(
+      JSON.stringify((await client.request("session/view", { sessionKey: SESSION })).entries),
+      /Half a thou/,
+    );
     await assay.run("Next");
     assert.doesNotMatch(server.requests[1].text, /Half a thou/);
   });
@@ -196,10 +201,10 @@ describe("Stop", () => {
       },
       { id: "b", name: "write_file", arguments: { path: "late.txt", content: "" } },
     ];
-    const { assay, workbench, workspace, until, print } = await openAgent({ script: [{ toolCalls }] });
+    const { assay, client, workspace, until, print } = await openAgent({ script: [{ toolCalls }] });
     const run = assay.run("Go");
     await until("cell.output");
-    workbench.stop({ sessionKey: SESSION });
+    await client.request("session/stop", { sessionKey: SESSION });
     const { stopReason, messages } = await run;
     assert.equal(stopReason, "cancelled");
     assert.deepEqual(
@@ -222,33 +227,38 @@ describe("staying in control", () => {
 
   it("takes a message that arrives during a run at the next step, also after an answer", async () => {
     const answer = gate("In mm.");
-    const { workbench, server } = await openAgent({ script: [answer, "In inches."] });
-    const run = workbench.send(address, "How much rain?");
+    const { client, server } = await openAgent({ script: [answer, "In inches."] });
+    const run = client.request("session/send", { ...address, text: "How much rain?" });
     await answer.asked;
-    await workbench.send(address, "Use inches");
+    await client.request("session/send", { ...address, text: "Use inches" });
     answer.release();
     await run;
     assert.equal(server.requests[1].last, "Use inches");
-    const shown = workbench.view(address).entries.map((entry) => "text" in entry && entry.text);
+    const shown = (await client.request("session/view", address)).entries.map((entry) => "text" in entry && entry.text);
     assert.deepEqual(shown, ["How much rain?", "In mm.", "Use inches", "In inches."]);
   });
 
   it("shows a failure with its remedy, and retries without repeating the question", async () => {
-    const { workbench, server } = await openAgent({ script: [{ status: 400, message: "Overloaded parrot" }, "Fine."] });
-    await workbench.send(address, "Go");
-    const notice = workbench.view(address).entries.at(-1)!;
+    const { client, server } = await openAgent({ script: [{ status: 400, message: "Overloaded parrot" }, "Fine."] });
+    await client.request("session/send", { ...address, text: "Go" });
+    const notice = (await client.request("session/view", address)).entries.at(-1)!;
     assert.ok(notice.type === "notice" && notice.action === "retry" && notice.text.includes("Overloaded parrot"));
-    await workbench.retry(SESSION);
+    await client.request("session/retry", { sessionKey: SESSION });
     assert.deepEqual(server.requests[1].messages, server.requests[0].messages);
   });
 
   it("runs from an edited question, says what the kernel still holds, and loses no message", async () => {
-    const { assay, workbench, server } = await openAgent({
+    const { assay, client, server } = await openAgent({
       script: ["One.", cell("total = 5"), "Old answer.", "New answer."],
     });
-    await workbench.send(address, "First");
-    await workbench.send(address, "Second", { attachments: [{ kind: "file", label: "big.csv" }] });
-    await workbench.rewind(SESSION, workbench.view(address).entries[2].id, "Changed");
+    await client.request("session/send", { ...address, text: "First" });
+    await client.request("session/send", {
+      ...address,
+      text: "Second",
+      attachments: [{ kind: "file", label: "big.csv" }],
+    });
+    const { entries } = await client.request("session/view", address);
+    await client.request("session/rewind", { ...address, entryId: entries[2].id, text: "Changed" });
     const { text, last } = server.requests[3];
     assert.equal(last, "Changed\n\n[Attached file: big.csv]");
     assert.match(text, /One\.[^]*total \(int\)/);

@@ -29,7 +29,7 @@ for (const cells of ["fence", "tool"]) {
 
     it("runs a tool called python, and a call in the text", async () => {
       const written = JSON.stringify({ name: "run_cell", arguments: { code: `print(x * 7)\n${WRITE}` } });
-      const { assay, server, workbench, wrote } = await open([
+      const { assay, server, client, wrote } = await open([
         { toolCalls: [{ name: "python", arguments: { source: "x = 6" } }] },
         `Next.\n<tool_call>${written}</tool_call>`,
         `<tool_call>${JSON.stringify(FINAL)}</tool_call>`,
@@ -38,7 +38,10 @@ for (const cells of ["fence", "tool"]) {
       assert.deepEqual([content, toolsUsed], ["I wrote it", ["run_cell", "run_cell", "finalize_response"]]);
       assert.match(server.requests[2].last, /42/);
       assert.ok(wrote());
-      assert.doesNotMatch(JSON.stringify(workbench.view({ sessionKey: SESSION }).entries), /tool_call/);
+      assert.doesNotMatch(
+        JSON.stringify((await client.request("session/view", { sessionKey: SESSION })).entries),
+        /tool_call/,
+      );
     });
 
     it("asks again after an empty reply, reasoning alone, or an empty summary", async () => {
@@ -50,15 +53,15 @@ for (const cells of ["fence", "tool"]) {
     });
 
     it("ends as an error, with Retry, when no answer comes", async () => {
-      const { assay, server, workbench } = await open(() => "");
+      const { assay, server, client } = await open(() => "");
       await assert.rejects(assay.run("Go"), { code: "model.no-answer", message: /empty/ });
       assert.equal(server.requests.length, 3);
-      const notice = workbench.view({ sessionKey: SESSION }).entries.at(-1)!;
+      const notice = (await client.request("session/view", { sessionKey: SESSION })).entries.at(-1)!;
       assert.ok(notice.type === "notice" && notice.level === "error" && notice.action === "retry");
       server.script(() => ({ reasoning: "Hmm", finishReason: "length" }));
       await assert.rejects(assay.run("Again"), /reasoning, but no answer.*maxTokens/);
       server.script(["Five."]);
-      await workbench.retry(SESSION);
+      await client.request("session/retry", { sessionKey: SESSION });
       assert.equal(assay.sessions.get(SESSION)!.messages.at(-1)!.content, "Five.");
     });
 

@@ -12,7 +12,7 @@ const json = (expression: string) => `import json; print(json.dumps(${expression
 describe("delegation", () => {
   it("gives a child its own transcript and kernel, and the parent its result", async () => {
     const child = cell("open('made.txt', 'w').write('x')\nhost.submit_output('secret' in globals(), ['looked'])");
-    const { assay, server, print, workbench } = await openAgent({ script: [child] });
+    const { assay, server, print, client } = await openAgent({ script: [child] });
     const result = JSON.parse(await print(`secret = 1\n${json("host.delegate('Look', name='scout')")}`));
     const [root, own] = assay.provenance.generations();
     assert.deepEqual(
@@ -40,7 +40,7 @@ describe("delegation", () => {
       ["Look"],
     );
     assert.equal(assay.sessions.get(SESSION)!.messages.length, 1);
-    assert.equal(workbench.view({ sessionKey: SESSION }).usage.totalTokens, 15);
+    assert.equal((await client.request("session/view", { sessionKey: SESSION })).usage.totalTokens, 15);
   });
 
   it("finishes 48 children in order under a cap of 8 kernels, with every generation closed", async () => {
@@ -216,7 +216,7 @@ describe("delegation", () => {
       Middle: [cell(`host.exec_background("import time; time.sleep(60)")\nhost.delegate('Sleep')`)],
       Sleep: [cell(sleep)],
     });
-    const { assay, workbench, until } = await openAgent({ script, config: { limits: { liveKernels: 2 } } });
+    const { assay, core, until } = await openAgent({ script, config: { limits: { liveKernels: 2 } } });
     const run = await assay.runStreamed("Go");
     await until("cell.output");
     await run.cancel();
@@ -227,7 +227,7 @@ describe("delegation", () => {
       [],
     );
     assert.deepEqual(
-      [...new Set(workbench.store.children.ofSession(SESSION).map(({ stopReason }) => stopReason))],
+      [...new Set(core.services.store.children.ofSession(SESSION).map(({ stopReason }) => stopReason))],
       ["cancelled"],
     );
   });
@@ -236,8 +236,8 @@ describe("delegation", () => {
     const first = await openAgent({ script: [cell("print('working')"), "Worked."] });
     const agentId = await first.print("print(host.delegate('Work')['child_id'])");
     await first.assay.close();
-    const { workbench, print } = await openAgent(first);
-    const { entries, child, running } = workbench.view({ sessionKey: SESSION, agentId });
+    const { client, print } = await openAgent(first);
+    const { entries, child, running } = await client.request("session/view", { sessionKey: SESSION, agentId });
     assert.deepEqual(
       [entries.map(({ type }) => type), child!.turns, running],
       [["user", "cell", "assistant"], 2, false],
@@ -267,13 +267,13 @@ describe("background cells", () => {
   });
 
   it("can be stopped by the user, are capped, and are reported to the model when they end", async () => {
-    const { assay, workbench, server, print, until } = await openAgent({
+    const { assay, client, server, print, until } = await openAgent({
       script: ["Noted."],
       config: { limits: { liveKernels: 1 } },
     });
     const id = await print("print(host.exec_background('import time; time.sleep(60)'))");
     assert.match((await assay.execute("host.exec_background('1')")).error!.message, /liveKernels/);
-    workbench.stopCell(SESSION, id);
+    await client.request("cell/stop", { sessionKey: SESSION, cellId: id });
     await until(
       "entry",
       ({ entry }) => entry.id === id && entry.type === "cell" && entry.cell.status === "interrupted",

@@ -19,7 +19,7 @@ peek = host.exec_peek(job)`;
 
 describe("switching environments", () => {
   it("starts a new generation at the next cell, tells the user and the model, and ignores a repeat", async () => {
-    const { assay, server, workbench, print } = await openAgent({ script: ["Noted."] });
+    const { assay, server, client, print } = await openAgent({ script: ["Noted."] });
     await print("kept = 1");
     await assay.environments.use(alpha.root);
     assert.equal(await print("print(kept)"), "1");
@@ -39,9 +39,9 @@ describe("switching environments", () => {
       ],
     );
     assert.ok(
-      workbench
-        .view({ sessionKey: SESSION })
-        .entries.some((entry) => entry.type === "notice" && /beta/.test(entry.text)),
+      (await client.request("session/view", { sessionKey: SESSION })).entries.some(
+        (entry) => entry.type === "notice" && /beta/.test(entry.text),
+      ),
     );
   });
 
@@ -97,11 +97,11 @@ describe("switching environments", () => {
 
   it("runs no other interpreter when the selected one is gone, and offers the picker", async () => {
     const doomed = makeVenv(join(temporaryFolder(), "doomed"));
-    const { assay, workbench } = await openAgent({ env: doomed.interpreter, script: [cell("1")] });
+    const { assay, client } = await openAgent({ env: doomed.interpreter, script: [cell("1")] });
     rmSync(doomed.root, { recursive: true });
     await assert.rejects(assay.execute("1"), /doomed cannot be used/);
     await assert.rejects(assay.run("Go"), { name: "RunError", code: "environment.missing" });
-    const [card, notice] = workbench.view({ sessionKey: SESSION }).entries.slice(-2);
+    const [card, notice] = (await client.request("session/view", { sessionKey: SESSION })).entries.slice(-2);
     assert.doesNotMatch(JSON.stringify(card), /doomed/);
     assert.match(assay.sessions.get(SESSION)!.messages.at(-1)!.content, /doomed cannot be used/);
     assert.ok(notice.type === "notice" && notice.action === "select-environment");

@@ -4,7 +4,8 @@ import { AssayError } from "../../src/base/errors";
 import { configSchema } from "../../src/core/config/config";
 import type { PresetSettings, ProviderSettings } from "../../src/core/config/models";
 import { ModelCatalog, type CatalogOptions } from "../../src/core/models/catalog";
-import type { Model, ModelEvent, ModelRequest, ToolSpec } from "../../src/core/models/model";
+import type { Model, ModelEvent, ModelRequest } from "../../src/core/models/model";
+import type { ToolSpec } from "../../src/protocol/model";
 import { deltaEvent, ModelServer, type Script } from "../support/model-server";
 
 export const GREP: ToolSpec = { name: "grep", description: "Searches.", parameters: { type: "object" } };

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import type { HostedModelInfo, HostedPart, HostedProvider, HostedRequest } from "../../src/core/models/hosted";
+import type { HostedProvider, HostedRequest } from "../../src/core/models/hosted";
+import type { HostedModelInfo, HostedPart } from "../../src/protocol/model";
 import { catalogOf, failureOf, GREP, PICTURE, talkTo } from "./connect";
 
 function host(parts: () => Iterable<HostedPart> | AsyncIterable<HostedPart>, info: Partial<HostedModelInfo> = {}) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { TOUR_MODEL } from "../../src/core/models/tour/tour";
+import { TOUR_MODEL } from "../../src/protocol/model";
 import { closeAll, openAssay } from "../support/assay";
 import { makeVenv } from "../support/environments";
 import { cell, deltaEvent, event, type RecordedRequest } from "../support/model-server";

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import type { ModelMessage, Reply } from "../../src/core/models/model";
+import type { Reply } from "../../src/core/models/model";
+import type { ModelMessage } from "../../src/protocol/model";
 import { connect, GREP, PICTURE, streamOf } from "./connect";
 
 const fragment = (name: string | undefined, written: unknown, labels: object = {}) => ({

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import type { ModelMessage } from "../../src/core/models/model";
-import { TOUR_MODEL } from "../../src/core/models/tour/tour";
+import { TOUR_MODEL, type ModelMessage } from "../../src/protocol/model";
 import { temporaryFolder } from "../support/folders";
 import { SCIENCE_PYTHON } from "../support/toolchain";
 import { catalogOf, talkTo } from "./connect";

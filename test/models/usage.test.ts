@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { ModelMessage } from "../../src/core/models/model";
+import type { ModelMessage } from "../../src/protocol/model";
 import { addUsage, NO_USAGE, storedUsage } from "../../src/protocol/usage";
 import { event, type ScriptedAnswer } from "../support/model-server";
 import { connect, streamOf } from "./connect";

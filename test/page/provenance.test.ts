@@ -1,15 +1,16 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import type { Lineage, LineageNode, Reproduction } from "../../src/sdk/provenance";
-import { layOut } from "../../src/webview/provenance/layout";
+import type { Lineage, LineageNode } from "../../src/protocol/lineage";
 import type {
   Details,
-  ToProvenancePage,
-  Inquiry,
   FromProvenancePage,
+  Inquiry,
   Preview,
+  ToProvenancePage,
 } from "../../src/protocol/provenance-page";
-import { assertAccessible, openPage, type PageOptions, THEMES } from "../support/page";
+import type { Reproduction } from "../../src/protocol/reproduction";
+import { layOut } from "../../src/webview/provenance/layout";
+import { assertAccessible, openPage, THEMES, type PageOptions } from "../support/page";
 import { realDisplays } from "./displays";
 
 const HASH = "ab".repeat(32);

@@ -43,7 +43,7 @@ describe("capture", () => {
   });
 
   it("keeps each version, and each content once", async () => {
-    const { runAll, provenance, workbench } = await openProject();
+    const { runAll, provenance, core } = await openProject();
     await runAll(...["a", "b", "a"].map((text) => `open('out.txt', 'w').write('${text}')`));
     const versions = await provenance.versions("out.txt");
     assert.deepEqual(
@@ -55,7 +55,7 @@ describe("capture", () => {
       ],
     );
     assert.equal(readFileSync(await provenance.contentFile("out.txt", { version: 2 }), "utf8"), "b");
-    const blobs = readdirSync(workbench.provenance.archive.blobs, { recursive: true, withFileTypes: true });
+    const blobs = readdirSync(core.services.provenance.archive.blobs, { recursive: true, withFileTypes: true });
     assert.equal(blobs.filter((entry) => entry.isFile()).length, 2);
   });
 
@@ -139,7 +139,7 @@ describe("capture", () => {
   });
 
   it("does not give a cell what the user saves before or while it runs", async () => {
-    const { run, write, workbench, workspace, until } = await openProject();
+    const { run, write, core, workspace, until } = await openProject();
     const signals = temporaryFolder();
     const during = async (code: string, go: string, save: () => void) => {
       const running = run(`print('${go}', flush=True)\n${meet(join(signals, "here"), join(signals, go))}\n${code}`);
@@ -154,7 +154,7 @@ describe("capture", () => {
     });
     const saveInEditor = () => {
       write("notes.md", "3");
-      workbench.provenance.noteOutsideWrite(join(workspace, "notes.md"));
+      core.services.provenance.noteOutsideWrite(join(workspace, "notes.md"));
     };
     assert.deepEqual(await during("os.system('true')", "third", saveInEditor), {});
     for (const folder of ["a", "b", "c"]) {
@@ -256,13 +256,13 @@ describe("capture", () => {
   });
 
   it("hashes a large output without copying it, and says so", async () => {
-    const { run, record, provenance, workbench } = await openProject();
+    const { run, record, provenance, core } = await openProject();
     const bytes = MAX_STORED_BYTES + 1;
     await run(`open('large.bin', 'wb').truncate(${bytes})`);
     const found = await record("large.bin");
     assert.deepEqual([found.sha256, found.content, found.stale], [sha256(Buffer.alloc(bytes)), "too-large", false]);
     assert.match(found.notes.join(), /hashed but not copied/);
-    assert.ok(!existsSync(workbench.provenance.archive.blobPath(found.sha256)));
+    assert.ok(!existsSync(core.services.provenance.archive.blobPath(found.sha256)));
     await assert.rejects(provenance.contentFile("large.bin"), /too large/);
   });
 

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { parse } from "yaml";
-import type { Exported } from "../../src/sdk/provenance";
+import type { Exported } from "../../src/protocol/export";
 import { makeVenv, SCIENCE_RSCRIPT } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { SCIENCE_PYTHON } from "../support/toolchain";

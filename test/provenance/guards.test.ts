@@ -73,18 +73,18 @@ describe("the guards of provenance", () => {
 
   itOnLinux("replays in the sandbox what ran in the sandbox, whatever the mode is now", async () => {
     const outside = join(temporaryFolder(), "escaped");
-    const { run, identical, workbench } = await openProject({ approval: "sandbox" });
+    const { run, identical, client } = await openProject({ approval: "sandbox" });
     await run(`import os\nos.system('touch ${outside}')\nopen('out', 'w').close()`);
-    workbench.configure({ approval: "auto" });
+    await client.request("client/configure", { approval: "auto" });
     await identical("out");
     assert.ok(!existsSync(outside));
   });
 
   itOnPosix("does not follow a link that a cell leaves in place of Undo's copies", async () => {
     const secrets = temporaryFolder({ 1: "secret" });
-    const { run, workbench, provenance } = await openProject({ files: { "mine.txt": "mine" } });
+    const { run, core, provenance } = await openProject({ files: { "mine.txt": "mine" } });
     await run("pass");
-    const { scratch } = workbench.kernel({ sessionKey: "sdk:default" }, "python")!;
+    const { scratch } = core.sessions.get("sdk:default").root.runner.kernels.python.kernel!;
     const { cellId } = await run(
       lines(
         "import os",

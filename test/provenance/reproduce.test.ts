@@ -312,10 +312,11 @@ describe("reproduce", () => {
 
   it("runs nothing in an untrusted workspace, or for a file without a record", async () => {
     let trusted = true;
-    const { run, provenance } = await openProject({ trusted: () => trusted });
+    const { run, provenance, client } = await openProject({ trusted: () => trusted });
     await run("open('out', 'w').close()");
     assert.match((await provenance.reproduce("other")).error ?? "", /no record of other/);
     trusted = false;
+    await client.request("client/trustChanged", {});
     assert.match((await provenance.reproduce("out")).error ?? "", /trust/i);
     assert.equal(provenance.generations().length, 1);
   });

@@ -83,10 +83,10 @@ describe("slicing", () => {
   }
 
   it("says which cells would rebuild a variable", async () => {
-    const { runAll, workbench, provenance } = await openProject();
+    const { runAll, core, provenance } = await openProject();
     const [made, , changed, last] = await runAll("a = [1]", "b = 2", "a.append(2)", "c = b");
     const { generationId } = provenance.generations()[0]!;
-    assert.deepEqual(workbench.provenance.cellsThatBuild({ generationId, asOfCellId: last!, name: "a" }), [
+    assert.deepEqual(core.services.provenance.cellsThatBuild({ generationId, asOfCellId: last!, name: "a" }), [
       made,
       changed,
     ]);

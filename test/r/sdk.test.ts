@@ -49,7 +49,7 @@ describe("R through the SDK", () => {
   });
 
   it("keeps a file that a cell rewrites, for replay and for Undo", async () => {
-    const { assay, workbench, workspace } = await openAssay({ files: { "n.txt": "1\n", "results/.keep": "" } });
+    const { assay, core, workspace } = await openAssay({ files: { "n.txt": "1\n", "results/.keep": "" } });
     const { cellId } = await assay.execute(
       `n <- scan("n.txt"); cat(n + 1, file = "n.txt"); writeLines("a", "results/a.txt"); readLines("results/a.txt")`,
       R,
@@ -59,7 +59,7 @@ describe("R through the SDK", () => {
       ["n.txt"],
     );
     assert.equal((await assay.provenance.reproduce("n.txt")).verdict, "identical");
-    await workbench.provenance.undo(cellId);
+    await core.services.provenance.undo(cellId);
     assert.equal(readFileSync(join(workspace, "n.txt"), "utf8"), "1\n");
   });
 

@@ -1,17 +1,18 @@
 import { readFileSync } from "node:fs";
-import type { Workbench } from "../../src/sdk/workbench";
+import type { Embedded } from "../../src/server/embedded";
 
 /** All that a user can read of a workspace's data, as JSON. */
-export async function contentsOf(workbench: Workbench) {
-  const { sessions, provenance, memory } = workbench.assay;
-  const conversations = sessions.list().map(({ key: sessionKey }) => {
-    const view = workbench.view({ sessionKey });
-    return {
-      snapshot: sessions.export(sessionKey),
-      view,
-      children: view.children.map(({ agentId }) => workbench.view({ sessionKey, agentId })),
+export async function contentsOf({ assay, client }: Embedded) {
+  const { sessions, provenance, memory } = assay;
+  const conversations = [];
+  for (const { key: sessionKey } of sessions.list()) {
+    const read = async (agentId?: string) => {
+      return { ...(await client.request("session/view", { sessionKey, agentId })), seq: undefined };
     };
-  });
+    const view = await read();
+    const children = await Promise.all(view.children.map(({ agentId }) => read(agentId)));
+    conversations.push({ snapshot: sessions.export(sessionKey), view, children });
+  }
   const artifacts = [];
   for (const { path } of await provenance.artifacts()) {
     for (const { version } of await provenance.versions(path)) {

@@ -32,18 +32,18 @@ for (const version of readdirSync(RELEASES)) {
     }
 
     it("opens whole", async () => {
-      const { workbench } = await open();
+      const { assay, client } = await open();
       const stored = JSON.parse(readFileSync(join(RELEASES, version, "contents.json"), "utf8"));
-      assert.deepEqual(shapedLike(await contentsOf(workbench), stored), stored);
-      assert.deepEqual(workbench.notices, []);
+      assert.deepEqual(shapedLike(await contentsOf({ assay, client }), stored), stored);
+      assert.deepEqual(client.workspace.notices, []);
     });
 
     it("can be carried on, with its summary, journal and Undo", async () => {
-      const { assay, workbench, workspace, server, print } = await open();
+      const { assay, core, workspace, server, print } = await open();
       assert.deepEqual([await print("print(llm_query('Paid for'))"), server.requests.length], ["A paid answer.", 0]);
       await assay.run("And now?");
       assert.match(server.requests[0].text, /The user added up the rain/);
-      const overwriting = workbench.store.cells.ofSession(SESSION).find(({ undoable }) => undoable.length > 0)!;
+      const overwriting = core.services.store.cells.ofSession(SESSION).find(({ undoable }) => undoable.length > 0)!;
       await assay.provenance.undo(overwriting.cellId);
       assert.equal(readFileSync(join(workspace, "notes.txt"), "utf8"), "The user's own notes");
     });

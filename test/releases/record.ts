@@ -34,15 +34,15 @@ await assay.sessions.ingest("imported", [{ role: "user", content: "Hello", mood:
 await assay.run("/status", { sessionKey: "imported" });
 assay.memory.write("Rain is in mm.");
 // Where it was recorded is no part of the format.
-first.workbench.store.db.exec(`UPDATE generations SET placement = json_set(placement, '$.host', 'recorder')`);
+first.core.services.store.db.exec(`UPDATE generations SET placement = json_set(placement, '$.host', 'recorder')`);
 await assay.close();
 
-const { workbench } = await openAssay({ ...first, env: "/usr/bin/python3" });
-const contents = await contentsOf(workbench);
-workbench.store.db.exec("UPDATE hosts SET machine = 'recorder'; VACUUM");
+const { assay, client, core } = await openAssay({ ...first, env: "/usr/bin/python3" });
+const contents = await contentsOf({ assay, client });
+core.services.store.db.exec("UPDATE hosts SET machine = 'recorder'; VACUUM");
 await closeAll();
 
 mkdirSync(fixture, { recursive: true });
-cpSync(workbench.store.folder!, join(fixture, "data"), { recursive: true });
+cpSync(core.services.store.folder!, join(fixture, "data"), { recursive: true });
 cpSync(workspace, join(fixture, "workspace"), { recursive: true });
 writeFileSync(join(fixture, "contents.json"), `${JSON.stringify(contents, null, 1)}\n`);

@@ -33,10 +33,10 @@ describe("Environments and the sandbox", () => {
   });
 
   it("runs an environment that a cell made only inside, until the user makes it again", async () => {
-    const { assay, print, workbench, workspace } = await openSandboxed();
+    const { assay, print, client, workspace } = await openSandboxed();
     await print(`${making("a/b/made")}; host.env.use('a/b/made')`);
     assert.match(await print("import sys; print(sys.prefix)"), /made$/);
-    workbench.configure({ approval: "auto" });
+    await client.request("client/configure", { approval: "auto" });
     await assert.rejects(assay.execute("1"), /not run outside the sandbox/);
     await assay.close();
     const root = join(workspace, "a", "b", "made");
@@ -68,11 +68,11 @@ describe("Environments and the sandbox", () => {
   it("does not trust a .venv that was a link, once a cell has replaced it", async () => {
     const workspace = temporaryFolder();
     symlinkSync(alpha.root, join(workspace, ".venv"));
-    const { assay, print, workbench } = await openSandboxed({ workspace, env: undefined });
+    const { assay, print, client } = await openSandboxed({ workspace, env: undefined });
     await print("import only_alpha");
-    workbench.configure({ approval: "auto" });
+    await client.request("client/configure", { approval: "auto" });
     await print("import only_alpha");
-    workbench.configure({ approval: "sandbox" });
+    await client.request("client/configure", { approval: "sandbox" });
     await print(`import os; os.remove('.venv'); ${making(".venv")}`);
     await assay.close();
     const later = await openSandboxed({ workspace, env: undefined, approval: "auto" });
@@ -98,12 +98,12 @@ describe("Environments and the sandbox", () => {
   });
 
   it("creates and installs once approved, and the result is the user's own", async () => {
-    const { allowed, print, workbench } = await openSandboxed({ approver });
+    const { allowed, print, client } = await openSandboxed({ approver });
     await print("host.env.create()");
     await print(`host.env.install(${JSON.stringify(makeWheel("tiny"))})`);
     assert.match(await print("import tiny; print(tiny.__file__)"), /\.venv/);
     assert.deepEqual(await allowed(["open(tiny.__file__, 'a')"]), []);
-    workbench.configure({ approval: "auto" });
+    await client.request("client/configure", { approval: "auto" });
     assert.match(await print("import tiny; print(tiny.__file__)"), /\.venv/);
   });
 

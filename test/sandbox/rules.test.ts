@@ -51,12 +51,12 @@ describe("A cell in the sandbox", () => {
   it("cannot read credentials, or Assay's config and store", async () => {
     const serviceAccount = join(temporaryFolder({ "account.json": "made up" }), "account.json");
     process.env.GOOGLE_APPLICATION_CREDENTIALS = serviceAccount;
-    const { allowed, configPath, workbench } = await openSandboxed({ files: { ".env": "AWS_SECRET_ACCESS_KEY=x" } });
+    const { allowed, configPath, core } = await openSandboxed({ files: { ".env": "AWS_SECRET_ACCESS_KEY=x" } });
     const secrets = [
       ...keys.map((key) => join(home, key)),
       serviceAccount,
       configPath,
-      workbench.store.db.name,
+      core.services.store.db.name,
       ".env",
     ];
     const unlocking = `os.chmod(${JSON.stringify(join(home, ".ssh"))}, 0o700)`;
@@ -153,20 +153,20 @@ describe("A cell in the sandbox", () => {
   });
 
   it("cannot start a background cell outside once the mode has changed", async () => {
-    const { assay, until, workbench, workspace } = await openSandboxed();
+    const { assay, until, client, workspace } = await openSandboxed();
     const waiting = "import os, time\nprint(flush=True)\nwhile not os.path.exists('go'): time.sleep(0.02)";
     const running = assay.execute(`${waiting}\nhost.exec_background('1')`);
     await until("cell.output");
-    workbench.configure({ approval: "ask" });
+    await client.request("client/configure", { approval: "ask" });
     writeFileSync(join(workspace, "go"), "");
     assert.match((await running).error!.message, /is in the sandbox/);
   });
 
   it("is replayed under the same rules", async () => {
-    const { assay, workbench, print } = await openSandboxed({ approval: "auto" });
+    const { assay, client, print } = await openSandboxed({ approval: "auto" });
     await print(`import os\nopen('out.txt', 'w').write(str(os.access(${JSON.stringify(home)}, os.W_OK)))`);
     assert.equal((await assay.provenance.reproduce("out.txt")).verdict, "identical");
-    workbench.configure({ approval: "sandbox" });
+    await client.request("client/configure", { approval: "sandbox" });
     assert.equal((await assay.provenance.reproduce("out.txt")).verdict, "different");
   });
 
@@ -174,8 +174,8 @@ describe("A cell in the sandbox", () => {
     await assert.rejects((await openSandboxed({ workspace: home })).assay.execute("1"), /home folder/);
     if (process.platform !== "linux") return;
     process.env.PATH = temporaryFolder();
-    const { assay, workbench, workspace } = await openSandboxed();
-    assert.equal(await workbench.sandboxAvailable(), false);
+    const { assay, client, workspace } = await openSandboxed();
+    assert.equal(await client.request("workspace/hasSandbox", {}), false);
     await assert.rejects(assay.execute(writing("ran")), /nothing was run.*bubblewrap/);
     assert.deepEqual(readdirSync(workspace), []);
   });
@@ -190,11 +190,11 @@ describe("Tools in the sandbox", () => {
     const writes = [...refused, "report.md"].map((path) => call("write_file", { path, content: "x" }));
     const config = { tools: { dataFolders: [join(home, "data")] } };
     const script = [...writes, "Done.", writes[1], "Done."];
-    const { assay, server, workbench, workspace } = await openSandboxed({ script, config });
+    const { assay, server, client, workspace } = await openSandboxed({ script, config });
     await assay.run("Go");
     for (const { last } of server.requests.slice(1, -1)) assert.match(last, /approval mode "sandbox"/);
     assert.deepEqual(readdirSync(workspace), ["report.md"]);
-    workbench.configure({ approval: "auto" });
+    await client.request("client/configure", { approval: "auto" });
     await assay.run("Again");
     assert.equal(readFileSync(join(workspace, refused[1]), "utf8"), "x");
   });

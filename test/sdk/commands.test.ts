@@ -98,7 +98,7 @@ describe("tools from outside", () => {
       dead: { command: process.execPath, args: ["-e", "0"] },
     };
     const asked: string[] = [];
-    const { assay, server, workbench, print } = await openAgent({
+    const { assay, server, client, print } = await openAgent({
       config: { tools: { mcpServers } },
       script: [
         ({ tools }) => ({
@@ -116,9 +116,9 @@ describe("tools from outside", () => {
     assert.match((await assay.execute(call)).error!.message, /denied/);
     assert.equal(new Set(asked).size, 1);
     assert.ok(
-      workbench
-        .view({ sessionKey: SESSION })
-        .entries.some((shown) => shown.type === "notice" && shown.text.includes("dead")),
+      (await client.request("session/view", { sessionKey: SESSION })).entries.some(
+        (shown) => shown.type === "notice" && shown.text.includes("dead"),
+      ),
     );
   });
 });

@@ -6,7 +6,7 @@ import { seeded } from "../support/seeded";
 
 describe("imports under a seeded fuzz", () => {
   it("either refuses an import or can show it and send it", async () => {
-    const { assay, workbench } = await openAgent({ script: () => "Fine." });
+    const { assay, client } = await openAgent({ script: () => "Fine." });
     const fields = [
       "content",
       "tool_calls",
@@ -34,7 +34,7 @@ describe("imports under a seeded fuzz", () => {
           .catch((error) => assert.ok(error instanceof AssayError));
         if (!stored) return assert.equal(assay.sessions.get(key), null);
         accepted += 1;
-        workbench.view({ sessionKey: key });
+        await client.request("session/view", { sessionKey: key });
         assert.equal((await assay.run("Go", { sessionKey: key })).content, "Fine.");
       }),
       seeded(80),

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { gate, isRunning, openAgent, plans, SESSION } from "../support/agents";
-import type { Workbench } from "../../src/sdk/workbench";
+import type { Core } from "../../src/core/core";
+import type { Assay } from "../../src/sdk";
 import { cell, never } from "../support/model-server";
 
 const SLEEP = "import time; print('asleep', flush=True); time.sleep(60)";
 const BACKGROUND = `host.exec_background(${JSON.stringify(SLEEP)})`;
 
 /** The kernels, other than a root's own, that are still open or running. */
-const leftOver = ({ assay }: Workbench) =>
+const leftOver = (assay: Assay) =>
   assay.provenance
     .generations()
     .filter(({ role, parentAgentId }) => role === "background" || parentAgentId)
@@ -42,24 +43,24 @@ describe("clearing and deleting", () => {
   });
 
   it("forgets a deleted session's environment, although a page looks at it meanwhile", async () => {
-    const { assay, workbench } = await openAgent({ env: undefined });
+    const { assay, client } = await openAgent({ env: undefined });
     await assay.environments.use("beta", { sessionKey: SESSION });
     const deleted = assay.sessions.delete(SESSION);
-    workbench.view({ sessionKey: SESSION });
+    await client.request("session/view", { sessionKey: SESSION });
     await deleted;
-    assert.equal(workbench.hasOwnSelection(SESSION), false);
+    assert.equal((await client.request("environment/current", { sessionKey: SESSION })).ownChoice, false);
   });
 
   it("clears children and background cells too, and tells the model nothing of them", async () => {
-    const { assay, workbench, server, print, until } = await openAgent({
+    const { assay, core, server, print, until } = await openAgent({
       script: () => "Fine.",
       config: { limits: { childrenPerSession: 1 } },
     });
     await print(`host.delegate('Old task')\n${BACKGROUND}`);
     await until("cell.output");
     await assay.sessions.clear(SESSION);
-    assert.deepEqual(leftOver(workbench), []);
-    assert.deepEqual(workbench.store.sql.all("SELECT message FROM transcript"), []);
+    assert.deepEqual(leftOver(assay), []);
+    assert.deepEqual(core.services.store.sql.all("SELECT message FROM transcript"), []);
     await assay.run("Anew");
     assert.deepEqual(server.requests.at(-1)!.messages.length, 2);
     assert.equal(await print("print(host.children(), host.delegate('New task')['output'])"), "[] Fine.");
@@ -70,32 +71,32 @@ describe("stopping", () => {
   it("ends a run only when its background cell has ended", async () => {
     const slow = "import time\ntry:\n  print('asleep', flush=True); time.sleep(60)\nfinally:\n  time.sleep(0.3)";
     const script = [cell(`host.exec_background(${JSON.stringify(slow)})`), never];
-    const { assay, workbench, until, server } = await openAgent({ script });
+    const { assay, until, server } = await openAgent({ script });
     const run = await assay.runStreamed("Go");
     await Promise.all([server.request(1), until("cell.output", ({ output }) => output.type === "stream")]);
     await run.cancel();
-    assert.deepEqual(leftOver(workbench), []);
+    assert.deepEqual(leftOver(assay), []);
   });
 
   it("ends an interrupted cell only when the children that it waited for have ended", async () => {
-    const { assay, workbench, until } = await openAgent({ script: [cell(SLEEP)] });
+    const { assay, until } = await openAgent({ script: [cell(SLEEP)] });
     const running = assay.execute("host.delegate('Sleep')");
     await until("cell.output");
     await assay.kernels.interrupt();
-    assert.deepEqual([(await running).status, leftOver(workbench)], ["interrupted", []]);
+    assert.deepEqual([(await running).status, leftOver(assay)], ["interrupted", []]);
   });
 
   it("ends the children that a typed cell started, and no others, at its signal", async () => {
     const other = gate("Still here.");
     const script = plans({ Other: [other], Sleep: [cell(SLEEP)] });
-    const { assay, workbench, until, print } = await openAgent({ script });
+    const { assay, until, print } = await openAgent({ script });
     await print("other = host.delegate('Other', wait=False)");
     const stop = new AbortController();
     const running = assay.execute("host.collect(host.delegate('Sleep', wait=False))", { signal: stop.signal });
     await until("cell.output");
     stop.abort();
     await running;
-    assert.deepEqual(leftOver(workbench), []);
+    assert.deepEqual(leftOver(assay), []);
     other.release();
     assert.equal(await print("print(host.collect(other)['output'])"), "Still here.");
   });
@@ -110,7 +111,7 @@ describe("replacing a kernel", () => {
   });
 
   /** Runs a cell, and stops it while its kernel starts. */
-  async function stopDuringStart({ assay, environments }: Workbench) {
+  async function stopDuringStart(assay: Assay, { services: { environments } }: Core) {
     const stop = new AbortController();
     const activate = environments.activate.bind(environments);
     environments.activate = (...args) => (stop.abort(), activate(...args));
@@ -121,27 +122,27 @@ describe("replacing a kernel", () => {
   }
 
   it("tells of lost variables although the cell that should have is stopped", async () => {
-    const { assay, workbench, print } = await openAgent();
+    const { assay, core, print } = await openAgent();
     await print("x = 1");
     await assay.kernels.restart();
-    assert.match((await stopDuringStart(workbench)).note!, /variables and imports are gone/);
+    assert.match((await stopDuringStart(assay, core)).note!, /variables and imports are gone/);
   });
 
   it("brings a kernel back that was shut down, also after a first try was stopped", async () => {
-    const { workbench, print } = await openAgent();
+    const { assay, client, core, print } = await openAgent();
     await print("x = 1");
-    await workbench.shutDownKernel({ sessionKey: SESSION }, "python");
-    await stopDuringStart(workbench);
+    await client.request("kernel/shutDown", { kernel: { sessionKey: SESSION, language: "python" } });
+    await stopDuringStart(assay, core);
     assert.equal(await print("print(x)"), "1");
   });
 });
 
 describe("a store that cannot be used", () => {
   it("shows why a run failed, although the notice cannot be stored", async () => {
-    const { workbench, events } = await openAgent({ script: () => "Fine." });
-    workbench.store.db.pragma("query_only = ON");
-    await workbench.send({ sessionKey: SESSION }, "Go");
-    workbench.store.db.pragma("query_only = OFF");
+    const { client, core, events } = await openAgent({ script: () => "Fine." });
+    core.services.store.db.pragma("query_only = ON");
+    await client.request("session/send", { sessionKey: SESSION, text: "Go" });
+    core.services.store.db.pragma("query_only = OFF");
     const shown = events.flatMap((event) =>
       event.type === "entry" && event.entry.type === "notice" ? event.entry : [],
     );
@@ -153,13 +154,13 @@ describe("a store that cannot be used", () => {
 
   it("shows a child as ended, although its end cannot be stored", async () => {
     const answer = gate("Done.");
-    const { workbench, events, print, until } = await openAgent({ script: answer });
+    const { core, events, print, until } = await openAgent({ script: answer });
     await print("host.delegate('Task', wait=False)");
     await answer.asked;
-    workbench.store.db.pragma("query_only = ON");
+    core.services.store.db.pragma("query_only = ON");
     answer.release();
     const { child } = await until("child", (event) => event.child.state === "ended");
-    workbench.store.db.pragma("query_only = OFF");
+    core.services.store.db.pragma("query_only = OFF");
     assert.deepEqual([child.stopReason, events.some(({ type }) => type === "run.ended")], ["error", true]);
   });
 

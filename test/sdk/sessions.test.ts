@@ -96,7 +96,7 @@ describe("sessions", () => {
     await host.kill();
     await eventually(() => !isRunning(subprocess));
 
-    const { assay, workbench, server } = await openAgent(first);
+    const { assay, client, server } = await openAgent(first);
     const { messages } = assay.sessions.get(SESSION)!;
     assert.deepEqual(contents({ messages }).slice(0, 3), ["One", "First answer.", "Two"]);
     assert.deepEqual(
@@ -105,9 +105,9 @@ describe("sessions", () => {
     );
     assert.deepEqual([assay.provenance.generations()[0].endedReason, server.requests.length], ["abandoned", 3]);
     assert.ok(
-      workbench
-        .view({ sessionKey: SESSION })
-        .entries.some((entry) => entry.type === "cell" && entry.cell.status === "interrupted"),
+      (await client.request("session/view", { sessionKey: SESSION })).entries.some(
+        (entry) => entry.type === "cell" && entry.cell.status === "interrupted",
+      ),
     );
     server.push("Resumed.");
     await assay.run("Three");
@@ -117,7 +117,7 @@ describe("sessions", () => {
 
 describe("context providers", () => {
   it("add to the model's history alone, which an export and a restore keep", async () => {
-    const { assay, server, workbench, workspace } = await openAgent({ script: () => "Fine." });
+    const { assay, server, client, workspace } = await openAgent({ script: () => "Fine." });
     const requests: TurnRequest[] = [];
     const remove = assay.runtime.addContextProvider(
       async (request) => (requests.push(request), [{ source: "lims", content: "Batch 7 is bad" }]),
@@ -131,7 +131,7 @@ describe("context providers", () => {
     assert.deepEqual(requests, [{ ...from, sessionKey: SESSION, message: "Check", workspace, metadata: {} }]);
     assert.equal(server.requests[0].last, "Check\n\nBatch 7 is bad");
     assert.doesNotMatch(
-      JSON.stringify([assay.sessions.get(SESSION), workbench.view({ sessionKey: SESSION })]),
+      JSON.stringify([assay.sessions.get(SESSION), await client.request("session/view", { sessionKey: SESSION })]),
       /Batch 7|runtimeContext/,
     );
     const exported = assay.sessions.export(SESSION)!;

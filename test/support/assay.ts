@@ -1,7 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { ClientOptions } from "../../src/client/client";
+import type { Core, CoreOptions } from "../../src/core/core";
+import { OpenApprovals } from "../../src/editor/approvals";
 import type { AssayEvent } from "../../src/protocol/events";
-import type { WorkbenchOptions } from "../../src/sdk/workbench";
 import { internals } from "./built";
 import { temporaryFolder } from "./folders";
 import { ModelServer, type Script } from "./model-server";
@@ -9,7 +11,9 @@ import { SCIENCE_PYTHON } from "./toolchain";
 
 process.env.ASSAY_HOME = temporaryFolder();
 
-export interface Setup extends WorkbenchOptions {
+export interface Setup extends Partial<ClientOptions>, Pick<CoreOptions, "trusted" | "followSelection"> {
+  /** With `interactive`, each request waits for `approvals.answer`, as in the editor. */
+  approver?: CoreOptions["approver"] | "interactive";
   script?: Script;
   /** A server of an earlier `openAssay`, to open the same workspace again. */
   server?: ModelServer;
@@ -37,21 +41,38 @@ export async function openAssay({ script, files, config, server: given, ...optio
   const configPath = writeConfig({ ...server.config, ...config });
   const warnings: string[] = [];
   const log = { debug() {}, warn: (message: string) => void warnings.push(message) };
-  const workbench = await internals.Workbench.open({
-    env: SCIENCE_PYTHON,
-    approval: "auto",
-    log,
-    configPath,
-    ...options,
-    workspace,
-  });
-  const { assay } = workbench;
+  const approvals = new OpenApprovals();
+  const { approver, trusted, followSelection, ...setup } = options;
+  const ask = approver === "interactive" ? approvals.ask.bind(approvals) : approver;
+  const handlers: ClientOptions["handlers"] = {
+    ...(ask && { "approval/ask": (approval, { signal }) => ask(approval, signal) }),
+    ...(trusted && { "trust/check": trusted }),
+    ...(followSelection && { "interpreter/current": async () => (await followSelection()) ?? null }),
+    ...setup.handlers,
+  };
+  let core!: Core;
+  const { assay, client } = await internals.openEmbedded(
+    {
+      env: SCIENCE_PYTHON,
+      approval: "auto",
+      approvesInChat: approver === "interactive",
+      log,
+      configPath,
+      ...setup,
+      handlers,
+      workspace,
+    },
+    async (given) => (core = await internals.Core.open({ ...given, log: setup.log ?? log })),
+  );
   open.push(assay);
 
+  /** As the core emits them, so that the list is whole when an SDK call returns. */
   const events: AssayEvent[] = [];
-  workbench.subscribe((event) => events.push(event));
+  core.subscribe((event) => events.push(event));
+  const received: AssayEvent[] = [];
+  client.subscribe((event) => received.push(event));
 
-  /** The first event that matches, past or future. */
+  /** The first event that reaches the client and matches, past or future. */
   function until<Type extends AssayEvent["type"]>(
     type: Type,
     matches: (event: AssayEvent & { type: Type }) => unknown = () => true,
@@ -59,9 +80,9 @@ export async function openAssay({ script, files, config, server: given, ...optio
     const fits = (event: AssayEvent): event is AssayEvent & { type: Type } =>
       event.type === type && Boolean(matches(event as never));
     return new Promise<AssayEvent & { type: Type }>((resolve) => {
-      const past = events.find(fits);
+      const past = received.find(fits);
       if (past) resolve(past);
-      else workbench.subscribe((event) => fits(event) && resolve(event));
+      else client.subscribe((event) => fits(event) && resolve(event));
     });
   }
 
@@ -73,7 +94,7 @@ export async function openAssay({ script, files, config, server: given, ...optio
     return result.stdout.trim();
   }
 
-  return { assay, workbench, server, workspace, configPath, events, warnings, until, print };
+  return { assay, client, core, approvals, server, workspace, configPath, events, warnings, until, print };
 }
 
 export function writeConfig(config: object) {

@@ -1,3 +1,6 @@
 // What tests need of the build beyond the public SDK. This is built beside the SDK, and shares its files, so a class
 // is the same one in both. Neither package holds the result.
-export { Workbench } from "../../src/sdk/workbench";
+export { Client } from "../../src/client/client";
+export { followConversation } from "../../src/client/conversation";
+export { Core } from "../../src/core/core";
+export { openEmbedded } from "../../src/server/embedded";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { assayHome } from "../../src/core/config/home";
+import { assayHome } from "../../src/base/home";
 import { temporaryFolder } from "../support/folders";
 import { cell } from "../support/model-server";
 import { NEWEST_PYTHON, OLDEST_PYTHON } from "../support/toolchain";
@@ -21,10 +21,10 @@ const SPY = python`
 
 describe("writing a checkpoint", () => {
   it("happens unasked when the kernel is idle, on its main thread", async () => {
-    const { workbench, workspace, run, value, crash, restore } = await openSession();
+    const { core, workspace, run, value, crash, restore } = await openSession();
     const last = await run(`${SPY}\nspy, answer = Spy("saved"), 42`);
-    const { agentId } = workbench.view(SESSION);
-    await until(() => workbench.checkpoints.has(SESSION.sessionKey, agentId, "python"));
+    const { agentId } = core.sessions.get(SESSION.sessionKey).root.key;
+    await until(() => core.services.checkpoints.has(SESSION.sessionKey, agentId, "python"));
     assert.equal(readFileSync(join(workspace, "saved"), "utf8"), "MainThread");
     await crash();
     assert.equal((await restore()).asOfCellId, last.cellId);
@@ -100,10 +100,10 @@ describe("writing a checkpoint", () => {
   });
 
   it("lets an idle kernel be shut down and come back with the next cell", async () => {
-    const { workbench, run, kernel } = await openSession();
+    const { client, run, kernel } = await openSession();
     const first = await run("answer = 42");
     const pid = Number(kernel().generation.placement.pid);
-    await workbench.shutDownKernel(SESSION, "python");
+    await client.request("kernel/shutDown", { kernel: { ...SESSION, language: "python" } });
     assert.throws(() => process.kill(pid, 0), { code: "ESRCH" });
     const second = await run("answer");
     assert.equal(second.value, "42");
@@ -111,13 +111,13 @@ describe("writing a checkpoint", () => {
   });
 
   it("is undone by deleting the session", async () => {
-    const { assay, workbench, run, files } = await openSession();
+    const { assay, core, run, files } = await openSession();
     await run("answer = 42");
     await assay.kernels.checkpoint();
     assert.equal(files().length, 1);
     await assay.sessions.delete(SESSION.sessionKey);
     assert.deepEqual(files(), []);
-    assert.deepEqual(workbench.store.sql.all("SELECT * FROM checkpoints"), []);
+    assert.deepEqual(core.services.store.sql.all("SELECT * FROM checkpoints"), []);
   });
 });
 

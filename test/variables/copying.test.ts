@@ -38,7 +38,7 @@ describe("variables of a kernel that cannot use the host's folders", () => {
     if (process.platform === "win32") this.skip();
     await checkCopying(session);
     assert.equal(await session.value(`__import__('os').path.exists(${JSON.stringify(session.files()[0])})`), "False");
-    session.workbench.configure({ approval: "auto" });
+    await session.client.request("client/configure", { approval: "auto" });
     await assert.rejects(session.restore(), { code: "checkpoint.sandbox" });
   });
 });

@@ -20,7 +20,7 @@ export function withPackages() {
 /** The default session of an Assay that is closed after the test. It runs the oldest Python unless told otherwise. */
 export async function openSession(options: Parameters<typeof openAssay>[0] = {}) {
   const opened = await openAssay({ env: OLDEST_PYTHON, ...options });
-  const { assay, workbench } = opened;
+  const { assay, core } = opened;
 
   /** Runs a cell that must succeed. */
   const run = async (code: string) => {
@@ -32,13 +32,13 @@ export async function openSession(options: Parameters<typeof openAssay>[0] = {})
     ...opened,
     run,
     value: async (code: string) => (await run(code)).value,
-    kernel: () => workbench.kernel(SESSION, "python")!,
+    kernel: () => core.sessions.get(SESSION.sessionKey).root.runner.kernels.python.kernel!,
     crash: async () => assert.equal((await assay.execute("__import__('os')._exit(1)")).status, "crashed"),
     restore: () => assay.kernels.restore(),
     /** The paths of all checkpoint files in the data folder. */
     files: () =>
-      readdirSync(workbench.store.folder!, { recursive: true, encoding: "utf8" })
+      readdirSync(core.services.store.folder!, { recursive: true, encoding: "utf8" })
         .filter((path) => path.endsWith(".part"))
-        .map((path) => join(workbench.store.folder!, path)),
+        .map((path) => join(core.services.store.folder!, path)),
   };
 }

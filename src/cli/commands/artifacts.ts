@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { print, printJson, printTable } from "../terminal";
-import { withWorkbench, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
+import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
 import { count } from "./artifact-arguments";
 
 interface Options extends WorkspaceOptions {
@@ -21,7 +21,7 @@ export function addArtifacts(program: Command): void {
     .option("--older-than <days>", "with --free: leave what is newer alone", count)
     .option("--undo-copies", "with --free: also free the copies that Undo would bring back")
     .action((options: Options) =>
-      withWorkbench(options, async ({ assay }) => {
+      withWorkspace(options, async ({ assay }) => {
         if (options.free) {
           const { keep, olderThan: olderThanDays, undoCopies: undo } = options;
           const freed = await assay.provenance.free({ keep, olderThanDays, undo });

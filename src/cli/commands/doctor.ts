@@ -1,22 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { counted } from "../../base/text";
-import { endpointOf, McpServers, messageOf, VERSION } from "../../sdk/command-line";
-import type { Workbench } from "../../sdk/workbench";
+import { messageOf } from "../../base/errors";
+import { VERSION } from "../../base/version";
+import type { Diagnosis } from "../../protocol/workspace";
+import type { Embedded } from "../../server/embedded";
 import { EXIT, exitCodeFor } from "../exit-codes";
 import { locateEnvironment } from "../paths";
 import { stopping } from "../stopping";
-import { log, print, printJson, tell } from "../terminal";
-import { envOption, withWorkbench, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
+import { print, printJson, tell } from "../terminal";
+import { envOption, withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
 
-/** A `note` is something that Assay works without. */
-interface Finding {
-  status: "ok" | "note" | "failed";
-  detail: string;
-}
-
-type Check = (workbench: Workbench, options: WorkspaceOptions) => Finding | Promise<Finding>;
+const CHECKS = ["config", "store", "kernel", "model", "sandbox", "mcp", "launchers"] as const;
 
 const IDENTITY = {
   python:
@@ -24,9 +18,8 @@ const IDENTITY = {
   r: 'cat(R.version.string, "at", R.home())',
 };
 
-const ok = (detail: string): Finding => ({ status: "ok", detail });
-const note = (detail: string): Finding => ({ status: "note", detail });
-const failed = (detail: string): Finding => ({ status: "failed", detail });
+const ok = (detail: string): Diagnosis => ({ status: "ok", detail });
+const failed = (detail: string): Diagnosis => ({ status: "failed", detail });
 
 export function addDoctor(program: Command): void {
   workspaceCommand(program, "doctor", "check the installation, or run a cell through one launcher")
@@ -38,24 +31,27 @@ export function addDoctor(program: Command): void {
 }
 
 async function doctor(options: WorkspaceOptions): Promise<void> {
-  const checks: ({ name: string } & Finding)[] = [];
-  const report = (name: string, finding: Finding): void => {
-    checks.push({ name, ...finding });
-    if (finding.status === "failed") process.exitCode = EXIT.failed;
-    if (!options.json) print(`${finding.status.padEnd(8)}${name.padEnd(11)}${finding.detail}`);
+  const checks: ({ name: string } & Diagnosis)[] = [];
+  const report = (name: string, diagnosis: Diagnosis): void => {
+    checks.push({ name, ...diagnosis });
+    if (diagnosis.status === "failed") process.exitCode = EXIT.failed;
+    if (!options.json) print(`${diagnosis.status.padEnd(8)}${name.padEnd(11)}${diagnosis.detail}`);
   };
   report("assay", ok(`${VERSION} on Node ${process.versions.node}, ${process.platform} ${process.arch}`));
   try {
-    await withWorkbench(options, async (workbench) => {
-      workbench.subscribe((event) => {
+    await withWorkspace(options, async (opened) => {
+      const { client } = opened;
+      client.subscribe((event) => {
         if (event.type === "activity" && event.text !== null) tell(event.text, "dim");
       });
-      for (const [name, check] of Object.entries(options.env === undefined ? EVERYTHING : { kernel: checkKernel })) {
-        const finding = await Promise.resolve()
-          .then(() => check(workbench, options))
-          .catch((error: unknown) => failed(messageOf(error)));
+      for (const name of options.env === undefined ? CHECKS : (["kernel"] as const)) {
+        const checked =
+          name === "kernel"
+            ? checkKernel(opened, options)
+            : client.request("workspace/check", { name }, { signal: stopping });
+        const diagnosis = await checked.catch((error: unknown) => failed(messageOf(error)));
         stopping.throwIfAborted();
-        report(name, finding);
+        report(name, diagnosis);
       }
     });
   } catch (error) {
@@ -66,30 +62,13 @@ async function doctor(options: WorkspaceOptions): Promise<void> {
   if (options.json) printJson({ ok: checks.every(({ status }) => status !== "failed"), checks });
 }
 
-const EVERYTHING: Record<string, Check> = {
-  config: ({ configPath }) => ok(existsSync(configPath) ? configPath : `${configPath} does not exist: defaults apply`),
-  store: checkStore,
-  kernel: checkKernel,
-  model: checkModel,
-  sandbox: checkSandbox,
-  mcp: checkServers,
-  launchers({ config }) {
-    const names = Object.keys(config.launchers);
-    return names.length === 0 ? ok("none") : note(`${names.join(", ")}: not tried. "assay doctor NAME" tries one.`);
-  },
-};
-
-function checkStore({ store: { db } }: Workbench): Finding {
-  const verdict = db.pragma("quick_check(1)", { simple: true });
-  return verdict === "ok" ? ok(db.name) : failed(`${db.name} is damaged (${String(verdict)}).`);
-}
-
 /** Asks the interpreter itself, in a session that is gone afterwards. */
-async function checkKernel(workbench: Workbench, { env }: WorkspaceOptions): Promise<Finding> {
-  const { assay, environments } = workbench;
+async function checkKernel(opened: Embedded, { env }: WorkspaceOptions): Promise<Diagnosis> {
+  const { assay, client } = opened;
   const sessionKey = `doctor:${randomUUID()}`;
   try {
-    const named = env === undefined ? null : await environments.resolve(locateEnvironment(workbench, env), stopping);
+    const nameOrPath = env && locateEnvironment(opened, env);
+    const named = nameOrPath ? await client.request("environment/resolve", { nameOrPath }, { signal: stopping }) : null;
     const language = named?.language ?? "python";
     const { status, stdout, error, note } = await assay.execute(IDENTITY[language], {
       sessionKey,
@@ -99,32 +78,5 @@ async function checkKernel(workbench: Workbench, { env }: WorkspaceOptions): Pro
     return status === "ok" ? ok(stdout.trim()) : failed(error?.message ?? note ?? status);
   } finally {
     await assay.sessions.delete(sessionKey);
-  }
-}
-
-async function checkModel({ models, config }: Workbench): Promise<Finding> {
-  if (models.defaultSelector === null) return note("None is set. Set agents.defaults.model in the config.");
-  const { model, provider, destination } = models.resolve({}).info;
-  const overHttp = models.providers().some(({ name }) => name === provider);
-  // Rejects when the provider needs a key and there is none.
-  if (overHttp) await endpointOf(provider, config.providers[provider]).apiKey();
-  return ok(`${model} from ${provider}; data goes to ${destination} (no request was sent)`);
-}
-
-async function checkSandbox(workbench: Workbench): Promise<Finding> {
-  if (await workbench.sandboxAvailable()) return ok("available for --approval sandbox");
-  const finding = workbench.approval === "sandbox" ? failed : note;
-  return finding("None can be set up here. It needs bubblewrap on Linux, or macOS.");
-}
-
-async function checkServers({ config, workspace }: Workbench): Promise<Finding> {
-  const settings = config.tools.mcpServers;
-  if (Object.keys(settings).length === 0) return ok("none");
-  const servers = new McpServers({ servers: () => settings, workspace, log });
-  try {
-    const { tools, warnings } = await servers.tools(stopping);
-    return warnings.length > 0 ? note(warnings.join("\n")) : ok(counted(tools.length, "tool"));
-  } finally {
-    await servers.close();
   }
 }

@@ -1,22 +1,23 @@
 import type { Command } from "commander";
-import { abortable } from "../../sdk/command-line";
-import { isTooOld, OLDEST_PYTHON, type Workbench } from "../../sdk/workbench";
+import { abortable } from "../../base/waiting";
+import { isTooOld, OLDEST_PYTHON } from "../../protocol/environment";
+import type { Embedded } from "../../server/embedded";
 import { locateEnvironment } from "../paths";
 import { stopping } from "../stopping";
 import { print, printJson, printTable } from "../terminal";
-import { withWorkbench, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
+import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
 
 export function addEnvs(program: Command): void {
   workspaceCommand(program, "envs", "list the environments and launchers that --env can name")
     .option("--use <name|path>", "make this the workspace's environment")
     .action((options: WorkspaceOptions & { use?: string }) =>
-      withWorkbench(options, (workbench) =>
-        options.use === undefined ? list(workbench, options) : use(workbench, options.use, options),
+      withWorkspace(options, (opened) =>
+        options.use === undefined ? list(opened, options) : use(opened, options.use, options),
       ),
     );
 }
 
-async function list({ assay }: Workbench, { json }: WorkspaceOptions): Promise<void> {
+async function list({ assay }: Embedded, { json }: WorkspaceOptions): Promise<void> {
   const environments = await abortable(assay.environments.list(), stopping);
   if (json) return printJson(environments);
   printTable(
@@ -31,8 +32,8 @@ async function list({ assay }: Workbench, { json }: WorkspaceOptions): Promise<v
   );
 }
 
-async function use(workbench: Workbench, nameOrPath: string, { json }: WorkspaceOptions): Promise<void> {
-  const chosen = await abortable(workbench.assay.environments.use(locateEnvironment(workbench, nameOrPath)), stopping);
+async function use(opened: Embedded, nameOrPath: string, { json }: WorkspaceOptions): Promise<void> {
+  const chosen = await abortable(opened.assay.environments.use(locateEnvironment(opened, nameOrPath)), stopping);
   if (json) return printJson(chosen);
   const language = chosen.language === "r" ? "R" : "Python";
   print(`${language} cells in this workspace now run on ${chosen.name} (${chosen.interpreter}).`);

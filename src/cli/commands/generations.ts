@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { printJson, printTable } from "../terminal";
-import { withWorkbench, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
+import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
 
 export function addGenerations(program: Command): void {
   workspaceCommand(program, "generations", "list the kernels that have run in this workspace")
     .option("--session <key>", "only those of one session")
     .action((options: WorkspaceOptions & { session?: string }) =>
-      withWorkbench(options, ({ assay }) => {
+      withWorkspace(options, ({ assay }) => {
         const generations = assay.provenance.generations({ sessionKey: options.session });
         if (options.json) return printJson(generations);
         printTable(

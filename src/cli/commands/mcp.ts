@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import {
   approvalOption,
   envOption,
-  withWorkbench,
+  withWorkspace,
   workspaceCommand,
   type WorkspaceOptions,
 } from "../workspace-command";
@@ -15,6 +15,6 @@ export function addMcp(program: Command): void {
     .addOption(approvalOption("sandbox runs the client's cells in a sandbox; asking is left to the client"))
     .action(async (options: WorkspaceOptions & { session: string }) => {
       const { serve } = await import("../mcp/server");
-      await withWorkbench(options, ({ assay }) => serve(assay, options.session));
+      await withWorkspace(options, ({ assay }) => serve(assay, options.session));
     });
 }

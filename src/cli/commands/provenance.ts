@@ -1,12 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
 import type { Command } from "commander";
-import type { Exported, ProvenanceApi, ProvenanceRecord } from "../../sdk/provenance";
-import { AssayError } from "../../sdk/workbench";
+import { AssayError } from "../../base/errors";
+import type { ProvenanceRecord } from "../../protocol/artifact";
+import type { Exported } from "../../protocol/export";
+import type { ProvenanceApi } from "../../sdk/provenance";
 import { writeOutputFile } from "../output-file";
 import { locateArtifact } from "../paths";
 import { print, printJson, tell } from "../terminal";
-import { withWorkbench, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
+import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
 import { versionOption } from "./artifact-arguments";
 
 interface Options extends WorkspaceOptions {
@@ -27,8 +29,8 @@ export function addProvenance(program: Command): void {
     .option("--record <file>", "save a record from which `assay reproduce` rebuilds it in any workspace")
     .option("--with-inputs", "with --record: put the input files in the record")
     .action((file: string | undefined, options: Options) =>
-      withWorkbench(options, async (workbench) => {
-        const { provenance } = workbench.assay;
+      withWorkspace(options, async (opened) => {
+        const { provenance } = opened.assay;
         if (file === undefined) {
           if (options.session !== undefined && (options.notebook ?? options.script) !== undefined) {
             return saveExports(provenance, { sessionKey: options.session }, options);
@@ -37,7 +39,7 @@ export function addProvenance(program: Command): void {
             remedy: "Name one, or give --session with --notebook or --script.",
           });
         }
-        const address = { path: await locateArtifact(workbench, file), version: options.at };
+        const address = { path: await locateArtifact(opened, file), version: options.at };
         const record = await provenance.of(address.path, address);
         if (!record) {
           throw new AssayError(

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { counted } from "../../base/text";
-import type { ReplayProgress, Reproduction } from "../../sdk/provenance";
+import type { ReplayProgress, Reproduction } from "../../protocol/reproduction";
 import { EXIT } from "../exit-codes";
 import { locateArtifact, locateEnvironment } from "../paths";
 import { stopping } from "../stopping";
@@ -8,7 +8,7 @@ import { print, printJson, tell } from "../terminal";
 import {
   approvalOption,
   envOption,
-  withWorkbench,
+  withWorkspace,
   workspaceCommand,
   type WorkspaceOptions,
 } from "../workspace-command";
@@ -20,7 +20,7 @@ export function addReproduce(program: Command): void {
     .addOption(envOption())
     .addOption(approvalOption("`sandbox` replays inside the sandbox"))
     .action((file: string, { env, ...options }: WorkspaceOptions & { at?: number }) =>
-      withWorkbench(options, async (workbench) => {
+      withWorkspace(options, async (opened) => {
         const onProgress = ({ scope, done, total }: ReplayProgress): void =>
           tell(
             `Replaying cell ${done + 1} of ${total} (${scope === "slice" ? "its slice" : "the whole history"})`,
@@ -28,11 +28,11 @@ export function addReproduce(program: Command): void {
           );
         const request = {
           version: options.at,
-          env: env && locateEnvironment(workbench, env),
+          env: env && locateEnvironment(opened, env),
           signal: stopping,
           onProgress,
         };
-        const result = await workbench.assay.provenance.reproduce(await locateArtifact(workbench, file), request);
+        const result = await opened.assay.provenance.reproduce(await locateArtifact(opened, file), request);
         for (const warning of result.warnings) tell(`assay: ${warning}`, "yellow");
         if (options.json) printJson(result);
         else print(describe(file, result));

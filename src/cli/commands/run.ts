@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
+import { AssayError } from "../../base/errors";
 import type { Assay, RunOptions, RunResult } from "../../sdk";
-import { AssayError } from "../../sdk/command-line";
-import type { Workbench } from "../../sdk/workbench";
+import type { Embedded } from "../../server/embedded";
 import { EXIT } from "../exit-codes";
 import { readInput } from "../input";
 import { ApprovalPrompt } from "../run/approval-prompt";
@@ -14,7 +14,7 @@ import { log, tell } from "../terminal";
 import {
   approvalOption,
   envOption,
-  withWorkbench,
+  withWorkspace,
   workspaceCommand,
   type WorkspaceOptions,
 } from "../workspace-command";
@@ -70,20 +70,24 @@ async function run(words: string[], options: Options): Promise<void> {
   const approvals = new ApprovalPrompt(progress, () => offersSandbox());
   const canAsk = process.stdin.isTTY && process.stderr.isTTY;
 
-  const converse = async (workbench: Workbench): Promise<void> => {
-    offersSandbox = async () => workbench.approval === "ask" && (await workbench.sandboxAvailable());
-    workbench.subscribe((event) => progress.show(event));
-    if (options.restore) await restore(workbench.assay, options.session);
+  const converse = async ({ assay, client }: Embedded): Promise<void> => {
+    offersSandbox = async () =>
+      (await client.request("session/settings", { sessionKey: options.session })).approval === "ask" &&
+      client.request("workspace/hasSandbox", {});
+    client.subscribe((event) => progress.show(event));
+    if (options.restore) await restore(assay, options.session);
     const present = options.json ? asJson : options.events ? asEvents : asText;
-    const { stopReason } = await present({ assay: workbench.assay, prompt, runOptions, progress });
+    const { stopReason } = await present({ assay, client, prompt, runOptions, progress }).finally(() =>
+      client.caughtUp(),
+    );
     if (stopping.aborted || stopReason === "completed" || stopReason === "submitted") return;
     log.warn(UNFINISHED[stopReason] ?? `The run ended as ${stopReason}.`);
     process.exitCode = EXIT.failed;
   };
-  await withWorkbench(options, converse, {
+  await withWorkspace(options, converse, {
     model: options.model,
     modelPreset: options.preset,
-    approver: canAsk ? (approval, signal) => approvals.ask(approval, signal) : undefined,
+    handlers: canAsk ? { "approval/ask": (approval, { signal }) => approvals.ask(approval, signal) } : {},
   });
 }
 

@@ -1,12 +1,14 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
+import { AssayError } from "../../base/errors";
 import { counted } from "../../base/text";
+import { textOf } from "../../protocol/message";
 import type { Assay, SessionSnapshot } from "../../sdk";
-import { adoptSessions, AssayError, assayHome, textOf } from "../../sdk/command-line";
+import { adoptWorkspace } from "../../server/embedded";
 import { badInput, parseJson, readInput } from "../input";
 import { writeOutputFile } from "../output-file";
 import { print, printJson, printTable } from "../terminal";
-import { withWorkbench, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
+import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
 
 export function addSessions(program: Command): void {
   const sessions = program.command("sessions").description("list, show, export, import, delete or adopt conversations");
@@ -23,7 +25,7 @@ export function addSessions(program: Command): void {
 }
 
 function list(options: WorkspaceOptions): Promise<void> {
-  return withWorkbench(options, ({ assay }) => {
+  return withWorkspace(options, ({ assay }) => {
     const rows = assay.sessions.list();
     if (options.json) return printJson(rows);
     const cells = rows.map(({ key, updatedAt, title }) => [key, updatedAt, title]);
@@ -32,7 +34,7 @@ function list(options: WorkspaceOptions): Promise<void> {
 }
 
 function show(key: string, options: WorkspaceOptions): Promise<void> {
-  return withWorkbench(options, ({ assay }) => {
+  return withWorkspace(options, ({ assay }) => {
     const snapshot = assay.sessions.get(key);
     if (!snapshot) throw unknownSession(key);
     if (options.json) return printJson(snapshot);
@@ -44,7 +46,7 @@ function show(key: string, options: WorkspaceOptions): Promise<void> {
 }
 
 function exportSession(key: string, options: WorkspaceOptions & { output?: string }): Promise<void> {
-  return withWorkbench(options, async ({ assay }) => {
+  return withWorkspace(options, async ({ assay }) => {
     const snapshot = assay.sessions.export(key);
     if (!snapshot) throw unknownSession(key);
     const { output } = options;
@@ -59,7 +61,7 @@ async function importSession(file: string, options: WorkspaceOptions & { session
   const content = /\.(jsonl|ndjson)$/i.test(file)
     ? lines().map((line) => parseJson(line, file))
     : parseJson(text, file);
-  await withWorkbench(options, async ({ assay }) => {
+  await withWorkspace(options, async ({ assay }) => {
     const stored = await store(assay, content, file, options.session);
     if (options.json) return printJson(stored);
     print(`${stored.key} now has ${counted(stored.messages.length, "message")}.`);
@@ -75,7 +77,7 @@ async function store(assay: Assay, content: unknown, file: string, sessionKey?: 
 }
 
 function deleteSession(key: string, options: WorkspaceOptions): Promise<void> {
-  return withWorkbench(options, async ({ assay }) => {
+  return withWorkspace(options, async ({ assay }) => {
     if (!(await assay.sessions.delete(key))) throw unknownSession(key);
     if (options.json) printJson({ key, deleted: true });
     else print(`Deleted ${key}.`);
@@ -83,7 +85,7 @@ function deleteSession(key: string, options: WorkspaceOptions): Promise<void> {
 }
 
 async function adopt(from: string, options: WorkspaceOptions): Promise<void> {
-  const adoption = await adoptSessions({ home: assayHome(), workspace: options.workspace ?? ".", from });
+  const adoption = await adoptWorkspace(options.workspace ?? ".", from);
   if (options.json) return printJson(adoption);
   print(`This workspace now has the sessions of ${from}. Reload any window that has it open.`);
   if (adoption.replaced !== null) print(`To undo this: assay sessions adopt ${basename(adoption.replaced)}`);

@@ -2,8 +2,9 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
+import { VERSION } from "../../base/version";
+import { abortable } from "../../base/waiting";
 import type { Assay } from "../../sdk";
-import { abortable, VERSION } from "../../sdk/command-line";
 import { stopping } from "../stopping";
 import { cellContent } from "./cell-content";
 

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
+import { Turnstile } from "../../base/waiting";
 import type { ApprovalDecision, PendingApproval } from "../../protocol/approval";
-import { Turnstile } from "../../sdk/command-line";
 import { oneLine, tell } from "../terminal";
 import type { Progress } from "./progress";
 

@@ -1,11 +1,13 @@
 // Each format runs the request, prints it in its own way, and settles like `assay.run`.
-import { type Assay, RunError, type RunOptions, type RunResult, type StreamEvent } from "../../sdk";
+import { Client } from "../../client/client";
+import { RunError, type Assay, type RunOptions, type RunResult } from "../../sdk";
 import { stopping } from "../stopping";
 import { print, printJson, printJsonLine, tell } from "../terminal";
 import type { Progress } from "./progress";
 
 interface Request {
   assay: Assay;
+  client: Client;
   prompt: string;
   runOptions: RunOptions;
   progress: Progress;
@@ -22,33 +24,24 @@ export async function asJson({ assay, prompt, runOptions }: Request): Promise<Ru
   }
 }
 
-export function asEvents(request: Request): Promise<RunResult> {
-  return follow(request, (event) => printJsonLine(event, stopping));
+export async function asEvents({ assay, prompt, runOptions }: Request): Promise<RunResult> {
+  const stream = await assay.runStreamed(prompt, runOptions);
+  for await (const event of stream.events()) await printJsonLine(event, stopping);
+  return stream.wait();
 }
 
-export async function asText(request: Request): Promise<RunResult> {
-  const { progress } = request;
-  let lastText = "";
-  const result = await follow(request, (event) => {
-    if (event.type === "text.delta") progress.write(event.delta ?? "");
-    if (event.type === "text.completed") lastText = event.content ?? "";
-    if (event.type !== "text.delta") progress.endLine();
+/** `progress` has shown the model's words as they came. This adds what they left out. */
+export async function asText({ assay, client, prompt, runOptions, progress }: Request): Promise<RunResult> {
+  const result = await assay.run(prompt, runOptions).finally(async () => {
+    await client.caughtUp();
+    progress.endLine();
   });
   if (result.stopReason === "cancelled") return result;
-  if (!lastText.includes(result.content.trim())) print(result.content);
+  if (!progress.lastReply.includes(result.content.trim())) print(result.content);
   const output = typeof result.output === "string" ? result.output : JSON.stringify(result.output ?? null, null, 2);
   if (output !== "null" && !result.content.includes(output)) print(output);
   for (const bullet of result.metadata.completionBullets) if (!result.content.includes(bullet)) print(`- ${bullet}`);
   const unmatched = result.metadata.numbers.filter(({ cellId }) => cellId === null).map(({ text }) => text);
   if (unmatched.length > 0) tell(`[in no cell's output] ${unmatched.join("; ")}`, "dim");
   return result;
-}
-
-async function follow(
-  { assay, prompt, runOptions }: Request,
-  onEvent: (event: StreamEvent) => void | Promise<void>,
-): Promise<RunResult> {
-  const stream = await assay.runStreamed(prompt, runOptions);
-  for await (const event of stream.events()) await onEvent(event);
-  return stream.wait();
 }

@@ -22,6 +22,7 @@ export class Progress {
   readonly #oneScreen = streamsAreShared();
   #rootAgentId: string | undefined;
   #midLine = false;
+  #reply = { entryId: "", text: "" };
   #held: { lines: (() => void)[]; dropped: number } | undefined;
 
   /** Without `showsWork`, standard output is left alone, and only children, notices and refusals are shown. */
@@ -36,20 +37,35 @@ export class Progress {
     this.#rootAgentId ??= event.agentId;
     if (event.type === "child") return this.#child(event.child);
     if (event.agentId !== this.#rootAgentId) return;
+    if (event.type === "text.delta" && this.#showsWork) this.#words(event);
+    if (event.type === "text.completed") this.endLine();
     if (event.type === "entry") this.#entry(event.entry);
     if (event.type === "activity" && event.text !== null) this.#once("activity", event.text, "dim");
     if (event.type === "cell.output") this.#lines(this.#cells.get(event.cellId)?.add(event.output) ?? []);
   }
 
-  /** Adds to the model's words. */
-  write(text: string): void {
+  /** The model's latest reply, as far as it was shown. */
+  get lastReply(): string {
+    return this.#reply.text;
+  }
+
+  #words({ entryId, delta }: { entryId: string; delta: string }): void {
+    if (entryId !== this.#reply.entryId) {
+      this.endLine();
+      this.#reply = { entryId, text: "" };
+    }
+    this.#reply.text += delta;
+    this.#write(delta);
+  }
+
+  #write(text: string): void {
     if (text === "") return;
     process.stdout.write(harmless(text.replaceAll("\r", "")));
     this.#midLine = !text.endsWith("\n");
   }
 
   endLine(): void {
-    if (this.#midLine) this.write("\n");
+    if (this.#midLine) this.#write("\n");
   }
 
   /** Holds progress back while `task` has the terminal, so that a question is not scrolled away from its subject. */

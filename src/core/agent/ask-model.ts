@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { codeOf, messageOf } from "../../base/errors";
 import type { Entry } from "../../protocol/conversation";
+import { TOUR_MODEL } from "../../protocol/model";
 import { estimateTokens } from "../models/estimate";
 import type { ModelEvent, ModelRequest, Reply } from "../models/model";
-import { TOUR_MODEL } from "../models/tour/tour";
 import { assistantView } from "../transcript/entries";
 import type { Transcript } from "../transcript/transcript";
 import type { Briefing } from "./briefing";

@@ -1,6 +1,6 @@
 import { abortable } from "../../base/waiting";
 import type { Environment } from "../../protocol/environment";
-import type { ToolSpec } from "../models/model";
+import type { ToolSpec } from "../../protocol/model";
 import type { Tool } from "../tools/tool";
 import { FINALIZE_RESPONSE, RUN_CELL } from "./loop-tools";
 import { brief, type Opening } from "./news";

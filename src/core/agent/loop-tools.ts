@@ -1,6 +1,6 @@
 import { z } from "zod";
+import type { ToolSpec } from "../../protocol/model";
 import { languageOf, scanFences } from "./fences";
-import type { ToolSpec } from "../models/model";
 
 export const cellArguments = z.object({
   code: z.string().regex(/\S/, "expected some code"),

@@ -1,8 +1,8 @@
 import { AssayError, codeOf } from "../../base/errors";
 import type { NoticeAction } from "../../protocol/conversation";
 import type { Message } from "../../protocol/message";
+import { TOUR_MODEL } from "../../protocol/model";
 import type { Reply } from "../models/model";
-import { TOUR_MODEL } from "../models/tour/tour";
 import { assistantView } from "../transcript/entries";
 import { checkAnswer, showSubmission } from "./answers";
 import { askModel, type Asked } from "./ask-model";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ToolSpec } from "../models/model";
+import type { ToolSpec } from "../../protocol/model";
 import type { Transcript } from "../transcript/transcript";
 import { RULES, systemPrompt, type Sections } from "./prompt";
 

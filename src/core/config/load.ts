@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { expandTilde } from "../../base/paths";
 import { readConfigFile } from "./file";
-import { defaultConfigPath } from "./home";
+import { defaultConfigPath } from "../../base/home";
 import { ConfigLoadError } from "./load-error";
 import { parseConfig, type LoadedConfig } from "./parse";
 

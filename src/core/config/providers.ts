@@ -52,9 +52,6 @@ export const BUILT_IN_PROVIDERS: ReadonlyMap<string, BuiltInProvider> = new Map(
   }),
 );
 
-/** The provider that stands for the models of VS Code. */
-export const EDITOR_PROVIDER = "github-copilot";
-
 export const DEFAULT_CONTEXT_WINDOW_TOKENS = 128_000;
 
 /** Variables that hold model keys. No kernel inherits them. */

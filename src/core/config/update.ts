@@ -8,7 +8,7 @@ import { expandTilde } from "../../base/paths";
 import { lineEnding } from "../../base/text";
 import { Turnstile } from "../../base/waiting";
 import { readConfigFile } from "./file";
-import { defaultConfigPath } from "./home";
+import { defaultConfigPath } from "../../base/home";
 import { canonicalKey, formatPath, type FieldPath } from "./keys";
 import { findProblems } from "./parse";
 import { parseSyntax } from "./syntax";

@@ -1,47 +1,28 @@
 import { AssayError, messageOf } from "../../base/errors";
 import type { Log } from "../../base/log";
 import { abortable } from "../../base/waiting";
-import type { ModelInfo, ModelSelector } from "../../protocol/model";
+import {
+  TOUR_MODEL,
+  type Credentials,
+  type HostedModelInfo,
+  type ListedModel,
+  type ModelChoice,
+  type ModelInfo,
+  type ModelSelector,
+  type ProviderInfo,
+} from "../../protocol/model";
 import type { Config } from "../config/config";
 import type { PresetSettings } from "../config/models";
 import { BUILT_IN_PROVIDERS, DEFAULT_CONTEXT_WINDOW_TOKENS } from "../config/providers";
 import { CompatibleModel } from "./compatible/compatible-model";
-import { listModels, type ListedModel } from "./compatible/listing";
+import { listModels } from "./compatible/listing";
 import type { QuirkStore } from "./compatible/quirks";
 import { Transport } from "./compatible/transport";
 import { endpointOf, type Endpoint, type Secrets } from "./endpoint";
-import { HostedModel, type HostedModelInfo, type HostedProvider } from "./hosted";
+import { HostedModel, type HostedProvider } from "./hosted";
 import type { Model } from "./model";
 import { namesMaker, route, type Route } from "./routing";
-import { tour, TOUR_MODEL } from "./tour/tour";
-
-export type { ListedModel };
-
-/** A row of a model picker. */
-export interface ModelChoice {
-  selector: ModelSelector;
-  label: string;
-  provider: string;
-  /** Where the data goes, for people. */
-  destination: string;
-}
-
-/** A row of a provider picker. */
-export interface ProviderInfo {
-  name: string;
-  label: string;
-  /** Null when the user must give one. */
-  apiBase: string | null;
-  needsKey: boolean;
-  /** The config has an entry for it. */
-  configured: boolean;
-}
-
-/** What the user has entered and not yet saved. */
-export interface Credentials {
-  apiKey?: string;
-  apiBase?: string;
-}
+import { tour } from "./tour/tour";
 
 export interface CatalogOptions {
   config: Config;

@@ -1,5 +1,6 @@
+import type { ModelMessage, ToolSpec } from "../../protocol/model";
 import { NO_USAGE, type Usage } from "../../protocol/usage";
-import type { ModelMessage, ModelRequest, Reply, ToolSpec } from "./model";
+import type { ModelRequest, Reply } from "./model";
 
 const BYTES_PER_TOKEN = 4;
 const TOKENS_PER_MESSAGE = 4;

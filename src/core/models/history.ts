@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { ModelMessage } from "./model";
+import type { ModelMessage } from "../../protocol/model";
 
 /** The same conversation for a model that cannot see. It is told what it misses. */
 export function withoutImages(messages: ModelMessage[]): ModelMessage[] {

@@ -1,11 +1,11 @@
 import { AssayError, messageOf } from "../../base/errors";
 import { abortable } from "../../base/waiting";
-import type { ModelInfo } from "../../protocol/model";
+import type { HostedModelInfo, HostedPart, HostedPrompt, ModelInfo, ModelToolCall } from "../../protocol/model";
 import { usageOf } from "./estimate";
 import { uniqueCallIds, withoutImages, withoutToolCalls } from "./history";
-import type { Model, ModelMessage, ModelRequest, ModelToolCall, Reply, ToolSpec } from "./model";
+import type { Model, ModelRequest, Reply } from "./model";
 import { isContextOverflow } from "./overflow";
-import { ThinkTags, type Delta } from "./think-tags";
+import { ThinkTags } from "./think-tags";
 
 /** Models that the embedding program supplies, as VS Code does through `vscode.lm`. */
 export interface HostedProvider {
@@ -17,26 +17,7 @@ export interface HostedProvider {
   stream(modelId: string, request: HostedRequest): AsyncIterable<HostedPart>;
 }
 
-export interface HostedModelInfo {
-  id: string;
-  label: string;
-  /** Where the data goes, for people. */
-  destination: string;
-  contextWindowTokens: number;
-  /** When false, requests hold no images, or no tools and no tool messages. Both default to true. */
-  images?: boolean;
-  tools?: boolean;
-}
-
-export interface HostedRequest {
-  messages: ModelMessage[];
-  tools: ToolSpec[];
-  /** The preset's `temperature`, `maxTokens`, `reasoningEffort` and `extraBody`, where it sets them. */
-  parameters: Record<string, unknown>;
-  signal: AbortSignal;
-}
-
-export type HostedPart = Delta | { type: "tool-call"; call: ModelToolCall };
+export type HostedRequest = HostedPrompt & { signal: AbortSignal };
 
 /** A hosted provider's model. Hosts report no usage, so all of it is estimated. */
 export class HostedModel implements Model {

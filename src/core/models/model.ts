@@ -1,26 +1,5 @@
-import type { Image, ModelInfo, ProviderData } from "../../protocol/model";
+import type { ModelInfo, ModelMessage, ModelToolCall, ProviderData, ToolSpec } from "../../protocol/model";
 import type { Usage } from "../../protocol/usage";
-
-export interface ToolSpec {
-  name: string;
-  description: string;
-  /** A JSON Schema. */
-  parameters: Record<string, unknown>;
-}
-
-export interface ModelToolCall {
-  /** Never empty, and unique within a conversation. */
-  id: string;
-  name: string;
-  /** As the model wrote them: not always valid JSON. */
-  arguments: string;
-}
-
-export type ModelMessage =
-  | { role: "system"; text: string }
-  | { role: "user"; text: string; images?: Image[] }
-  | { role: "assistant"; text: string; toolCalls?: ModelToolCall[]; providerData?: ProviderData }
-  | { role: "tool"; toolCallId: string; text: string; images?: Image[] };
 
 export interface ModelRequest {
   messages: ModelMessage[];

@@ -1,5 +1,6 @@
 import { AssayError } from "../../base/errors";
-import { BUILT_IN_PROVIDERS, EDITOR_PROVIDER } from "../config/providers";
+import { EDITOR_PROVIDER } from "../../protocol/model";
+import { BUILT_IN_PROVIDERS } from "../config/providers";
 
 export interface Route {
   provider: string;

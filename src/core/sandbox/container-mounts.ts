@@ -1,7 +1,7 @@
 import { mkdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { contains } from "../../base/paths";
-import { assayHome } from "../config/home";
+import { assayHome } from "../../base/home";
 import { foldersBetween, outermost } from "./policy";
 
 /** What a container needs over the workspace, so that it can change no more of it than a sandboxed cell. */

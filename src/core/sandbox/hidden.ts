@@ -2,8 +2,8 @@
 import { readFile, realpath } from "node:fs/promises";
 import { devNull, homedir } from "node:os";
 import { join } from "node:path";
+import { assayHome, defaultConfigPath } from "../../base/home";
 import { contains } from "../../base/paths";
-import { assayHome, defaultConfigPath } from "../config/home";
 import { readDotenv } from "../environments/dotenv-file";
 import { thisMachine } from "../environments/machine";
 import { workspaceVariables } from "../environments/variables";

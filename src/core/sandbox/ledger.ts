@@ -17,7 +17,7 @@ import { AssayError, codeOf } from "../../base/errors";
 import { replaceFileSync } from "../../base/files";
 import { contains } from "../../base/paths";
 import type { Environment } from "../../protocol/environment";
-import { assayHome } from "../config/home";
+import { assayHome } from "../../base/home";
 import { environmentsWithin, RESERVED } from "./guarded";
 
 const stateSchema = z.object({

@@ -1,7 +1,7 @@
 import type { Cell } from "../../protocol/cell";
 import type { Emit } from "../../protocol/events";
+import { rootAgentId } from "../../protocol/root-agent";
 import type { Store } from "../store/store";
-import { rootAgentId } from "../store/tables/sessions";
 import { cellMessage } from "../transcript/cell-message";
 import { noteMessage, toolCallsOf, UNANSWERED_CALL } from "../transcript/model-history";
 import { Transcript } from "../transcript/transcript";

@@ -2,11 +2,11 @@ import { messageOf } from "../../base/errors";
 import type { Log } from "../../base/log";
 import { abortable } from "../../base/waiting";
 import type { Environment, Selection } from "../../protocol/environment";
+import { rootAgentId } from "../../protocol/root-agent";
 import type { Services } from "../agent/tree/services";
 import type { EnvironmentCatalog } from "../environments/catalog";
 import type { EnvironmentChoice } from "../execution/kernel-slot";
 import type { GenerationTable } from "../store/tables/generations";
-import { rootAgentId } from "../store/tables/sessions";
 import type { SettingTable } from "../store/tables/settings";
 import { differenceFromArtifacts } from "./default-environment";
 

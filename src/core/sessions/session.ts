@@ -46,6 +46,11 @@ export class Session {
     return this.#work.size > 0 || this.#turns.busy;
   }
 
+  /** The root, or a child that has not ended. */
+  agent(agentId: string | undefined): Agent | undefined {
+    return agentId === undefined ? this.root : this.root.tree.agents.get(agentId);
+  }
+
   /** The given one, else the session's own, else the default. */
   model(selector: ModelSelector = {}): Model {
     const { store, settings, models } = this.services;

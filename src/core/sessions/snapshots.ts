@@ -3,9 +3,9 @@ import { z } from "zod";
 import { AssayError } from "../../base/errors";
 import type { AgentKey } from "../../protocol/agent";
 import { ROLES, textOf, withoutRuntimeContext, type Message } from "../../protocol/message";
+import { rootAgentId } from "../../protocol/root-agent";
 import { toJsonText } from "../agent/run-context";
 import type { Store } from "../store/store";
-import { rootAgentId } from "../store/tables/sessions";
 import { trim } from "./archive";
 
 const TITLE_CHARACTERS = 80;

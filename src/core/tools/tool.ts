@@ -1,6 +1,5 @@
 import type { ProposedEdit } from "../../protocol/approval";
-import type { Image } from "../../protocol/model";
-import type { ToolSpec } from "../models/model";
+import type { Image, ToolSpec } from "../../protocol/model";
 
 /**
  * What a tool can do decides when it needs approval: `read` never does, `write` does in `ask` mode, and `external`

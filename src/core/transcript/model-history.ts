@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { textOf, type Message } from "../../protocol/message";
-import type { Image } from "../../protocol/model";
-import type { ModelMessage, ModelToolCall } from "../models/model";
+import type { Image, ModelMessage, ModelToolCall } from "../../protocol/model";
 import type { BriefingRow, MessageRow } from "../store/tables/transcript";
 
 /**

@@ -5,7 +5,7 @@ import { Turnstile } from "../../base/waiting";
 import type { Language } from "../../protocol/environment";
 import type { Generation } from "../../protocol/generation";
 import type { CheckpointResult, RestoreResult } from "../../protocol/variables";
-import { assayHome } from "../config/home";
+import { assayHome } from "../../base/home";
 import type { Kernel } from "../kernels/kernel";
 import type { Store } from "../store/store";
 import { CheckpointFolder } from "./checkpoint-folder";

@@ -7,6 +7,7 @@ import { registerConfiguration } from "../configuration";
 import { registerConsole } from "../console/console";
 import { registerRunning } from "../console/running";
 import type { EditorContext } from "../context";
+import { EditorPython } from "../environments/editor-python";
 import { registerEnvironmentPicker } from "../environments/picker";
 import { registerStatusBar } from "../environments/status-bar";
 import { registerFolderChoice } from "../folder";
@@ -19,7 +20,7 @@ import { registerSaves } from "../saves";
 import { registerKernelCommands } from "../variables/kernel-commands";
 import { registerVariablesView } from "../variables/variables-view";
 
-export function registerFeatures(context: EditorContext): void {
+export function registerFeatures(context: EditorContext, python: EditorPython): void {
   const surfaces = new Surfaces(context);
   registerChat(context, surfaces);
   registerNotifications(context, surfaces);
@@ -32,7 +33,7 @@ export function registerFeatures(context: EditorContext): void {
   registerProvenance(context);
 
   registerStatusBar(context);
-  registerEnvironmentPicker(context);
+  registerEnvironmentPicker(context, python);
   registerModelPicker(context);
   registerConnect(context);
   registerKeys(context);

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import { z } from "zod";
+import { AssayError, messageOf } from "../../base/errors";
 import { fromChatPageSchema, type ToChatPage } from "../../protocol/chat-page";
 import type { Entry } from "../../protocol/conversation";
-import { AssayError, loadConfig, messageOf, NO_USAGE } from "../../sdk/workbench";
+import { NO_USAGE } from "../../protocol/usage";
 import { watchConfigFile } from "../config-file";
 import type { ExtensionBase } from "../context";
 import { attempt, showError } from "../errors";
@@ -19,9 +20,13 @@ const manifestSchema = z.object({
 type Failure = { fault: unknown } | undefined;
 
 /** Stands in for every view and command while no folder is open, or after a failure to open it, and says why. */
-export async function standBy(base: ExtensionBase, failure: Failure): Promise<void> {
+export async function standBy(base: ExtensionBase, failure: Failure, checkConfig: () => Promise<void>): Promise<void> {
   const { extension, log } = base;
-  const reason = failure?.fault ?? new AssayError("usage.no-folder", "Assay works in a folder, and none is open.");
+  const reason =
+    failure?.fault ??
+    new AssayError("usage.no-folder", "Assay works in a folder, and none is open.", {
+      remedy: "Open the folder that has your data.",
+    });
   const { commands, views } = manifestSchema.parse(extension.extension.packageJSON).contributes;
   const registered = new Set(await vscode.commands.getCommands());
   const emptyTree = { getChildren: () => [], getTreeItem: (item: vscode.TreeItem) => item };
@@ -40,7 +45,7 @@ export async function standBy(base: ExtensionBase, failure: Failure): Promise<vo
   );
   if (!failure) return;
   showError(reason, log);
-  extension.subscriptions.push(watchConfigFile(() => attempt(offerReload, log)));
+  extension.subscriptions.push(watchConfigFile(() => attempt(() => checkConfig().then(offerReload), log)));
 }
 
 function showReason(base: ExtensionBase, view: vscode.WebviewView, failure: Failure): void {
@@ -95,7 +100,6 @@ function describe(failure: Failure): ToChatPage[] {
 }
 
 async function offerReload(): Promise<void> {
-  await loadConfig(undefined);
   if (await vscode.window.showInformationMessage("Assay's config file is in order.", "Reload Window")) {
     await reloadWindow();
   }

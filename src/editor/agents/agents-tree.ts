@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import { counted } from "../../base/text";
 import type { AgentAddress, ChildStatus } from "../../protocol/agent";
-import { rootAgentId } from "../../sdk/workbench";
+import type { Requests } from "../../protocol/requests";
+import { rootAgentId } from "../../protocol/root-agent";
 import type { EditorContext } from "../context";
 import { childItem } from "./child-item";
 
@@ -20,36 +21,50 @@ export class AgentsTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
   readonly onDidChangeTreeData = this.#changed.event;
   /** The children that are queued or running, by `agentId`. */
   readonly live = new Map<string, ChildStatus>();
-  readonly #workbench: EditorContext["workbench"];
+  /** Every child that was listed or heard of. Progress needs no request. */
+  readonly #children = new Map<string, ChildStatus>();
+  readonly #context: EditorContext;
   readonly #stale = new Set<Row>();
-  #titles = new Map<string, string>();
+  #sessions: Requests["child/sessions"]["result"] = [];
   #grown = false;
   #batch: NodeJS.Timeout | undefined;
   #clock: NodeJS.Timeout | undefined;
 
   constructor(context: EditorContext) {
-    this.#workbench = context.workbench;
+    this.#context = context;
     context.subscribe((event) => {
       if (event.type === "child") this.#note(event.child);
       else if (event.type !== "sessions.changed") return;
-      this.#batch ??= setTimeout(() => this.#refresh(), BATCH_MS);
+      this.#batch ??= setTimeout(() => context.quietly(this.#refresh()), BATCH_MS);
     });
   }
 
-  getChildren(row?: Row): Row[] {
+  async getChildren(row?: Row): Promise<Row[]> {
+    const { client } = this.#context;
     if (!row) {
-      this.#titles = this.#readTitles();
-      return [...this.#titles.keys()].map((key) => `session:${key}` as const);
+      this.#sessions = await client.request("child/sessions", {});
+      return this.#sessions.map(({ key }) => `session:${key}` as const);
     }
-    const { sessionKey, agentId = rootAgentId(sessionKey) } = this.addressOf(row);
-    return this.#workbench.store.children
-      .ofParent(sessionKey, agentId)
-      .map((child) => `child:${child.agentId}` as const);
+    const { sessionKey, agentId } = this.addressOf(row);
+    if (agentId !== undefined) return rowsBelow(agentId, this.#children.values());
+    const listed = await client.request("child/list", { sessionKey });
+    // An event may be newer than this answer.
+    const children = listed.map((child) => {
+      const known = this.#children.get(child.agentId);
+      return known && (known.state === "ended" || this.live.has(known.agentId)) ? known : child;
+    });
+    for (const [id, known] of this.#children) {
+      if (known.sessionKey === sessionKey && !this.live.has(id)) this.#children.delete(id);
+    }
+    for (const child of children) this.#children.set(child.agentId, child);
+    return rowsBelow(rootAgentId(sessionKey), children);
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
     const child = this.#childOf(row);
-    const item = child ? childItem(child, this.getChildren(row).length > 0) : this.#sessionItem(nameOf(row));
+    const item = child
+      ? childItem(child, rowsBelow(child.agentId, this.#children.values()).length > 0)
+      : this.#sessionItem(nameOf(row));
     // A command with arguments would lapse at each refresh. This one reads the selection.
     return Object.assign(item, { id: row, command: { command: "assay.openSelectedAgent", title: "Open Transcript" } });
   }
@@ -66,41 +81,38 @@ export class AgentsTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
   }
 
   #childOf(row: Row): ChildStatus | undefined {
-    return row.startsWith("child:") ? this.#workbench.store.children.get(nameOf(row)) : undefined;
+    return row.startsWith("child:") ? this.#children.get(nameOf(row)) : undefined;
   }
 
   #sessionItem(sessionKey: string): vscode.TreeItem {
-    const count = this.#workbench.store.children.count(sessionKey);
-    const [newest] = this.#titles.keys();
+    const { title, children: count = 0 } = this.#sessions.find(({ key }) => key === sessionKey) ?? {};
+    const newest = this.#sessions[0]?.key;
     return {
-      label: this.#titles.get(sessionKey),
+      label: title || "Untitled session",
       description: counted(count, "child", "children"),
       iconPath: new vscode.ThemeIcon("comment-discussion"),
       collapsibleState: vscode.TreeItemCollapsibleState[sessionKey === newest ? "Expanded" : "Collapsed"],
     };
   }
 
-  #readTitles(): Map<string, string> {
-    return new Map(this.#workbench.sessionsWithChildren().map(({ key, title }) => [key, title || "Untitled session"]));
-  }
-
   #note(child: ChildStatus): void {
     this.#grown ||= !this.live.has(child.agentId);
+    this.#children.set(child.agentId, child);
     this.#stale.add(`child:${child.agentId}`);
     if (child.state === "ended") this.live.delete(child.agentId);
     else this.live.set(child.agentId, child);
   }
 
-  #refresh(): void {
-    const titles = this.#readTitles();
-    const renamed =
-      titles.size !== this.#titles.size || [...titles].some(([key, title]) => this.#titles.get(key) !== title);
+  async #refresh(): Promise<void> {
+    this.#batch = undefined;
+    const sessions = await this.#context.client.request("child/sessions", {});
+    const titles = new Map(this.#sessions.map(({ key, title }) => [key, title]));
+    const renamed = sessions.length !== titles.size || sessions.some(({ key, title }) => titles.get(key) !== title);
     if (this.#grown || renamed) this.#changed.fire(undefined);
     else if (this.#stale.size > 0) this.#changed.fire([...this.#stale]);
-    this.#titles = titles;
+    this.#sessions = sessions;
     this.#stale.clear();
     this.#grown = false;
-    this.#batch = undefined;
     this.#clock ??= setTimeout(() => this.#tick(), CLOCK_MS);
   }
 
@@ -111,6 +123,12 @@ export class AgentsTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
     if (rows.length > 0) this.#changed.fire(rows);
     this.#clock = this.live.size > 0 ? setTimeout(() => this.#tick(), CLOCK_MS) : undefined;
   }
+}
+
+function rowsBelow(parentId: string, children: Iterable<ChildStatus>): Row[] {
+  return [...children].flatMap(({ agentId, parentAgentId }) =>
+    parentAgentId === parentId ? (`child:${agentId}` as const) : [],
+  );
 }
 
 function nameOf(row: Row): string {

@@ -19,7 +19,7 @@ export function registerAgentsView(context: EditorContext, surfaces: Surfaces): 
   });
   context.command("assay.stopChild", async (row?: Row) => {
     const child = row ? tree.addressOf(row) : await pickChild(tree);
-    if (child?.agentId !== undefined) context.workbench.stop(child);
+    if (child?.agentId !== undefined) await context.client.request("session/stop", child);
   });
 }
 

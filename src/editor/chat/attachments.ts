@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { mkdir, stat, writeFile } from "node:fs/promises";
 import { join, parse } from "node:path";
 import * as vscode from "vscode";
+import { AssayError, codeOf } from "../../base/errors";
 import { pathWithin } from "../../base/paths";
 import type { Attachment } from "../../protocol/conversation";
-import { AssayError, codeOf } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 import { safeFileName } from "../paths";
 import { noteSave } from "../saves";
@@ -60,10 +60,10 @@ export async function attachData(context: EditorContext, name: string, base64: s
   const fileName = safeFileName(name);
   if (!IMAGE_NAME.test(fileName)) {
     const path = await writeNew(join(context.folder.fsPath, "attachments"), fileName, data);
-    noteSave(context, vscode.Uri.file(path));
+    await noteSave(context, vscode.Uri.file(path));
     return fileAttachment(context, path);
   }
-  const home = context.workbench.store.folder ?? context.extension.globalStorageUri.fsPath;
+  const home = context.client.workspace.dataFolder ?? context.extension.globalStorageUri.fsPath;
   const path = await writeNew(join(home, "attachments", randomUUID()), fileName, data);
   return { kind: "image", label: fileName, path };
 }

@@ -1,11 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
+import { followConversation } from "../../client/conversation";
 import type { AgentAddress } from "../../protocol/agent";
+import type { ApprovalMode } from "../../protocol/approval";
 import { fromChatPageSchema, type ChatContext, type FromChatPage, type ToChatPage } from "../../protocol/chat-page";
-import type { AgentEvent, AssayEvent } from "../../protocol/events";
+import type { ConversationView } from "../../protocol/conversation";
+import type { AgentEvent } from "../../protocol/events";
 import type { EditorContext } from "../context";
+import { showError } from "../errors";
+import { modelLabel } from "../models/picker";
 import { loadPage } from "../pages/page";
-import { describeSurroundings, environmentNames } from "./surroundings";
 
 /** Events cross to the page in batches, about two frames apart. */
 const BATCH_MS = 30;
@@ -16,7 +20,7 @@ export type Holder = vscode.WebviewView | vscode.WebviewPanel;
 
 export interface ChatOptions {
   address: AgentAddress;
-  offersSandbox: () => Promise<boolean>;
+  offersSandbox: (mode: ApprovalMode) => Promise<boolean>;
   onRequest: (chat: Chat, message: FromChatPage) => unknown;
 }
 
@@ -26,8 +30,9 @@ export class Chat {
   readonly #options: ChatOptions;
   readonly #post: (message: ToChatPage) => void;
   #address: AgentAddress;
-  /** The agent whose view the page has. Until the page has loaded there is none, and messages wait. */
-  #shownAgentId: string | undefined;
+  /** Messages wait until the page has loaded, and has the view of its conversation. */
+  #state: "loading" | "reading" | "shown" | "closed" = "loading";
+  #unfollow: (() => void) | undefined;
   readonly #waiting: ToChatPage[] = [];
   #batch: AgentEvent[] = [];
   #timer: NodeJS.Timeout | undefined;
@@ -45,18 +50,21 @@ export class Chat {
     this.#address = options.address;
     this.#post = loadPage(context, holder, {
       name: "chat",
-      title: this.tab?.title ?? "Assay",
+      title: "Assay",
       messages: fromChatPageSchema,
       onMessage: (message) => (message.type === "ready" ? this.#start() : options.onRequest(this, message)),
     });
     const listeners = vscode.Disposable.from(
-      { dispose: context.workbench.subscribe((event) => this.#hear(event)) },
+      { dispose: context.client.subscribe(({ type }) => type === "sessions.changed" && this.#sendSessions()) },
       context.choices.event(() => this.#describe()),
     );
     holder.onDidDispose(() => {
       listeners.dispose();
-      clearTimeout(this.#timer);
+      this.#unfollow?.();
+      this.#takeBatch();
+      this.#state = "closed";
     });
+    this.#retitle();
   }
 
   get address(): AgentAddress {
@@ -69,38 +77,36 @@ export class Chat {
 
   show(address: AgentAddress): void {
     this.#address = address;
-    if (this.#shownAgentId === undefined) return;
-    this.#sendView();
-    void this.#describe();
+    if (this.#state === "reading" || this.#state === "shown") this.#follow();
   }
 
   post(message: ToChatPage): void {
-    if (this.#shownAgentId === undefined) this.#waiting.push(message);
-    else this.#post(message);
+    if (this.#state === "shown") this.#post(message);
+    else this.#waiting.push(message);
   }
 
-  async #start(): Promise<void> {
-    this.#sendView();
+  #start(): void {
+    this.#follow();
     this.#sendSessions();
-    for (const message of this.#waiting.splice(0)) this.#post(message);
-    await this.#describe();
   }
 
-  #hear(event: AssayEvent): void {
-    if (this.#shownAgentId === undefined || event.type === "artifacts.changed") return;
-    if (event.type === "sessions.changed") return this.#sendSessions();
-    if (event.sessionKey !== this.#address.sessionKey || !this.#concerns(event)) return;
-    if (event.type === "transcript.replaced") return this.#sendView();
+  #follow(): void {
+    this.#state = "reading";
+    this.#unfollow?.();
+    this.#takeBatch();
+    this.#unfollow = followConversation(this.#context.client, this.#address, {
+      onView: (view) => this.#sendView(view),
+      onEvent: (event) => this.#forward(event),
+      onError: (error) => showError(error, this.#context.log),
+    });
+    this.#describe();
+  }
+
+  #forward(event: AgentEvent): void {
     // A slash command may have changed the model, and ends like any run.
-    if (event.type === "selection" || event.type === "run.ended") void this.#describe();
+    if (event.type === "selection" || event.type === "run.ended") this.#describe();
     this.#batch.push(event);
     this.#timer ??= setTimeout(() => this.#post({ type: "events", events: this.#takeBatch() }), BATCH_MS);
-  }
-
-  #concerns(event: AgentEvent & { agentId: string }): boolean {
-    if (event.agentId === this.#shownAgentId) return true;
-    if (this.#address.agentId === undefined) return event.type.startsWith("approval.");
-    return event.type === "child" && event.child.agentId === this.#shownAgentId;
   }
 
   #takeBatch(): AgentEvent[] {
@@ -109,45 +115,75 @@ export class Chat {
     return this.#batch.splice(0);
   }
 
-  #sendView(): void {
+  #sendView(view: ConversationView): void {
     // The view already holds what these events tell.
     this.#takeBatch();
-    const view = this.#context.workbench.view(this.#address);
-    this.#shownAgentId = view.agentId;
-    this.#post({ type: "view", view });
+    this.#state = "shown";
+    for (const message of [{ type: "view", view } as const, ...this.#waiting.splice(0)]) this.#post(message);
     this.#retitle();
   }
 
   #sendSessions(): void {
-    const rows = this.#context.workbench.store.sessions.list().slice(0, MAX_SESSIONS_LISTED);
-    this.#post({ type: "sessions", sessions: rows });
+    if (this.#state === "loading") return;
+    const listed = this.#context.client.request("session/list", { limit: MAX_SESSIONS_LISTED });
+    this.#context.quietly(listed.then((sessions) => this.post({ type: "sessions", sessions })));
     this.#retitle();
   }
 
   #retitle(): void {
-    if (this.tab) this.tab.title = tabTitle(this.#context, this.#address);
+    const { tab, address } = this;
+    if (!tab) return;
+    const titled = tabTitle(this.#context, address).then((title) => {
+      if (address === this.#address && this.#state !== "closed") tab.title = title;
+    });
+    this.#context.quietly(titled);
   }
 
-  async #describe(): Promise<void> {
-    const turn = ++this.#descriptions;
-    this.#sendContext();
+  #describe(): void {
+    this.#context.quietly(this.#sendContext(++this.#descriptions));
+  }
+
+  async #sendContext(description: number): Promise<void> {
+    const { client } = this.#context;
+    const { address } = this;
+    const { model, approval } = await client.request("session/settings", { sessionKey: address.sessionKey });
+    const send = (): void => {
+      const context: ChatContext = {
+        ...this.#found,
+        surface: this.tab ? "tab" : "sidebar",
+        workspace: vscode.workspace.isTrusted ? "open" : "untrusted",
+        model: model && { label: modelLabel(model), destination: model.destination },
+        approval,
+        commands: client.workspace.commands,
+      };
+      this.post({ type: "context", context });
+    };
+    if (description !== this.#descriptions) return;
+    send();
     const [environments, offerSandbox] = await Promise.all([
-      environmentNames(this.#context, this.#address),
-      this.#options.offersSandbox(),
+      environmentNames(this.#context, address),
+      this.#options.offersSandbox(approval),
     ]);
-    if (turn !== this.#descriptions || isDeepStrictEqual(this.#found, { environments, offerSandbox })) return;
+    if (description !== this.#descriptions || isDeepStrictEqual(this.#found, { environments, offerSandbox })) return;
     this.#found = { environments, offerSandbox };
-    this.#sendContext();
-  }
-
-  #sendContext(): void {
-    const surroundings = describeSurroundings(this.#context, this.#address);
-    this.post({ type: "context", context: { ...surroundings, ...this.#found, surface: this.tab ? "tab" : "sidebar" } });
+    send();
   }
 }
 
-export function tabTitle({ workbench: { store } }: EditorContext, { sessionKey, agentId }: AgentAddress): string {
-  const title = agentId ? store.children.get(agentId)?.name : store.sessions.get(sessionKey)?.title;
+/** It waits for the Python extension, which may take long to start. */
+async function environmentNames(
+  { client }: EditorContext,
+  { sessionKey, agentId }: AgentAddress,
+): Promise<ChatContext["environments"]> {
+  const { python, r } = await client.request("environment/current", { sessionKey });
+  const child = agentId === undefined ? null : await client.request("child/get", { agentId });
+  return { python: child?.environmentName ?? python?.name ?? null, r: r?.name ?? null };
+}
+
+export async function tabTitle({ client }: EditorContext, { sessionKey, agentId }: AgentAddress): Promise<string> {
+  const title = agentId
+    ? (await client.request("child/get", { agentId }))?.name
+    : (await client.request("session/get", { sessionKey }))?.title;
   if (!title) return "Assay";
   const characters = Array.from(title);
   return characters.length > MAX_TITLE_LENGTH ? `${characters.slice(0, MAX_TITLE_LENGTH - 1).join("")}…` : title;

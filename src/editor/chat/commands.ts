@@ -20,12 +20,14 @@ const SIDEBAR_COMMANDS = [
 ];
 
 export function registerChat(context: EditorContext, surfaces: Surfaces): void {
-  const { active, workbench } = context;
+  const { active, client } = context;
   const tellSession = (message: ToChatPage): Promise<void> =>
     surfaces.reveal({ sessionKey: active.sessionKey }, message);
   /** A root may be named by its `agentId`, as in a cell's record. */
-  const normal = ({ sessionKey, agentId }: AgentAddress): AgentAddress =>
-    agentId !== undefined && workbench.store.children.get(agentId) ? { sessionKey, agentId } : { sessionKey };
+  const normal = async ({ sessionKey, agentId }: AgentAddress): Promise<AgentAddress> =>
+    agentId !== undefined && (await client.request("child/get", { agentId }))
+      ? { sessionKey, agentId }
+      : { sessionKey };
 
   context.command("assay.newSession", () =>
     surfaces.reveal({ sessionKey: newSessionKey() }, { type: "compose", attachments: [], mode: "ask" }),
@@ -36,8 +38,8 @@ export function registerChat(context: EditorContext, surfaces: Surfaces): void {
   });
   context.command("assay.showSessions", async () => (await surfaces.openSidebar()).post({ type: "show-sessions" }));
   context.command("assay.openInTab", () => void surfaces.openTab(active.address));
-  context.command("assay.revealCell", (cell: AgentAddress & { cellId: string }) =>
-    surfaces.reveal(normal(cell), { type: "reveal-cell", cellId: cell.cellId }),
+  context.command("assay.revealCell", async (cell: AgentAddress & { cellId: string }) =>
+    surfaces.reveal(await normal(cell), { type: "reveal-cell", cellId: cell.cellId }),
   );
   context.command("assay.exportReport", () => surfaces.reveal(active.address, { type: "export-report" }));
   context.command("assay.runCode", () => tellSession({ type: "compose", attachments: [], mode: "python" }));
@@ -71,9 +73,9 @@ function isUriList(value: unknown): value is vscode.Uri[] {
   return Array.isArray(value) && value.length > 0 && value.every((item) => item instanceof vscode.Uri);
 }
 
-async function pickSession({ workbench }: EditorContext): Promise<string | undefined> {
+async function pickSession({ client }: EditorContext): Promise<string | undefined> {
   const dates = new Intl.DateTimeFormat(vscode.env.language, { dateStyle: "medium", timeStyle: "short" });
-  const items = workbench.store.sessions.list().map(({ key, title, updatedAt }) => ({
+  const items = (await client.request("session/list", {})).map(({ key, title, updatedAt }) => ({
     key,
     label: title || "Untitled session",
     description: Number.isNaN(Date.parse(updatedAt)) ? updatedAt : dates.format(new Date(updatedAt)),

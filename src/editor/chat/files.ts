@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import * as vscode from "vscode";
+import { AssayError } from "../../base/errors";
 import { pathWithin } from "../../base/paths";
-import { AssayError } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 import { nameFromTitle } from "../paths";
 import { plainText } from "../plain-text";
@@ -28,7 +28,9 @@ export async function openLinkedFile({ folder }: EditorContext, path: string): P
   const target = resolve(folder.fsPath, path);
   const real = await realpath(target).catch(() => undefined);
   if (real === undefined || pathWithin(await realpath(folder.fsPath), real) === undefined) {
-    throw new AssayError("usage.link", `The link leads to ${path}, which is not a file in this workspace.`);
+    throw new AssayError("usage.link", `The link leads to ${path}, which is not a file in this workspace.`, {
+      remedy: "If you trust it, open it from the Explorer or with File > Open.",
+    });
   }
   await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(target));
 }
@@ -55,7 +57,10 @@ export async function saveReport(context: EditorContext, title: string, html: st
 
 function decode({ mimeType, data }: Figure): { ending: string; bytes: Buffer } {
   const ending = FIGURE_ENDINGS.get(mimeType);
-  if (!ending) throw new AssayError("usage.figure", `A figure of type ${mimeType} cannot be opened or saved.`);
+  if (!ending)
+    throw new AssayError("usage.figure", `A figure of type ${mimeType} cannot be opened or saved.`, {
+      remedy: "Have a cell save it as PNG or SVG.",
+    });
   return { ending, bytes: Buffer.from(data, ending === "svg" ? "utf8" : "base64") };
 }
 

@@ -2,9 +2,7 @@ import * as vscode from "vscode";
 import { SKIPPED } from "../../base/skipped-folders";
 import type { AgentAddress } from "../../protocol/agent";
 import type { Attachment } from "../../protocol/conversation";
-import { listVariables } from "../../sdk/variables";
 import type { EditorContext } from "../context";
-import { liveKernels } from "../variables/live-kernels";
 import { fileAttachment } from "./attachments";
 
 const MAX_MATCHES = 20;
@@ -24,10 +22,13 @@ export async function findMentions(
 }
 
 /** Typing never starts a kernel, and never waits for a busy one. */
-async function findVariables(context: EditorContext, address: AgentAddress): Promise<Attachment[]> {
-  const idle = liveKernels(context, address).filter(({ alive, busy }) => alive && !busy);
-  const lists = await Promise.all(idle.map(async (kernel) => (await listVariables(kernel)).variables));
-  return lists.flat().map(({ name, type }) => ({ kind: "variable", label: name, detail: type }));
+async function findVariables({ client }: EditorContext, address: AgentAddress): Promise<Attachment[]> {
+  const { kernels } = await client.request("kernel/list", address);
+  const idle = kernels.filter(({ busy }) => !busy);
+  const listings = await Promise.all(idle.map(({ address: kernel }) => client.request("kernel/variables", { kernel })));
+  return listings
+    .flatMap((listing) => listing?.variables ?? [])
+    .map(({ name, type }) => ({ kind: "variable", label: name, detail: type }));
 }
 
 async function findFiles(context: EditorContext, query: string): Promise<Attachment[]> {

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { StopReason } from "../../protocol/agent";
 import type { PendingApproval } from "../../protocol/approval";
+import { rootAgentId } from "../../protocol/root-agent";
 import type { EditorContext } from "../context";
 import { plainText } from "../plain-text";
 import { tabTitle } from "./chat";
@@ -25,7 +26,7 @@ export function registerNotifications(context: EditorContext, surfaces: Surfaces
   async function notify(sessionKey: string, news: string): Promise<void> {
     const seen = vscode.window.state.focused && surfaces.isVisible({ sessionKey });
     if (seen || !settings().get<boolean>("notifications")) return;
-    const message = plainText(`“${tabTitle(context, { sessionKey })}” ${news}.`);
+    const message = plainText(`“${await tabTitle(context, { sessionKey })}” ${news}.`);
     if (await vscode.window.showInformationMessage(message, "Show")) await surfaces.reveal({ sessionKey });
   }
 
@@ -44,7 +45,7 @@ export function registerNotifications(context: EditorContext, surfaces: Surfaces
     } else if (event.type === "approval.settled") {
       waiting.delete(event.approvalId);
       updateBadge();
-    } else if (event.type === "run.started" && !context.workbench.store.children.get(event.agentId)) {
+    } else if (event.type === "run.started" && event.agentId === rootAgentId(event.sessionKey)) {
       startedAt.set(event.agentId, Date.now());
     } else if (event.type === "run.ended") {
       const seconds = (Date.now() - (startedAt.get(event.agentId) ?? Infinity)) / 1000;

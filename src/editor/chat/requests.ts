@@ -22,7 +22,7 @@ interface Origin {
 /** Does what a chat page asks for. Its conversation becomes the active one, which commands are about. */
 export async function serveRequest(origin: Origin, message: FromChatPage): Promise<unknown> {
   const { context, surfaces, chat } = origin;
-  const { workbench } = context;
+  const { client } = context;
   const { address } = chat;
   const { sessionKey } = address;
   context.active.set(address);
@@ -36,18 +36,18 @@ export async function serveRequest(origin: Origin, message: FromChatPage): Promi
     case "send":
       return send(origin, message);
     case "run-code":
-      return workbench.assay.execute(message.code, { sessionKey, language: message.language });
+      return client.request("cell/run", { sessionKey, code: message.code, language: message.language });
     case "rewind":
-      return workbench.rewind(sessionKey, message.entryId, message.text);
+      return client.request("session/rewind", { sessionKey, entryId: message.entryId, text: message.text });
     case "answer":
-      return workbench.answer(message.approvalId, { decision: message.decision, code: message.code });
+      return context.approvals.answer(message.approvalId, { decision: message.decision, code: message.code });
     case "use-sandbox":
       // The change of mode releases the cell that waits.
       return saveSettings({ approval: "sandbox" });
     case "show-diff":
       return run("assay.showProposedChange", message.approvalId);
     case "stop-cell":
-      return workbench.stopCell(sessionKey, message.cellId);
+      return client.request("cell/stop", { sessionKey, cellId: message.cellId });
     case "undo-cell":
       return undoCell(context, message.cellId);
     case "insert-code":
@@ -57,7 +57,7 @@ export async function serveRequest(origin: Origin, message: FromChatPage): Promi
     case "open-child":
       return surfaces.openTab({ sessionKey, agentId: message.agentId });
     case "stop-child":
-      return workbench.stop({ sessionKey, agentId: message.agentId });
+      return client.request("session/stop", { sessionKey, agentId: message.agentId });
     case "open-artifact":
       return run("assay.openArtifact", { path: message.path, version: message.version });
     case "show-provenance":
@@ -77,9 +77,9 @@ export async function serveRequest(origin: Origin, message: FromChatPage): Promi
     case "open-session":
       return surfaces.switchSession(chat, message.sessionKey);
     case "rename-session":
-      return workbench.renameSession(message.sessionKey, message.title);
+      return client.request("session/rename", { sessionKey: message.sessionKey, title: message.title });
     case "delete-session":
-      await workbench.assay.sessions.delete(message.sessionKey);
+      await client.request("session/delete", { sessionKey: message.sessionKey });
       return surfaces.forget(message.sessionKey, chat);
     case "find-mentions":
       return chat.post({ ...message, type: "mentions", matches: await findMentions(context, address, message.query) });
@@ -104,7 +104,7 @@ function perform({ context, surfaces, chat }: Origin, action: ChatAction): unkno
     case "take-tour":
       return startTour(context, (sessionKey) => surfaces.switchSession(chat, sessionKey));
     case "retry":
-      return context.workbench.retry(chat.address.sessionKey);
+      return context.client.request("session/retry", { sessionKey: chat.address.sessionKey });
     case "stop":
       return run("assay.stop");
     case "restore":
@@ -131,7 +131,7 @@ function run(command: string, ...args: unknown[]): Thenable<unknown> {
 /** A message that is refused goes back into the message box. A run that fails has stored it, and does not reject. */
 async function send({ context, chat }: Origin, { text, attachments }: FromChatPage & { type: "send" }): Promise<void> {
   try {
-    await context.workbench.send(chat.address, text, { attachments });
+    await context.client.request("session/send", { ...chat.address, text, attachments });
   } catch (error) {
     chat.post({ type: "compose", text, attachments });
     throw error;
@@ -142,7 +142,7 @@ async function attach({ context, chat }: Origin, uris: vscode.Uri[]): Promise<vo
   chat.post({ type: "compose", attachments: await attachUris(context, uris) });
 }
 
-async function undoCell({ workbench }: EditorContext, cellId: string): Promise<void> {
-  const paths = await workbench.provenance.undo(cellId);
+async function undoCell({ client }: EditorContext, cellId: string): Promise<void> {
+  const paths = await client.request("cell/undo", { cellId });
   void vscode.window.showInformationMessage(plainText(`Put back ${paths.join(", ") || "no file"}.`));
 }

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import type { ApprovalMode } from "../../protocol/approval";
 import type { EditorContext } from "../context";
 
 /** Sandbox mode is offered with a window's approval prompts until one about a cell has been answered. */
@@ -20,8 +21,8 @@ export class SandboxOffer {
     });
   }
 
-  async isOpen(): Promise<boolean> {
-    const { workbench } = this.#context;
-    return !this.#made && workbench.approval === "ask" && vscode.workspace.isTrusted && workbench.sandboxAvailable();
+  async isOpen(mode: ApprovalMode): Promise<boolean> {
+    if (this.#made || mode !== "ask" || !vscode.workspace.isTrusted) return false;
+    return this.#context.client.request("workspace/hasSandbox", {});
   }
 }

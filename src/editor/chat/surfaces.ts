@@ -4,7 +4,7 @@ import { savedChatSchema, type ToChatPage } from "../../protocol/chat-page";
 import { newSessionKey, sameAddress } from "../active-conversation";
 import type { EditorContext } from "../context";
 import { createTab } from "../pages/page";
-import { Chat, tabTitle, type Holder } from "./chat";
+import { Chat, type Holder } from "./chat";
 import { serveRequest } from "./requests";
 import { SandboxOffer } from "./sandbox-offer";
 
@@ -82,8 +82,7 @@ export class Surfaces {
     open?.tab?.reveal();
     if (open) return open;
     const column = address.agentId === undefined ? vscode.ViewColumn.Active : this.#columnForChild();
-    const title = tabTitle(this.#context, address);
-    return this.#adoptTab(createTab(this.#context, { viewType: TAB, title, column }), address);
+    return this.#adoptTab(createTab(this.#context, { viewType: TAB, title: "Assay", column }), address);
   }
 
   /** Shows another session in this chat. */
@@ -148,7 +147,7 @@ export class Surfaces {
   #createChat(holder: Holder, address: AgentAddress): Chat {
     return new Chat(this.#context, holder, {
       address,
-      offersSandbox: () => this.#sandboxOffer.isOpen(),
+      offersSandbox: (mode) => this.#sandboxOffer.isOpen(mode),
       onRequest: (chat, message) => serveRequest({ context: this.#context, surfaces: this, chat }, message),
     });
   }

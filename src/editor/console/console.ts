@@ -14,7 +14,9 @@ export function registerConsole(context: EditorContext, surfaces: Surfaces): voi
   );
   context.subscribe((event) => {
     if (event.type !== "sessions.changed") return;
-    void documents.prune((sessionKey) => context.workbench.store.sessions.get(sessionKey) !== undefined);
+    context.quietly(
+      documents.prune(async (sessionKey) => (await context.client.request("session/get", { sessionKey })) !== null),
+    );
   });
 
   context.command("assay.openConsole", () => openConsole(context.active.sessionKey, "python", surfaces));

@@ -50,11 +50,12 @@ export class ConsoleDocuments implements vscode.FileSystemProvider {
   }
 
   /** Forgets the text of each console that is closed and whose session does not exist. */
-  async prune(sessionExists: (sessionKey: string) => boolean): Promise<void> {
-    const open = new Set(vscode.workspace.textDocuments.map(({ uri }) => uri.toString()));
+  async prune(sessionExists: (sessionKey: string) => Promise<boolean>): Promise<void> {
     for (const key of this.state.keys().filter((candidate) => candidate.startsWith(STATE_PREFIX))) {
       const uri = key.slice(STATE_PREFIX.length);
-      if (!open.has(uri) && !sessionExists(vscode.Uri.parse(uri).query)) await this.state.update(key, undefined);
+      if (await sessionExists(vscode.Uri.parse(uri).query)) continue;
+      const isOpen = vscode.workspace.textDocuments.some((document) => document.uri.toString() === uri);
+      if (!isOpen) await this.state.update(key, undefined);
     }
   }
 

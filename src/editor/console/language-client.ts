@@ -1,20 +1,15 @@
 import { PassThrough } from "node:stream";
 import * as vscode from "vscode";
 import { LanguageClient, RevealOutputChannelOn, type StreamInfo } from "vscode-languageclient/node";
-import type { Kernel } from "../../core/kernels/kernel";
 import type { EditorContext } from "../context";
 import { CONSOLE_SCHEME, consoleAt } from "./documents";
 import { serveLanguage } from "./language-server";
 
-/** The server runs in this process, because the kernels are here. */
+/** The language server runs in this process, and asks the kernels through the client. */
 export async function startLanguageClient(context: EditorContext): Promise<void> {
-  const kernelOf = (uri: string): Kernel | undefined => {
-    const target = consoleAt(vscode.Uri.parse(uri));
-    return target && context.workbench.kernel({ sessionKey: target.sessionKey }, target.language);
-  };
   const connect = (): Promise<StreamInfo> => {
     const [toServer, toClient] = [new PassThrough(), new PassThrough()];
-    serveLanguage(toServer, toClient, kernelOf);
+    serveLanguage(toServer, toClient, context.client, (uri) => consoleAt(vscode.Uri.parse(uri)));
     return Promise.resolve({ writer: toServer, reader: toClient });
   };
   const client = new LanguageClient("assay.console", "Assay console", connect, {

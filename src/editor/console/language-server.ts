@@ -12,9 +12,12 @@ import {
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { createProtocolConnection, StreamMessageReader, StreamMessageWriter } from "vscode-languageserver/node";
-import type { Kernel } from "../../core/kernels/kernel";
+import { signalOf } from "../../base/rpc";
+import { fenced } from "../../base/text";
+import { Client } from "../../client/client";
 import type { Completions, CursorText, Hover, Signature } from "../../protocol/completion";
-import { completionsAt, fenced, hoverAt, signatureAt } from "../../sdk/variables";
+import type { KernelAddress } from "../../protocol/generation";
+import type { Requests } from "../../protocol/requests";
 import { blockAt } from "./blocks";
 
 const KINDS: Record<Completions["items"][number]["kind"], CompletionItemKind> = {
@@ -31,7 +34,12 @@ const KINDS: Record<Completions["items"][number]["kind"], CompletionItemKind> = 
 };
 
 /** Answers completion, hover and signature help from the live namespace of each document's kernel. */
-export function serveLanguage(input: Readable, output: Writable, kernelOf: (uri: string) => Kernel | undefined): void {
+export function serveLanguage(
+  input: Readable,
+  output: Writable,
+  client: Client,
+  kernelOf: (uri: string) => KernelAddress | undefined,
+): void {
   const connection = createConnection(
     (logger) => createProtocolConnection(new StreamMessageReader(input), new StreamMessageWriter(output), logger),
     // The library's own watchdog would exit the process, which is the extension host.
@@ -40,17 +48,20 @@ export function serveLanguage(input: Readable, output: Writable, kernelOf: (uri:
   const documents = new TextDocuments(TextDocument);
 
   const answering =
-    <Found, Answer>(
-      find: (kernel: Kernel, text: CursorText, signal: AbortSignal) => Promise<Found | null>,
-      present: (found: Found, position: Position, language: string) => Answer,
+    <Name extends "kernel/complete" | "kernel/hover" | "kernel/signature", Answer>(
+      name: Name,
+      present: (found: NonNullable<Requests[Name]["result"]>, position: Position, language: string) => Answer,
     ) =>
     async ({ textDocument: { uri }, position }: TextDocumentPositionParams, token: CancellationToken) => {
       const [document, kernel] = [documents.get(uri), kernelOf(uri)];
       if (!document || !kernel) return null;
-      const cancelled = new AbortController();
-      token.onCancellationRequested(() => cancelled.abort());
-      const found = await find(kernel, textAround(document, position), cancelled.signal);
-      return found && present(found, position, kernel.generation.language);
+      const signal = signalOf(token);
+      const asked = client.request(name, { kernel, ...textAround(document, position) }, { signal });
+      const found = await asked.catch((error: unknown) => {
+        if (signal.aborted) return null;
+        throw error;
+      });
+      return found && present(found, position, kernel.language);
     };
 
   connection.onInitialize(() => ({
@@ -61,11 +72,11 @@ export function serveLanguage(input: Readable, output: Writable, kernelOf: (uri:
       signatureHelpProvider: { triggerCharacters: ["(", ","], retriggerCharacters: ["="] },
     },
   }));
-  connection.onCompletion(answering(completionsAt, completionList));
+  connection.onCompletion(answering("kernel/complete", completionList));
   connection.onHover(
-    answering(hoverAt, (hover, _position, language) => ({ contents: hoverContents(hover, language) })),
+    answering("kernel/hover", (hover, _position, language) => ({ contents: hoverContents(hover, language) })),
   );
-  connection.onSignatureHelp(answering(signatureAt, signatureHelp));
+  connection.onSignatureHelp(answering("kernel/signature", signatureHelp));
   documents.listen(connection);
   connection.listen();
 }

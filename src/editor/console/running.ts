@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import { AssayError } from "../../sdk/workbench";
+import { AssayError } from "../../base/errors";
 import type { Surfaces } from "../chat/surfaces";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
-import { type Block, blockAt, codeOfLines } from "./blocks";
+import { blockAt, codeOfLines, type Block } from "./blocks";
 import { consoleAt, type ConsoleAddress } from "./documents";
 import { InlineResults } from "./inline-results";
 
@@ -18,7 +18,11 @@ export function registerRunning(context: EditorContext, surfaces: Surfaces): voi
     const code = codeOfLines(lines);
     if (code === "") return;
     const lastLine = firstLine + lines.findLastIndex((line) => line.trim() !== "");
-    const running = results.show(document, lastLine, context.workbench.assay.execute(code, { sessionKey, language }));
+    const running = results.show(
+      document,
+      lastLine,
+      context.client.request("cell/run", { sessionKey, code, language }),
+    );
     await Promise.all([running, surfaces.showBeside(sessionKey)]);
   };
 

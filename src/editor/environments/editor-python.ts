@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
+import { messageOf } from "../../base/errors";
 import type { Log } from "../../base/log";
-import { messageOf } from "../../sdk/workbench";
 import { plainText } from "../plain-text";
 import { findPythonProvider, type PythonProvider } from "./python-extensions";
 

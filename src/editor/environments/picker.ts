@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
-import type { Environment } from "../../protocol/environment";
-import { isTooOld, OLDEST_PYTHON } from "../../sdk/workbench";
+import { isTooOld, nameOrPath, OLDEST_PYTHON, runtimeOf, type Environment } from "../../protocol/environment";
+import type { Requests } from "../../protocol/requests";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
 import { plainItem, plainText } from "../plain-text";
 import { withProgress } from "../progress";
-import { currentEnvironments, nameOrPath, requireRecent, runtimeOf } from "./current";
+import { EditorPython } from "./editor-python";
 
 type Row = vscode.QuickPickItem & { choose?: () => Promise<Environment | undefined> };
 
@@ -15,25 +15,18 @@ const GROUPS: { label: string; holds: (environment: Environment) => boolean }[] 
   { label: "Launchers", holds: ({ launcher }) => launcher !== undefined },
 ];
 
-export function registerEnvironmentPicker(context: EditorContext): void {
+export function registerEnvironmentPicker(context: EditorContext, python: EditorPython): void {
   context.command("assay.selectEnvironment", async () => {
     requireTrust();
     const { sessionKey } = context.active;
     const picked = await pickRow(context, sessionKey);
     const environment = await picked?.choose?.();
-    if (environment) await select(context, sessionKey, environment);
+    if (!environment) return;
+    await context.client.request("environment/select", { sessionKey, environment });
+    // The Python extension follows, so that the two agree.
+    if (environment.language === "python" && environment.launcher === undefined)
+      await python.select(environment.interpreter);
   });
-}
-
-/** The choice becomes the workspace's and the Python extension's, and replaces one that the session made itself. */
-async function select(context: EditorContext, sessionKey: string, environment: Environment): Promise<void> {
-  const { workbench } = context;
-  requireRecent(environment);
-  await workbench.assay.environments.use(nameOrPath(environment));
-  workbench.followWorkspace(sessionKey, environment.language);
-  if (environment.language === "python" && environment.launcher === undefined) {
-    await context.python.select(environment.interpreter);
-  }
 }
 
 /** Opens at once, and fills in as the environments are found. */
@@ -48,10 +41,10 @@ async function pickRow(context: EditorContext, sessionKey: string): Promise<Row 
   async function fill(refresh: boolean): Promise<void> {
     picker.busy = true;
     const [listed, { python, r }] = await Promise.all([
-      context.workbench.environments.list({ refresh, signal: closed.signal }),
-      currentEnvironments(context, sessionKey),
+      context.client.request("environment/list", { refresh }, { signal: closed.signal }),
+      context.client.request("environment/current", { sessionKey }),
     ]);
-    picker.items = [...actionRows(context), ...environmentRows(context, listed, [python, r]).map(plainItem)];
+    picker.items = [...actionRows(context), ...environmentRows(listed, [python, r]).map(plainItem)];
     picker.activeItems = picker.items.filter(({ label }) => python && label === plainText(python.name)).slice(0, 1);
     picker.busy = false;
   }
@@ -72,7 +65,7 @@ async function pickRow(context: EditorContext, sessionKey: string): Promise<Row 
   }
 }
 
-function actionRows({ workbench: { environments } }: EditorContext): Row[] {
+function actionRows({ client }: EditorContext): Row[] {
   return [
     {
       label: "$(folder) Enter a path…",
@@ -83,19 +76,24 @@ function actionRows({ workbench: { environments } }: EditorContext): Row[] {
           prompt: "The path of a Python or Rscript program, or of an environment's folder",
           ignoreFocusOut: true,
         });
-        return path?.trim() ? environments.resolve(path.trim().replace(/^"(.*)"$/, "$1")) : undefined;
+        if (!path?.trim()) return undefined;
+        return client.request("environment/resolve", { nameOrPath: path.trim().replace(/^"(.*)"$/, "$1") });
       },
     },
     {
       label: "$(add) Create .venv in the workspace",
-      choose: () => withProgress("Creating .venv…", (signal) => environments.createVenv(signal)),
+      choose: () =>
+        withProgress("Creating .venv…", (signal) => client.request("environment/createVenv", {}, { signal })),
     },
   ];
 }
 
-function environmentRows(context: EditorContext, listed: Environment[], current: (Environment | null)[]): Row[] {
+function environmentRows(
+  { environments, launchers }: Requests["environment/list"]["result"],
+  current: (Environment | null)[],
+): Row[] {
   const inUse = current.filter((environment) => environment !== null);
-  const all = [...new Map([...inUse, ...listed].map((one) => [nameOrPath(one), one])).values()];
+  const all = [...new Map([...inUse, ...environments].map((one) => [nameOrPath(one), one])).values()];
   const iconOf = (environment: Environment): string => {
     if (isTooOld(environment)) return "warning";
     return inUse.some((one) => nameOrPath(one) === nameOrPath(environment)) ? "check" : "blank";
@@ -104,16 +102,16 @@ function environmentRows(context: EditorContext, listed: Environment[], current:
     { label, kind: vscode.QuickPickItemKind.Separator },
     ...all.filter(holds).map((environment) => ({
       label: environment.name,
-      description: describe(context, environment),
+      description: describe(environment, launchers),
       iconPath: new vscode.ThemeIcon(iconOf(environment)),
       choose: () => Promise.resolve(environment),
     })),
   ]);
 }
 
-function describe({ workbench }: EditorContext, environment: Environment): string {
-  const launcher = environment.launcher && workbench.config.launchers[environment.launcher];
-  if (launcher) return `${launcher.type} · ${environment.interpreter}`;
+function describe(environment: Environment, launcherTypes: Record<string, string>): string {
+  const launcher = environment.launcher && launcherTypes[environment.launcher];
+  if (launcher) return `${launcher} · ${environment.interpreter}`;
   const remark = isTooOld(environment) ? `unusable: Assay needs ${OLDEST_PYTHON} or later` : environment.kind;
   return `${runtimeOf(environment)} · ${remark} · ${vscode.workspace.asRelativePath(environment.interpreter)}`;
 }

@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
-import type { Environment } from "../../protocol/environment";
+import { runtimeOf, type CurrentEnvironments, type Environment } from "../../protocol/environment";
 import type { EditorContext } from "../context";
 import { plainText } from "../plain-text";
-import { currentEnvironments, runtimeOf, type CurrentEnvironments } from "./current";
 
 /** Shows the environment that the active session's next cell will run on. */
 export function registerStatusBar(context: EditorContext): void {
@@ -10,12 +9,12 @@ export function registerStatusBar(context: EditorContext): void {
   item.name = "Assay Environment";
   let updates = 0;
 
-  async function update(): Promise<void> {
+  async function draw(): Promise<void> {
     const turn = ++updates;
     const { sessionKey } = context.active;
-    const current = await currentEnvironments(context, sessionKey);
+    const current = await context.client.request("environment/current", { sessionKey });
     if (turn !== updates) return;
-    const { trusted, label, tooltip } = describe(current, context.workbench.hasOwnSelection(sessionKey));
+    const { trusted, label, tooltip } = describe(current);
     item.text = `$(${current.problem ? "warning" : "beaker"}) ${plainText(label)}`;
     item.tooltip = tooltip;
     item.accessibilityInformation = { label: `Assay environment: ${label}`, role: "button" };
@@ -23,6 +22,8 @@ export function registerStatusBar(context: EditorContext): void {
     item.command = trusted ? "assay.selectEnvironment" : "workbench.trust.manage";
     item.show();
   }
+
+  const update = (): void => context.quietly(draw());
 
   context.own(
     item,
@@ -33,15 +34,16 @@ export function registerStatusBar(context: EditorContext): void {
   );
   context.subscribe((event) => {
     const relevant = event.type === "selection" || event.type === "run.ended" || event.type === "generation";
-    if (relevant && event.sessionKey === context.active.sessionKey) void update();
+    if (relevant && event.sessionKey === context.active.sessionKey) update();
   });
-  void update();
+  update();
 }
 
-function describe(
-  { python, r, problem }: CurrentEnvironments,
-  ownChoice: boolean,
-): { trusted: boolean; label: string; tooltip: string } {
+function describe({ python, r, problem, ownChoice }: CurrentEnvironments): {
+  trusted: boolean;
+  label: string;
+  tooltip: string;
+} {
   if (!vscode.workspace.isTrusted) {
     return { trusted: false, label: "Restricted", tooltip: "Assay runs nothing until you trust this workspace." };
   }

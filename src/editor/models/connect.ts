@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
-import type { Credentials, ListedModel, ProviderInfo } from "../../core/models/catalog";
-import { codeOf, EDITOR_PROVIDER, messageOf } from "../../sdk/workbench";
+import { codeOf, messageOf } from "../../base/errors";
+import { unusedName } from "../../base/text";
+import { EDITOR_PROVIDER, type Credentials, type ListedModel, type ProviderInfo } from "../../protocol/model";
 import type { EditorContext } from "../context";
 import { pick, plainText } from "../plain-text";
 import { withProgress } from "../progress";
 import { askForKey } from "./keys";
 import { useModel } from "./picker";
-import { nameForServer, saveConnection } from "./save-connection";
 
 const TITLE = "Connect a Model";
 const OTHER_SERVER: ProviderInfo = { name: "", label: "the server", apiBase: null, needsKey: false, configured: false };
@@ -36,28 +36,29 @@ async function connect(
   chosen: ProviderInfo,
   credentials: Credentials,
 ): Promise<void> {
-  const { models } = context.workbench;
-  const provider = chosen.name || nameForServer(context, credentials.apiBase ?? "");
+  const { client } = context;
+  const provider = chosen.name || (await nameForServer(context, credentials.apiBase ?? ""));
   const listed = await withProgress(`Asking ${chosen.label} for its models…`, (signal) =>
-    models.listModels(provider, credentials, signal).catch((error: unknown) => {
+    client.request("model/list", { provider, credentials }, { signal }).catch((error: unknown) => {
       // A server that lists nothing may still answer, which the test request shows.
       if (codeOf(error) === "model.not-found") return [];
       throw error;
     }),
   );
   const model = await pickModel(provider, listed);
+  const connection = { provider, credentials, model };
   await withProgress(`Sending a test request to ${model.label}…`, (signal) =>
-    models.test(provider, model.id, credentials, signal),
+    client.request("model/test", connection, { signal }),
   );
-  await useModel(context, sessionKey, await saveConnection(context, { provider, credentials, model }));
+  await useModel(context, sessionKey, await client.request("model/save", connection));
   void vscode.window.showInformationMessage(plainText(`Connected: ${model.label} answered the test request.`));
 }
 
-async function pickProvider({ workbench }: EditorContext): Promise<ProviderInfo> {
+async function pickProvider({ client }: EditorContext): Promise<ProviderInfo> {
   const editor = { ...OTHER_SERVER, name: EDITOR_PROVIDER, label: "VS Code" };
   const rows = [
     { provider: editor, label: "Models in VS Code", description: "GitHub Copilot and others; no key" },
-    ...workbench.models.providers().map((provider) => ({
+    ...(await client.request("model/providers", {})).map((provider) => ({
       provider,
       label: provider.label,
       description: URL.parse(provider.apiBase ?? "")?.host,
@@ -119,4 +120,12 @@ async function pickModel(provider: string, listed: ListedModel[]): Promise<Liste
 function answered<T>(answer: T | undefined): T {
   if (answer === undefined) throw new vscode.CancellationError();
   return answer;
+}
+
+/** The provider that has this address already, or else a new name made from it. */
+async function nameForServer({ client }: EditorContext, apiBase: string): Promise<string> {
+  const providers = await client.request("model/providers", {});
+  const known = providers.find((provider) => provider.apiBase === apiBase);
+  const taken = providers.map(({ name }) => name);
+  return known?.name ?? unusedName(new URL(apiBase).host, taken);
 }

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import type { ModelMessage } from "../../core/models/model";
-import type { Image } from "../../protocol/model";
+import type { Image, ModelMessage } from "../../protocol/model";
 
 const { User, Assistant } = vscode.LanguageModelChatMessageRole;
 

@@ -1,51 +1,53 @@
 import * as vscode from "vscode";
-import type { HostedPart, HostedProvider, HostedRequest } from "../../core/models/hosted";
-import { AssayError } from "../../sdk/workbench";
+import { AssayError } from "../../base/errors";
+import type { Call } from "../../base/rpc";
+import type { HostedModelInfo, HostedPart, HostedPrompt } from "../../protocol/model";
+import type { ClientRequests } from "../../protocol/requests";
 import { toEditorMessages } from "./editor-messages";
 
 const JUSTIFICATION = "Assay sends your questions, and the output of the cells that it runs, to this model.";
 
 /** Whatever `vscode.lm` offers. Copilot's models go by their own id, and those of other extensions by vendor/id. */
-export const editorModels: HostedProvider = {
-  label: "VS Code",
+export async function listEditorModels(): Promise<HostedModelInfo[]> {
+  return (await vscode.lm.selectChatModels()).map((model) => ({
+    id: idOf(model),
+    label: model.name,
+    destination: model.vendor === "copilot" ? "GitHub Copilot" : `${model.vendor}, through VS Code`,
+    contextWindowTokens: model.maxInputTokens,
+    ...capabilitiesOf(model),
+  }));
+}
 
-  async models() {
-    return (await vscode.lm.selectChatModels()).map((model) => ({
-      id: idOf(model),
-      label: model.name,
-      destination: model.vendor === "copilot" ? "GitHub Copilot" : `${model.vendor}, through VS Code`,
-      contextWindowTokens: model.maxInputTokens,
-      ...capabilitiesOf(model),
-    }));
-  },
-
-  async *stream(modelId, request) {
-    const cancellation = new vscode.CancellationTokenSource();
-    const cancel = (): void => cancellation.cancel();
-    request.signal.addEventListener("abort", cancel);
-    try {
-      yield* reply(modelId, request, cancellation.token);
-    } catch (error) {
-      if (!(error instanceof vscode.LanguageModelError) || error.code !== "NoPermissions") throw error;
-      throw new AssayError("model.auth", `VS Code has not allowed Assay to use ${modelId}.`, {
-        remedy: "Try again and allow it, or choose another model.",
-        cause: error,
-      });
-    } finally {
-      request.signal.removeEventListener("abort", cancel);
-      cancellation.dispose();
+export async function askEditorModel(
+  request: ClientRequests["editorModel/reply"]["params"],
+  { signal, report }: Call<HostedPart>,
+): Promise<void> {
+  const cancellation = new vscode.CancellationTokenSource();
+  signal.addEventListener("abort", () => cancellation.cancel());
+  try {
+    const model = (await vscode.lm.selectChatModels()).find((candidate) => idOf(candidate) === request.modelId);
+    if (!model) throw new Error("It is no longer offered.");
+    signal.throwIfAborted();
+    for await (const part of reply(model, request, cancellation.token)) {
+      signal.throwIfAborted();
+      report(part);
     }
-  },
-};
+  } catch (error) {
+    if (!(error instanceof vscode.LanguageModelError) || error.code !== "NoPermissions") throw error;
+    throw new AssayError("model.auth", `VS Code has not allowed Assay to use ${request.modelId}.`, {
+      remedy: "Try again and allow it, or choose another model.",
+      cause: error,
+    });
+  } finally {
+    cancellation.dispose();
+  }
+}
 
 async function* reply(
-  modelId: string,
-  request: HostedRequest,
+  model: vscode.LanguageModelChat,
+  request: HostedPrompt,
   token: vscode.CancellationToken,
 ): AsyncIterable<HostedPart> {
-  const model = (await vscode.lm.selectChatModels()).find((candidate) => idOf(candidate) === modelId);
-  if (!model) throw new Error("It is no longer offered.");
-  request.signal.throwIfAborted();
   const { temperature, maxTokens, extraBody } = request.parameters;
   const options = {
     justification: JUSTIFICATION,

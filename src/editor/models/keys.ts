@@ -17,9 +17,9 @@ function secretName(provider: string): string {
 
 export function registerKeys(context: EditorContext): void {
   context.command("assay.setApiKey", async () => {
-    const current = context.workbench.modelOf(context.active.sessionKey)?.provider;
-    const items = context.workbench.models
-      .providers()
+    const { client, active } = context;
+    const current = (await client.request("session/settings", { sessionKey: active.sessionKey })).model?.provider;
+    const items = (await client.request("model/providers", {}))
       .sort((a, b) => Number(b.name === current) - Number(a.name === current))
       .map(({ name, label, apiBase }) => ({ name, label, description: apiBase ?? undefined }));
     const provider = await pick(items, {

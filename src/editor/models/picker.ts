@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import type { ModelInfo, ModelSelector } from "../../protocol/model";
-import { EDITOR_PROVIDER, TOUR_MODEL } from "../../sdk/workbench";
+import { EDITOR_PROVIDER, TOUR_MODEL, type ModelInfo, type ModelSelector } from "../../protocol/model";
 import type { EditorContext } from "../context";
 import { pick } from "../plain-text";
 import { readSettings, saveSettings } from "../settings";
@@ -8,7 +7,9 @@ import { readSettings, saveSettings } from "../settings";
 type Row = vscode.QuickPickItem & { selector?: ModelSelector };
 
 export function registerModelPicker(context: EditorContext): void {
-  const { workbench, active, choices } = context;
+  const { client, active, choices } = context;
+  const activeModel = async (): Promise<ModelInfo | null> =>
+    (await client.request("session/settings", { sessionKey: active.sessionKey })).model;
 
   context.command("assay.selectModel", async () => {
     const { sessionKey } = active;
@@ -23,23 +24,26 @@ export function registerModelPicker(context: EditorContext): void {
 
   /** Only a listing tells where a model of the editor sends its data, and it wakes the extensions that provide them. */
   async function describeEditorModel(): Promise<void> {
-    if (workbench.modelOf(active.sessionKey)?.provider !== EDITOR_PROVIDER) return;
-    await workbench.models.choices();
+    if ((await activeModel())?.provider !== EDITOR_PROVIDER) return;
+    await client.request("model/choices", {});
     choices.fire();
   }
-  const markWalkthrough = (): unknown =>
-    vscode.commands.executeCommand("setContext", "assay.hasModel", hasRealModel(workbench.modelOf(active.sessionKey)));
+  async function markWalkthrough(): Promise<void> {
+    await vscode.commands.executeCommand("setContext", "assay.hasModel", hasRealModel(await activeModel()));
+  }
 
-  context.own(choices.event(markWalkthrough), vscode.lm.onDidChangeChatModels(describeEditorModel));
-  markWalkthrough();
-  void describeEditorModel();
+  context.own(
+    choices.event(() => context.quietly(markWalkthrough())),
+    vscode.lm.onDidChangeChatModels(() => context.quietly(describeEditorModel())),
+  );
+  context.quietly(Promise.all([markWalkthrough(), describeEditorModel()]));
 }
 
 /** The model becomes the default of every session, and replaces this session's own choice. */
 export async function useModel(context: EditorContext, sessionKey: string, selector: ModelSelector): Promise<void> {
   await saveSettings({ model: selector.model, modelPreset: selector.modelPreset });
-  context.workbench.configure(readSettings());
-  if (context.workbench.store.sessions.get(sessionKey)) context.workbench.setSessionModel(sessionKey, null);
+  await context.client.request("client/configure", readSettings());
+  await context.client.request("session/setModel", { sessionKey, selector: null });
   context.choices.fire();
 }
 
@@ -52,11 +56,11 @@ function hasRealModel(model: ModelInfo | null): boolean {
   return model !== null && model.model !== TOUR_MODEL;
 }
 
-async function modelRows({ workbench }: EditorContext, sessionKey: string): Promise<Row[]> {
-  const current = workbench.modelOf(sessionKey);
+async function modelRows({ client }: EditorContext, sessionKey: string): Promise<Row[]> {
+  const { model: current } = await client.request("session/settings", { sessionKey });
   const isCurrent = ({ model, modelPreset }: ModelSelector): boolean =>
     current?.modelPreset ? modelPreset === current.modelPreset : model !== undefined && model === current?.model;
-  const rows = (await workbench.models.choices()).map(({ selector, label, destination }) => ({
+  const rows = (await client.request("model/choices", {})).map(({ selector, label, destination }) => ({
     selector,
     // A preset that is named after its model need not say so twice.
     label: label.replace(/^(.+) \(\1\)$/, "$1"),

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import { z } from "zod";
+import { signalOf } from "../../base/rpc";
 import type { CellResult } from "../../protocol/cell";
-import { LANGUAGE_NAMES } from "../../sdk/variables";
+import { LANGUAGE_NAMES } from "../../protocol/environment";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
 import { imageParts } from "./editor-messages";
@@ -20,7 +21,7 @@ export function registerTools(context: EditorContext): void {
   );
 }
 
-function runCellTool({ workbench, active }: EditorContext): vscode.LanguageModelTool<unknown> {
+function runCellTool({ client, active }: EditorContext): vscode.LanguageModelTool<unknown> {
   return {
     prepareInvocation({ input }) {
       const { code, language } = cellInput.parse(input);
@@ -32,20 +33,14 @@ function runCellTool({ workbench, active }: EditorContext): vscode.LanguageModel
     async invoke({ input }, token) {
       requireTrust();
       const { code, language } = cellInput.parse(input);
-      const cancelled = new AbortController();
-      const listener = token.onCancellationRequested(() => cancelled.abort());
-      try {
-        const options = { sessionKey: active.sessionKey, language, signal: cancelled.signal };
-        const result = await workbench.assay.execute(code, options);
-        return new vscode.LanguageModelToolResult([textPart(describe(result)), ...figuresOf(result)]);
-      } finally {
-        listener.dispose();
-      }
+      const cell = { sessionKey: active.sessionKey, code, language };
+      const result = await client.request("cell/run", cell, { signal: signalOf(token) });
+      return new vscode.LanguageModelToolResult([textPart(describe(result)), ...figuresOf(result)]);
     },
   };
 }
 
-function provenanceTool({ workbench }: EditorContext): vscode.LanguageModelTool<unknown> {
+function provenanceTool({ client }: EditorContext): vscode.LanguageModelTool<unknown> {
   return {
     prepareInvocation({ input }) {
       const message = new vscode.MarkdownString().appendText(
@@ -59,7 +54,7 @@ function provenanceTool({ workbench }: EditorContext): vscode.LanguageModelTool<
 
     async invoke({ input }) {
       const { path } = fileInput.parse(input);
-      const record = await workbench.assay.provenance.of(path);
+      const record = await client.request("artifact/record", { path });
       const text = record ? JSON.stringify(record) : `Assay has no record of ${path}.`;
       return new vscode.LanguageModelToolResult([textPart(text)]);
     },

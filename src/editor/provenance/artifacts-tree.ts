@@ -1,9 +1,15 @@
 import { basename, posix } from "node:path";
 import type * as vscode from "vscode";
 import { formatBytes } from "../../base/text";
-import type { ArtifactEnvironment, ArtifactSummary, ArtifactVersion, ProvenanceRecord } from "../../sdk/provenance";
+import {
+  nameOf,
+  type ArtifactEnvironment,
+  type ArtifactSummary,
+  type ArtifactVersion,
+  type ProvenanceRecord,
+} from "../../protocol/artifact";
 import type { EditorContext } from "../context";
-import { describeRuntime, describeStaleness, formatTime, nameOf, sessionTitle, uriOf } from "./naming";
+import { describeRuntime, describeStaleness, formatTime, uriOf } from "./naming";
 import { artifactRow, cellRow, fileIcon } from "./rows";
 import { icon, lines, registerTree, type Row } from "./tree";
 
@@ -11,9 +17,8 @@ const CAUTION = "list.warningForeground";
 
 /** File, version, and under each version its cell, inputs and environment. Figures have a folder of their own. */
 export function registerArtifactsTree(context: EditorContext, onChange: vscode.Event<unknown>): void {
-  const { provenance } = context.workbench.assay;
   const rowsOf = async (kind: "file" | "figure", limit: number): Promise<Row[]> =>
-    (await provenance.artifacts({ kind, limit })).map((artifact) => summaryRow(context, artifact));
+    (await context.client.request("artifact/list", { kind, limit })).map((artifact) => summaryRow(context, artifact));
   const figures: Row = {
     key: "\nfigures",
     label: "Figures",
@@ -28,10 +33,9 @@ export function registerArtifactsTree(context: EditorContext, onChange: vscode.E
   context.own(onChange(refresh));
 }
 
-function summaryRow(context: EditorContext, artifact: ArtifactSummary): Row {
-  const { path, kind, version, stale, sessionKey, createdAt } = artifact;
-  const { provenance } = context.workbench.assay;
-  const place = kind === "file" ? posix.dirname(path) : sessionTitle(context, sessionKey);
+function summaryRow(context: EditorContext, artifact: ArtifactSummary & { sessionTitle: string | null }): Row {
+  const { path, kind, version, stale, sessionTitle, createdAt } = artifact;
+  const place = kind === "file" ? posix.dirname(path) : sessionTitle;
   const facts = [stale && "stale", kind === "file" ? `v${version}` : formatTime(createdAt), place !== "." && place];
   return {
     ...artifactRow(context, artifact),
@@ -39,7 +43,8 @@ function summaryRow(context: EditorContext, artifact: ArtifactSummary): Row {
     description: facts.filter(Boolean).join(" · "),
     tooltip: lines(kind === "file" ? path : nameOf(artifact), describeStaleness(artifact), formatTime(createdAt)),
     ...(stale && { iconPath: icon("warning", CAUTION) }),
-    children: async (limit) => (await provenance.versions(path, { limit })).map((row) => versionRow(context, row)),
+    children: async (limit) =>
+      (await context.client.request("artifact/versions", { path, limit })).map((row) => versionRow(context, row)),
   };
 }
 
@@ -52,17 +57,17 @@ function versionRow(context: EditorContext, artifact: ArtifactVersion): Row {
     tooltip: lines(`SHA-256 ${sha256}`, content !== "stored" && "Assay has its hash, but no copy"),
     iconPath: icon("git-commit"),
     async children() {
-      const record = await context.workbench.assay.provenance.of(path, { version });
+      const record = await context.client.request("artifact/record", { path, version });
       return record
-        ? [producerRow(context, record), inputsRow(context, record), environmentRow(record.environment)]
+        ? [await producerRow(context, record), inputsRow(context, record), environmentRow(record.environment)]
         : [];
     },
   };
 }
 
-function producerRow(context: EditorContext, { cellId }: ProvenanceRecord): Row {
-  const cell = cellId === null ? null : context.workbench.assay.provenance.cell(cellId);
-  return cell ? cellRow(context, cell) : { key: "cell", label: "No known cell wrote it", iconPath: icon("question") };
+async function producerRow(context: EditorContext, { cellId }: ProvenanceRecord): Promise<Row> {
+  const cell = cellId === null ? null : await context.client.request("cell/get", { cellId });
+  return cell ? cellRow(cell) : { key: "cell", label: "No known cell wrote it", iconPath: icon("question") };
 }
 
 function inputsRow(context: EditorContext, { path: own, inputs, inputsMayBeMissing, changes }: ProvenanceRecord): Row {

@@ -1,5 +1,7 @@
+import { setImmediate } from "node:timers/promises";
 import * as vscode from "vscode";
 import { pathWithin } from "../../base/paths";
+import type { ArtifactSummary } from "../../protocol/artifact";
 import type { EditorContext } from "../context";
 import { describeStaleness, uriOf } from "./naming";
 
@@ -22,9 +24,24 @@ export function registerBadges(context: EditorContext, onChange: vscode.Event<st
     void vscode.commands.executeCommand("setContext", "assay.artifactPaths", [...paths]);
   }
 
+  /** The Explorer asks about each file in sight by itself. Those of one moment go in one request. */
+  let asked: { paths: string[]; answers: Promise<(ArtifactSummary | null)[]> } | undefined;
+  async function statusOf(path: string): Promise<ArtifactSummary | null | undefined> {
+    if (!asked) {
+      const paths: string[] = [];
+      const answers = setImmediate().then(() => {
+        asked = undefined;
+        return context.client.request("artifact/status", { paths });
+      });
+      asked = { paths, answers };
+    }
+    const index = asked.paths.push(path) - 1;
+    return (await asked.answers)[index];
+  }
+
   async function provideFileDecoration(uri: vscode.Uri): Promise<vscode.FileDecoration | undefined> {
     const path = uri.scheme === "file" ? pathWithin(context.folder.fsPath, uri.fsPath) : undefined;
-    const artifact = path ? await context.workbench.assay.provenance.status(path) : null;
+    const artifact = path ? await statusOf(path) : null;
     if (!artifact) return undefined;
     if (!seen.delete(artifact.path)) batch ??= setTimeout(publish, BATCH_MS);
     seen.set(artifact.path, uri);

@@ -1,37 +1,37 @@
 import * as vscode from "vscode";
+import { AssayError } from "../../base/errors";
 import { pathWithin } from "../../base/paths";
 import { formatBytes } from "../../base/text";
-import type { Target } from "../../protocol/artifact";
+import { nameOf, type ProvenanceRecord, type Target } from "../../protocol/artifact";
 import type { Environment, Language } from "../../protocol/environment";
-import { type ArtifactVersion, type ProvenanceRecord } from "../../sdk/provenance";
-import { AssayError } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 import { pick } from "../plain-text";
-import { LISTED_VERSIONS } from "./details";
-import { describeStaleness, formatTime, nameOf, sessionTitle } from "./naming";
+import { describeStaleness, formatTime } from "./naming";
 import type { Row } from "./tree";
 
 const LISTED_ARTIFACTS = 500;
+const LISTED_VERSIONS = 200;
 
 /** What a command is given: a file by the Explorer, a row by a tree, a version by a page, or nothing by the palette. */
 export type Subject = vscode.Uri | Row | Target | undefined;
 
 /** The record that a command is about. With no subject it is the active editor's file, or else the user picks one. */
 export async function recordFor(context: EditorContext, subject: Subject): Promise<ProvenanceRecord | undefined> {
-  const { provenance } = context.workbench.assay;
+  const { client } = context;
   const pathOf = ({ fsPath }: vscode.Uri): string => pathWithin(context.folder.fsPath, fsPath) ?? fsPath;
   const given =
     subject instanceof vscode.Uri ? { path: pathOf(subject) } : subject && "key" in subject ? subject.target : subject;
   if (given) {
-    const record = await provenance.of(given.path, "version" in given ? given : {});
+    const record = await client.request("artifact/record", given);
     if (record) return record;
     throw new AssayError(
       "provenance.unknown",
       `Assay has no record of ${given.path}: no cell in this folder wrote it.`,
+      { remedy: "The Artifacts view lists the files that have one." },
     );
   }
   const { uri } = (vscode.window.tabGroups.activeTabGroup.activeTab?.input ?? {}) as { uri?: vscode.Uri };
-  const active = uri?.scheme === "file" ? await provenance.of(pathOf(uri)) : null;
+  const active = uri?.scheme === "file" ? await client.request("artifact/record", { path: pathOf(uri) }) : null;
   return (
     active ??
     pickFrom(context, await artifactItems(context), "Choose an artifact", "No cell has made a file or a figure yet.")
@@ -66,13 +66,10 @@ export async function pickCounterpart(
   );
 }
 
-export async function pickEnvironment(
-  { workbench }: EditorContext,
-  language: Language,
-): Promise<Environment | undefined> {
-  const items = workbench.assay.environments
-    .list()
-    .then((all) => all.filter((environment) => environment.language === language))
+export async function pickEnvironment({ client }: EditorContext, language: Language): Promise<Environment | undefined> {
+  const items = client
+    .request("environment/list", {})
+    .then(({ environments }) => environments.filter((environment) => environment.language === language))
     .then((all) =>
       all.map((environment) => ({ label: environment.name, description: environment.interpreter, environment })),
     );
@@ -87,29 +84,30 @@ async function pickFrom(
   title: string,
   whenNone: string,
 ): Promise<ProvenanceRecord | undefined> {
-  if (items.length === 0) throw new AssayError("provenance.nothing-to-pick", whenNone);
+  if (items.length === 0)
+    throw new AssayError("provenance.nothing-to-pick", whenNone, { remedy: "Run a cell that writes one." });
   const picked = await pick(items, { title, matchOnDescription: true });
   return picked && recordFor(context, picked.target);
 }
 
 async function artifactItems(context: EditorContext): Promise<Item[]> {
-  const { provenance } = context.workbench.assay;
-  const kinds = (["file", "figure"] as const).map((kind) => provenance.artifacts({ kind, limit: LISTED_ARTIFACTS }));
+  const { client } = context;
+  const kinds = (["file", "figure"] as const).map((kind) =>
+    client.request("artifact/list", { kind, limit: LISTED_ARTIFACTS }),
+  );
   return (await Promise.all(kinds))
     .flat()
     .sort((a, b) => b.createdAt.localeCompare(a.createdAt))
     .map((artifact) => ({
       label: artifact.kind === "file" ? artifact.path : nameOf(artifact),
-      description: [formatTime(artifact.createdAt), sessionTitle(context, artifact.sessionKey)]
-        .filter(Boolean)
-        .join(" · "),
+      description: [formatTime(artifact.createdAt), artifact.sessionTitle].filter(Boolean).join(" · "),
       detail: artifact.stale ? describeStaleness(artifact) : undefined,
       target: targetOf(artifact),
     }));
 }
 
-async function versionItems({ workbench }: EditorContext, { path, version }: Target): Promise<Item[]> {
-  return (await workbench.assay.provenance.versions(path, { limit: LISTED_VERSIONS }))
+async function versionItems({ client }: EditorContext, { path, version }: Target): Promise<Item[]> {
+  return (await client.request("artifact/versions", { path, limit: LISTED_VERSIONS }))
     .filter((other) => other.version !== version)
     .map((other) => ({
       label: `Version ${other.version}`,
@@ -118,6 +116,7 @@ async function versionItems({ workbench }: EditorContext, { path, version }: Tar
     }));
 }
 
-function targetOf({ path, version }: ArtifactVersion): Target {
+/** A request names a version by this alone, and not by its whole record. */
+export function targetOf({ path, version }: Target): Target {
   return { path, version };
 }

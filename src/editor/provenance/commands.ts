@@ -1,21 +1,20 @@
 import * as vscode from "vscode";
+import { AssayError } from "../../base/errors";
 import { counted, formatBytes } from "../../base/text";
-import { type ProvenanceRecord } from "../../sdk/provenance";
-import { AssayError } from "../../sdk/workbench";
+import { nameOf, type ProvenanceRecord } from "../../protocol/artifact";
+import { chartLibraryOf } from "../../protocol/provenance-page";
 import type { EditorContext } from "../context";
 import { plainText } from "../plain-text";
-import { pickCounterpart, pickOtherVersion, recordFor, type Subject } from "./choosing";
+import { pickCounterpart, pickOtherVersion, recordFor, targetOf, type Subject } from "./choosing";
 import { compareEnvironments, comparisonOf } from "./comparing";
 import type { Contents } from "./contents";
-import { storedPreview } from "./details";
 import { exportNotebook, exportRecord, exportSession } from "./exporting";
-import { nameOf, uriOf } from "./naming";
+import { uriOf } from "./naming";
 import type { Pages } from "./pages";
-import { isChart } from "./preview";
 import { recordFileOf, RecordFiles } from "./record-files";
 
 export function registerCommands(context: EditorContext, pages: Pages, contents: Contents): void {
-  const { provenance } = context.workbench.assay;
+  const { client } = context;
   const recordFiles = new RecordFiles(context, contents);
   const onRecord = (name: string, run: (record: ProvenanceRecord) => unknown): void =>
     context.command(`assay.${name}`, async (subject: Subject) => {
@@ -39,10 +38,10 @@ export function registerCommands(context: EditorContext, pages: Pages, contents:
   context.command("assay.freeVersions", () => freeVersions(context));
 
   onRecord("openArtifact", async (record) => {
-    if (record.kind === "figure" && isChart(record.path)) return pages.show(record);
+    if (record.kind === "figure" && chartLibraryOf(record.path)) return pages.show(record);
     const onDisk = record.kind === "file" && !isSuperseded(record);
     // Says why, if there is no copy.
-    if (!onDisk) await provenance.contentFile(record.path, record);
+    if (!onDisk) await client.request("artifact/file", targetOf(record));
     return vscode.commands.executeCommand(
       "vscode.open",
       onDisk ? uriOf(context, record.path) : contents.ofVersion(record),
@@ -57,10 +56,10 @@ export function registerCommands(context: EditorContext, pages: Pages, contents:
     );
     if (!other) return;
     const [before, after] = other.version < record.version ? [other, record] : [record, other];
-    const difference = await provenance.compare(before, after);
+    const difference = await client.request("artifact/compare", { before: targetOf(before), after: targetOf(after) });
     const comparison = comparisonOf(difference ? [difference] : [], {
-      [`Version ${before.version}`]: await storedPreview(context, before),
-      [`Version ${after.version}`]: await storedPreview(context, after),
+      [`Version ${before.version}`]: await client.request("artifact/preview", targetOf(before)),
+      [`Version ${after.version}`]: await client.request("artifact/preview", targetOf(after)),
     });
     const title = `${nameOf(record)} (v${before.version} ↔ v${after.version})`;
     pages
@@ -84,7 +83,9 @@ function isSuperseded({ path, changes }: ProvenanceRecord): boolean {
 /** Asked about the version that is on disk, it offers the others. */
 async function restoreVersion(context: EditorContext, record: ProvenanceRecord): Promise<void> {
   if (record.kind === "figure")
-    throw new AssayError("usage.figure", "A figure has no file in the workspace to restore.");
+    throw new AssayError("usage.figure", "A figure has no file in the workspace to restore.", {
+      remedy: "Open it, and save it from there.",
+    });
   const chosen = isSuperseded(record)
     ? record
     : await pickOtherVersion(context, record, `Restore ${nameOf(record)} to`);
@@ -99,16 +100,16 @@ async function restoreVersion(context: EditorContext, record: ProvenanceRecord):
     ))
   )
     return;
-  await context.workbench.assay.provenance.restore(path, version);
+  await context.client.request("artifact/restore", { path, version });
   void vscode.window.showInformationMessage(plainText(`Restored version ${version} of ${path}.`));
 }
 
-async function freeVersions({ workbench }: EditorContext): Promise<void> {
+async function freeVersions({ client }: EditorContext): Promise<void> {
   const detail =
     "The latest version of each file stays. Older ones keep their records and can still be reproduced, " +
     "but can no longer be opened or restored.";
   if (!(await vscode.window.showWarningMessage("Free the contents of old versions?", { modal: true, detail }, "Free")))
     return;
-  const { versions, bytes } = await workbench.assay.provenance.free();
+  const { versions, bytes } = await client.request("artifact/free", {});
   void vscode.window.showInformationMessage(`Freed ${formatBytes(bytes)} in ${counted(versions, "old version")}.`);
 }

@@ -1,7 +1,9 @@
-import type { Difference, ProvenanceRecord } from "../../sdk/provenance";
+import { nameOf, type ProvenanceRecord } from "../../protocol/artifact";
 import type { Comparison, Inquiry, Preview } from "../../protocol/provenance-page";
+import type { Difference } from "../../protocol/reproduction";
 import type { EditorContext } from "../context";
-import { describeRuntime, nameOf } from "./naming";
+import { targetOf } from "./choosing";
+import { describeRuntime } from "./naming";
 
 /** `sides` are the two contents by their labels, older first. */
 export function comparisonOf(differences: Difference[], sides: Record<string, Preview>): Comparison {
@@ -12,11 +14,14 @@ export function comparisonOf(differences: Difference[], sides: Record<string, Pr
 }
 
 export async function compareEnvironments(
-  { workbench }: EditorContext,
+  { client }: EditorContext,
   ...records: [ProvenanceRecord, ProvenanceRecord]
 ): Promise<Inquiry> {
   const [before, after] = records;
-  const differences = await workbench.assay.provenance.compareEnvironments(before, after);
+  const differences = await client.request("artifact/compareEnvironments", {
+    before: targetOf(before),
+    after: targetOf(after),
+  });
   const row = (name: string, valueIn: (environment: ProvenanceRecord["environment"]) => string) =>
     [name, valueIn(before.environment), valueIn(after.environment)] as [string, string, string];
   const rows = [

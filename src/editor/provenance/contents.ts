@@ -46,7 +46,7 @@ export class Contents implements vscode.FileSystemProvider {
     const [, kind, number, path = ""] = /^\/(version|replay) (\d+)\/(.+)$/s.exec(uri.path) ?? [];
     const file =
       kind === "version"
-        ? await this.context.workbench.assay.provenance.contentFile(path, { version: Number(number) })
+        ? await this.context.client.request("artifact/file", { path, version: Number(number) })
         : this.#replayed[Number(number) - 1];
     if (file === undefined) throw vscode.FileSystemError.FileNotFound(uri);
     return file;

@@ -1,19 +1,20 @@
 import { basename, parse } from "node:path";
 import * as vscode from "vscode";
-import type { ProvenanceRecord, VersionAddress } from "../../sdk/provenance";
+import { nameOf, type ProvenanceRecord, type VersionAddress } from "../../protocol/artifact";
+import type { Exported, ExportFormat } from "../../protocol/export";
 import type { EditorContext } from "../context";
 import { nameFromTitle } from "../paths";
 import { pick, plainText } from "../plain-text";
 import { askWhere, saveFile } from "../saves";
-import { nameOf, sessionTitle } from "./naming";
 import { RECORD_ENDING } from "./record-files";
 
 export function exportNotebook(context: EditorContext, record: ProvenanceRecord): Promise<void> {
   return exportCells(context, { path: record.path, version: record.version }, parse(nameOf(record)).name);
 }
 
-export function exportSession(context: EditorContext, sessionKey: string): Promise<void> {
-  return exportCells(context, { sessionKey }, nameFromTitle(sessionTitle(context, sessionKey) ?? "session"));
+export async function exportSession(context: EditorContext, sessionKey: string): Promise<void> {
+  const session = await context.client.request("session/get", { sessionKey });
+  await exportCells(context, { sessionKey }, nameFromTitle(session ? session.title || sessionKey : "session"));
 }
 
 export async function exportRecord(context: EditorContext, record: ProvenanceRecord): Promise<void> {
@@ -28,7 +29,7 @@ export async function exportRecord(context: EditorContext, record: ProvenanceRec
   const choice = record.inputs.length > 0 ? await pick(choices, { title: "Export Record" }) : choices[0];
   if (!choice) return;
   const { path, version } = record;
-  const text = await context.workbench.assay.provenance.exportRecord(path, { version, inputs: choice.inputs });
+  const text = await context.client.request("artifact/exportRecord", { path, version, inputs: choice.inputs });
   const filters = { "Assay record": ["json"] };
   const file = await askWhere(context, { title: "Export Record", name: `${nameOf(record)}${RECORD_ENDING}`, filters });
   if (!file) return;
@@ -45,12 +46,13 @@ async function exportCells(
   what: VersionAddress | { sessionKey: string },
   name: string,
 ): Promise<void> {
-  const { provenance } = context.workbench.assay;
-  const notebook = await provenance.export(what, "notebook");
+  const exportAs = (format: ExportFormat): Promise<Exported> =>
+    context.client.request("artifact/export", { what, format });
+  const notebook = await exportAs("notebook");
   const filters = { Notebook: ["ipynb"], Script: ["py", "R"] };
   const file = await askWhere(context, { title: "Export Notebook", name: `${name}.ipynb`, filters });
   if (!file) return;
-  const { text, pins } = /\.(py|r)$/i.test(file.path) ? await provenance.export(what, "script") : notebook;
+  const { text, pins } = /\.(py|r)$/i.test(file.path) ? await exportAs("script") : notebook;
   await saveFile(context, file, text);
   const pinsFile = await placeOfPins(file, pins);
   await saveFile(context, pinsFile, pins.text);

@@ -1,8 +1,8 @@
 import type * as vscode from "vscode";
 import { counted } from "../../base/text";
 import type { Generation } from "../../protocol/generation";
-import type { AgentRow, SessionRow } from "../../sdk/provenance";
-import { rootAgentId } from "../../sdk/workbench";
+import { rootAgentId } from "../../protocol/root-agent";
+import type { AgentRow, SessionRow } from "../../protocol/tree-rows";
 import type { EditorContext } from "../context";
 import { describeRuntime, formatTime } from "./naming";
 import { artifactRow, cellRow } from "./rows";
@@ -18,9 +18,11 @@ const ENDINGS = {
 
 /** Session, agent, generation, cell, artifact. */
 export function registerGenerationsTree(context: EditorContext, onChange: vscode.Event<unknown>): void {
-  const { tree } = context.workbench.assay.provenance;
-  const refresh = registerTree(context, "assay.generations", (limit) =>
-    tree.sessions({ limit }).rows.map((session, index) => ({ ...sessionRow(context, session), unfolded: index === 0 })),
+  const refresh = registerTree(context, "assay.generations", async (limit) =>
+    (await context.client.request("history/sessions", { limit })).rows.map((session, index) => ({
+      ...sessionRow(context, session),
+      unfolded: index === 0,
+    })),
   );
   context.own(onChange(refresh));
   context.subscribe((event) => {
@@ -30,7 +32,6 @@ export function registerGenerationsTree(context: EditorContext, onChange: vscode
 }
 
 function sessionRow(context: EditorContext, { sessionKey, title, updatedAt }: SessionRow): Row {
-  const { tree } = context.workbench.assay.provenance;
   return {
     key: sessionKey,
     label: title || sessionKey,
@@ -39,13 +40,15 @@ function sessionRow(context: EditorContext, { sessionKey, title, updatedAt }: Se
     iconPath: icon("comment-discussion"),
     contextValue: "assay-session",
     sessionKey,
-    children: (limit) => tree.agents(sessionKey, { limit }).rows.map((agent) => agentRow(context, sessionKey, agent)),
+    children: async (limit) =>
+      (await context.client.request("history/agents", { sessionKey, limit })).rows.map((agent) =>
+        agentRow(context, sessionKey, agent),
+      ),
   };
 }
 
 function agentRow(context: EditorContext, sessionKey: string, agent: AgentRow): Row {
   const { agentId, parentAgentId, name, generations, live } = agent;
-  const { tree } = context.workbench.assay.provenance;
   const [label, symbol, tooltip] =
     agentId === rootAgentId(sessionKey)
       ? ["Root agent", "hubot", "The agent that you talk to, and the cells that you ran yourself"]
@@ -59,8 +62,10 @@ function agentRow(context: EditorContext, sessionKey: string, agent: AgentRow): 
     tooltip,
     iconPath: icon(symbol),
     unfolded: agentId === rootAgentId(sessionKey),
-    children: (limit) =>
-      tree.generations(sessionKey, agentId, { limit }).rows.map((row) => generationRow(context, row)),
+    children: async (limit) =>
+      (await context.client.request("history/generations", { sessionKey, agentId, limit })).rows.map((row) =>
+        generationRow(context, row),
+      ),
   };
 }
 
@@ -88,12 +93,18 @@ function generationRow(context: EditorContext, generation: Generation): Row {
   };
 }
 
-function cellRows(context: EditorContext, { generationId, sessionKey, agentId }: Generation, limit: number): Row[] {
-  const { provenance } = context.workbench.assay;
-  const artifactsOf = (cellId: string) => (limit: number) =>
-    (provenance.cell(cellId)?.artifacts ?? []).slice(0, limit).map((artifact) => artifactRow(context, artifact));
-  return provenance.tree.cells(generationId, { limit }).rows.map((cell) => ({
-    ...cellRow(context, { ...cell, sessionKey, agentId }),
+async function cellRows(
+  context: EditorContext,
+  { generationId, sessionKey, agentId }: Generation,
+  limit: number,
+): Promise<Row[]> {
+  const { client } = context;
+  const artifactsOf = (cellId: string) => async (limit: number) =>
+    ((await client.request("cell/get", { cellId }))?.artifacts ?? [])
+      .slice(0, limit)
+      .map((artifact) => artifactRow(context, artifact));
+  return (await client.request("history/cells", { generationId, limit })).rows.map((cell) => ({
+    ...cellRow({ ...cell, sessionKey, agentId, inSession: true }),
     children: cell.artifacts > 0 ? artifactsOf(cell.cellId) : undefined,
   }));
 }

@@ -1,24 +1,12 @@
-import { basename, resolve } from "node:path";
+import { resolve } from "node:path";
 import * as vscode from "vscode";
-import type { ArtifactRef } from "../../protocol/cell";
+import type { ArtifactSummary } from "../../protocol/artifact";
 import type { ReportedEnvironment } from "../../protocol/generation";
-import type { ArtifactSummary } from "../../sdk/provenance";
 import type { EditorContext } from "../context";
-
-/** A file's name. A figure has none, so it goes by its place among the figures of its cell. */
-export function nameOf({ path, kind }: Pick<ArtifactRef, "path" | "kind">): string {
-  return kind === "figure" ? `Figure ${/-(\d+)\.[\w.]+$/.exec(path)?.[1] ?? ""}`.trim() : basename(path);
-}
 
 /** A recorded path is relative to the workspace, or absolute when it is outside. */
 export function uriOf({ folder }: EditorContext, path: string): vscode.Uri {
   return vscode.Uri.file(resolve(folder.fsPath, path));
-}
-
-/** Undefined when there is no such session any more. */
-export function sessionTitle({ workbench }: EditorContext, sessionKey: string | null): string | undefined {
-  const session = sessionKey === null ? undefined : workbench.store.sessions.get(sessionKey);
-  return session && (session.title || session.key);
 }
 
 export function describeRuntime({ runtime, version }: ReportedEnvironment): string {

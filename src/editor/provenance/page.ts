@@ -1,25 +1,24 @@
 import * as vscode from "vscode";
+import { AssayError } from "../../base/errors";
 import type { Target } from "../../protocol/artifact";
-import type { Environment } from "../../protocol/environment";
+import { nameOrPath, type Environment } from "../../protocol/environment";
 import {
   fromProvenancePageSchema,
   type Details,
   type FromProvenancePage,
   type Inquiry,
+  type Preview,
   type ToProvenancePage,
 } from "../../protocol/provenance-page";
-import type { Reproduction } from "../../sdk/provenance";
-import { AssayError } from "../../sdk/workbench";
+import type { Reproduction } from "../../protocol/reproduction";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
 import { loadPage } from "../pages/page";
 import { plainText } from "../plain-text";
-import { pickEnvironment } from "./choosing";
+import { pickEnvironment, targetOf } from "./choosing";
 import { comparisonOf } from "./comparing";
 import type { Contents } from "./contents";
-import { detailsOf, storedPreview } from "./details";
 import { uriOf } from "./naming";
-import { previewOf } from "./preview";
 
 /** What an inquiry's buttons act on. */
 interface Extras {
@@ -55,12 +54,15 @@ export class ProvenancePage {
   /** Sends the page what has changed. Refreshes run in turn, so that an older one never lands last. */
   refresh(): Promise<void> {
     const refreshed = this.#refreshed.then(async () => {
-      const [old, details] = [this.#details, await detailsOf(this.context, this.target)];
+      const [old, details] = [this.#details, await this.context.client.request("artifact/details", this.target)];
       if (JSON.stringify(details) === JSON.stringify(old)) return;
       this.#details = details;
       this.#post({ type: "details", details });
       if (details && (details.record.sha256 !== old?.record.sha256 || details.record.content !== old.record.content)) {
-        this.#post({ type: "preview", preview: await storedPreview(this.context, details.record) });
+        this.#post({
+          type: "preview",
+          preview: await this.context.client.request("artifact/preview", targetOf(details.record)),
+        });
       }
     });
     this.#refreshed = refreshed.catch(() => undefined);
@@ -79,10 +81,13 @@ export class ProvenancePage {
   async propose(environment?: Environment): Promise<void> {
     requireTrust();
     const { path, version } = this.target;
-    const { provenance } = this.context.workbench.assay;
-    const plan = await provenance.plan(path, { version });
-    const name = environment?.name ?? (await provenance.of(path, { version }))?.environment.environmentName ?? "";
-    this.present({ kind: "plan", plan, environment: name }, { env: environment?.launcher ?? environment?.interpreter });
+    const { client } = this.context;
+    const plan = await client.request("artifact/plan", { path, version });
+    const name =
+      environment?.name ??
+      (await client.request("artifact/record", { path, version }))?.environment.environmentName ??
+      "";
+    this.present({ kind: "plan", plan, environment: name }, { env: environment && nameOrPath(environment) });
   }
 
   async #serve(message: FromProvenancePage): Promise<unknown> {
@@ -117,7 +122,8 @@ export class ProvenancePage {
           : executeCommand("assay.showProvenance", { path, version });
       }
       case "reveal-cell": {
-        const { sessionKey, agentId, cellId } = this.context.workbench.assay.provenance.cell(message.cellId) ?? {};
+        const { sessionKey, agentId, cellId } =
+          (await this.context.client.request("cell/get", { cellId: message.cellId })) ?? {};
         return cellId && executeCommand("assay.revealCell", { sessionKey, agentId, cellId });
       }
       case "copy":
@@ -133,14 +139,16 @@ export class ProvenancePage {
     const { signal } = (this.#replay = new AbortController());
     this.#show({ kind: "replay", plan, progress: null });
     try {
-      const result = await this.context.workbench.assay.provenance.reproduce(path, {
-        version,
-        env,
-        signal,
-        onProgress: (progress) => {
-          if (!signal.aborted) this.#show({ kind: "replay", plan, progress });
+      const result = await this.context.client.request(
+        "artifact/reproduce",
+        { path, version, env },
+        {
+          signal,
+          onProgress: (progress) => {
+            if (!signal.aborted) this.#show({ kind: "replay", plan, progress });
+          },
         },
-      });
+      );
       await this.#showVerdict(result, environment, signal);
     } catch (error) {
       this.#show(null);
@@ -153,11 +161,13 @@ export class ProvenancePage {
   async #showVerdict(result: Reproduction, environment: string, signal: AbortSignal): Promise<void> {
     const { path } = this.target;
     const { verdict, recordedFile, replayedFile } = result;
+    const previewOf = (file: string): Promise<Preview> =>
+      this.context.client.request("artifact/preview", { path, file });
     const comparison = comparisonOf(
       result.differences.filter(({ detail }) => detail !== result.error),
       {
-        ...(recordedFile && { Recorded: await previewOf(path, recordedFile) }),
-        ...(replayedFile && { Replayed: await previewOf(path, replayedFile) }),
+        ...(recordedFile && { Recorded: await previewOf(recordedFile) }),
+        ...(replayedFile && { Replayed: await previewOf(replayedFile) }),
       },
     );
     signal.throwIfAborted();

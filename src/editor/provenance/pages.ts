@@ -1,11 +1,10 @@
 import * as vscode from "vscode";
-import type { Target } from "../../protocol/artifact";
+import { nameOf, type Target } from "../../protocol/artifact";
 import type { ArtifactRef } from "../../protocol/cell";
 import { savedProvenanceSchema } from "../../protocol/provenance-page";
 import type { EditorContext } from "../context";
 import { createTab } from "../pages/page";
 import type { Contents } from "./contents";
-import { nameOf } from "./naming";
 import { ProvenancePage } from "./page";
 
 const VIEW_TYPE = "assay.provenance";
@@ -56,6 +55,6 @@ export class Pages {
   }
 
   #refresh(page: ProvenancePage): void {
-    if (page.panel.visible) page.refresh().catch((error: unknown) => this.context.log.error(error as Error));
+    if (page.panel.visible) this.context.quietly(page.refresh());
   }
 }

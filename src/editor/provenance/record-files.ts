@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { counted } from "../../base/text";
-import type { Language } from "../../protocol/environment";
-import { type ReplayPlan, type Reproduction } from "../../sdk/provenance";
+import { nameOrPath, type Language } from "../../protocol/environment";
+import type { ReplayPlan, Reproduction } from "../../protocol/reproduction";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
 import { withProgress } from "../progress";
@@ -35,7 +35,7 @@ export class RecordFiles implements vscode.TextDocumentContentProvider, vscode.C
   }
 
   async provideTextDocumentContent({ query: file }: vscode.Uri): Promise<string> {
-    return listingOf(await this.context.workbench.assay.provenance.plan(file));
+    return listingOf(await this.context.client.request("artifact/plan", { path: file }));
   }
 
   provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
@@ -51,7 +51,7 @@ export class RecordFiles implements vscode.TextDocumentContentProvider, vscode.C
   async reproduce(given: vscode.Uri): Promise<void> {
     requireTrust();
     const file = given.scheme === SCHEME ? given.query : given.fsPath;
-    const plan = await this.context.workbench.assay.provenance.plan(file);
+    const plan = await this.context.client.request("artifact/plan", { path: file });
     const language = plan.cells.some((cell) => cell.language === "python") ? "python" : "r";
     const listing = vscode.Uri.from({
       scheme: SCHEME,
@@ -67,11 +67,14 @@ export class RecordFiles implements vscode.TextDocumentContentProvider, vscode.C
     const environment = await pickEnvironment(this.context, language);
     if (!environment) return;
     const result = await withProgress(`Reproducing ${path}`, (signal, report) =>
-      this.context.workbench.assay.provenance.reproduce(file, {
-        env: environment.launcher ?? environment.interpreter,
-        signal,
-        onProgress: ({ done, total }) => report(`cell ${done + 1} of ${total}`),
-      }),
+      this.context.client.request(
+        "artifact/reproduce",
+        { path: file, env: nameOrPath(environment) },
+        {
+          signal,
+          onProgress: ({ done, total }) => report(`cell ${done + 1} of ${total}`),
+        },
+      ),
     );
     await this.#showVerdict(path, result);
   }

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
-import type { ArtifactRef, Cell } from "../../protocol/cell";
+import { nameOf } from "../../protocol/artifact";
+import type { ArtifactRef, Cell, CellSummary } from "../../protocol/cell";
 import type { EditorContext } from "../context";
-import { formatTime, nameOf, sessionTitle, uriOf } from "./naming";
+import { formatTime, uriOf } from "./naming";
 import { icon, type Row } from "./tree";
 
 const LABEL_CHARACTERS = 100;
@@ -20,10 +21,8 @@ const CELL_ICONS: Record<Cell["status"], [name: string, colour?: string]> = {
   denied: ["circle-slash"],
 };
 
-type CellFacts = Pick<Cell, "cellId" | "sessionKey" | "agentId" | "language" | "code" | "status" | "startedAt">;
-
 /** A click shows the cell in its chat. */
-export function cellRow(context: EditorContext, cell: CellFacts): Row {
+export function cellRow(cell: Omit<CellSummary, "artifacts">): Row {
   const { cellId, sessionKey, agentId, language, code, status, startedAt } = cell;
   const start = code.slice(0, TOOLTIP_CHARACTERS);
   const written = start.split("\n").flatMap((line) => line.trim() || []);
@@ -34,7 +33,7 @@ export function cellRow(context: EditorContext, cell: CellFacts): Row {
     description: status === "ok" ? formatTime(startedAt) : status,
     tooltip: new vscode.MarkdownString().appendCodeblock(start, language),
     iconPath: icon(...CELL_ICONS[status]),
-    command: sessionTitle(context, sessionKey) === undefined ? undefined : reveal,
+    command: cell.inSession ? reveal : undefined,
   };
 }
 

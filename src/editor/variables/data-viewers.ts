@@ -1,20 +1,16 @@
 import * as vscode from "vscode";
-import type { Kernel } from "../../core/kernels/kernel";
-import type { AgentAddress } from "../../protocol/agent";
-import type { Language } from "../../protocol/environment";
+import { messageOf } from "../../base/errors";
+import { Client } from "../../client/client";
+import type { KernelAddress } from "../../protocol/generation";
 import { fromTablePageSchema, type FromTablePage, type ToTablePage } from "../../protocol/table-page";
 import type { ValuePath } from "../../protocol/variables";
-import { releaseTables, summarizeColumn } from "../../sdk/variables";
-import { messageOf } from "../../sdk/workbench";
 import type { EditorContext } from "../context";
 import { createTab, loadPage } from "../pages/page";
-import { readArranged } from "./arranged-window";
 import { onKernelChange } from "./kernel-changes";
 
 /** A value of whichever kernel the agent has, so that a viewer outlasts a restart. */
 export interface TableAddress {
-  address: AgentAddress;
-  language: Language;
+  kernel: KernelAddress;
   path: ValuePath;
   title: string;
 }
@@ -26,7 +22,7 @@ export class DataViewers implements vscode.Disposable {
   constructor(private readonly context: EditorContext) {}
 
   open(table: TableAddress): void {
-    const key = JSON.stringify([table.address.sessionKey, table.address.agentId, table.language, table.path]);
+    const key = JSON.stringify([table.kernel.sessionKey, table.kernel.agentId, table.kernel.language, table.path]);
     const existing = this.#tabs.get(key);
     if (existing) return existing.reveal();
     const tab = createTab(this.context, { viewType: "assay.dataViewer", title: table.title });
@@ -42,14 +38,13 @@ export class DataViewers implements vscode.Disposable {
 
 function serve(context: EditorContext, tab: vscode.WebviewPanel, table: TableAddress): void {
   const closed = new AbortController();
-  const kernel = (): Kernel | undefined => context.workbench.kernel(table.address, table.language);
   const post: (message: ToTablePage) => void = loadPage(context, tab, {
     name: "table",
     title: `Data: ${table.title}`,
     messages: fromTablePageSchema,
     async onMessage(message) {
       if (message.type === "copy") await vscode.env.clipboard.writeText(message.text);
-      else post(await answer(kernel(), table.path, message, closed.signal));
+      else post(await answer(context.client, table, message, closed.signal));
     },
   });
 
@@ -62,7 +57,7 @@ function serve(context: EditorContext, tab: vscode.WebviewPanel, table: TableAdd
   };
   const changes = onKernelChange(
     context,
-    () => table.address,
+    () => table.kernel,
     () => {
       outdated = true;
       catchUp();
@@ -72,24 +67,21 @@ function serve(context: EditorContext, tab: vscode.WebviewPanel, table: TableAdd
   tab.onDidDispose(() => {
     changes.dispose();
     closed.abort();
-    const last = kernel();
-    // The orders also go with the next cell, or with the kernel.
-    if (last && !last.busy) releaseTables(last).catch(() => undefined);
+    context.quietly(context.client.request("table/release", { kernel: table.kernel }));
   });
 }
 
 async function answer(
-  kernel: Kernel | undefined,
-  path: ValuePath,
+  client: Client,
+  { kernel, path }: TableAddress,
   question: Exclude<FromTablePage, { type: "copy" }>,
   signal: AbortSignal,
 ): Promise<ToTablePage> {
   const { id } = question;
-  if (!kernel) return { type: "failure", id, message: "The kernel is gone. Restore its variables to see this table." };
   try {
     const result = await (question.type === "window"
-      ? readArranged(kernel, path, question.query, signal)
-      : summarizeColumn(kernel, path, question.query, signal));
+      ? client.request("table/window", { kernel, path, query: question.query }, { signal })
+      : client.request("table/summary", { kernel, path, query: question.query }, { signal }));
     return { type: "answer", id, result };
   } catch (error) {
     return { type: "failure", id, message: messageOf(error) };

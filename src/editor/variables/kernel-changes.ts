@@ -1,6 +1,6 @@
 import type { AgentAddress } from "../../protocol/agent";
 import type { AssayEvent } from "../../protocol/events";
-import { rootAgentId } from "../../sdk/workbench";
+import { rootAgentId } from "../../protocol/root-agent";
 import type { EditorContext } from "../context";
 
 /** Joins a burst of events, and lets a new kernel take its place before anyone asks for it. */
@@ -8,12 +8,12 @@ const SETTLE_MS = 50;
 
 /** Calls `listener` when the variables of that agent's kernels may have changed. */
 export function onKernelChange(
-  { workbench }: EditorContext,
+  { client }: EditorContext,
   address: () => AgentAddress,
   listener: () => void,
 ): { dispose(): void } {
   let timer: NodeJS.Timeout | undefined;
-  const unsubscribe = workbench.subscribe((event) => {
+  const unsubscribe = client.subscribe((event) => {
     if (!("agentId" in event) || !changesVariables(event)) return;
     const { sessionKey, agentId = rootAgentId(sessionKey) } = address();
     if (event.sessionKey !== sessionKey || event.agentId !== agentId) return;

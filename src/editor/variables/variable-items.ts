@@ -1,14 +1,12 @@
 import * as vscode from "vscode";
 import { formatBytes } from "../../base/text";
-import type { Kernel } from "../../core/kernels/kernel";
-import type { AgentAddress } from "../../protocol/agent";
+import { LANGUAGE_NAMES } from "../../protocol/environment";
+import type { LiveKernel } from "../../protocol/generation";
 import type { ValuePath, Variable, VariableListing } from "../../protocol/variables";
-import { LANGUAGE_NAMES } from "../../sdk/variables";
 
 export interface KernelNode {
   type: "kernel";
-  address: AgentAddress;
-  kernel: Kernel;
+  kernel: LiveKernel;
   /** As of the last cell; null until the kernel has answered once. */
   listing: VariableListing | null;
 }

@@ -1,31 +1,33 @@
 import * as vscode from "vscode";
-import type { Kernel } from "../../core/kernels/kernel";
-import { listContents, listVariables } from "../../sdk/variables";
-import { messageOf } from "../../sdk/workbench";
+import { messageOf } from "../../base/errors";
+import { Client } from "../../client/client";
+import type { LiveKernel } from "../../protocol/generation";
 import type { EditorContext } from "../context";
-import { liveKernels } from "./live-kernels";
 import { treeItemOf, type KernelNode, type ValueNode, type VariableNode } from "./variable-items";
 
 /** The active agent's kernels and their variables. While a cell runs, it shows them as they were before. */
 export class VariablesTree implements vscode.TreeDataProvider<VariableNode>, vscode.Disposable {
   #kernels: KernelNode[] = [];
   /** The kernels that are being asked, and whether each must be asked again afterwards. */
-  readonly #asking = new Map<Kernel, boolean>();
+  readonly #asking = new Map<KernelNode, boolean>();
   readonly #changed = new vscode.EventEmitter<VariableNode | undefined>();
   readonly onDidChangeTreeData = this.#changed.event;
 
   constructor(private readonly context: EditorContext) {}
 
-  refresh(): void {
-    const { address } = this.context.active;
-    const live = liveKernels(this.context, address);
+  show(live: LiveKernel[]): void {
     const before = this.#kernels;
     this.#kernels = live.map(
-      (kernel) => before.find((node) => node.kernel === kernel) ?? { type: "kernel", address, kernel, listing: null },
+      (kernel) =>
+        before.find((node) => node.kernel.generation.generationId === kernel.generation.generationId) ?? {
+          type: "kernel",
+          kernel,
+          listing: null,
+        },
     );
     const same = before.length === live.length && before.every((node, index) => node === this.#kernels[index]);
     if (!same) this.#changed.fire(undefined);
-    for (const kernel of live) void this.#list(kernel);
+    for (const node of this.#kernels) void this.#list(node);
   }
 
   getTreeItem(node: VariableNode): vscode.TreeItem {
@@ -39,9 +41,9 @@ export class VariablesTree implements vscode.TreeDataProvider<VariableNode>, vsc
       case "kernel":
         return variablesOf(node);
       case "value":
-        return contentsOf(node, 0);
+        return contentsOf(this.context.client, node, 0);
       case "rest":
-        return contentsOf(node.parent, node.start);
+        return contentsOf(this.context.client, node.parent, node.start);
       case "message":
         return [];
     }
@@ -51,23 +53,22 @@ export class VariablesTree implements vscode.TreeDataProvider<VariableNode>, vsc
     this.#changed.dispose();
   }
 
-  async #list(kernel: Kernel): Promise<void> {
-    const underWay = this.#asking.has(kernel);
-    this.#asking.set(kernel, underWay);
+  async #list(node: KernelNode): Promise<void> {
+    const underWay = this.#asking.has(node);
+    this.#asking.set(node, underWay);
     if (underWay) return;
     try {
-      const listing = await listVariables(kernel);
-      const node = this.#kernels.find((candidate) => candidate.kernel === kernel);
-      if (node) {
+      const listing = await this.context.client.request("kernel/variables", { kernel: node.kernel.address });
+      if (listing && this.#kernels.includes(node)) {
         node.listing = listing;
         this.#changed.fire(node);
       }
     } catch (error) {
-      if (kernel.alive) this.context.log.warn(`The variables could not be listed: ${messageOf(error)}`);
+      this.context.log.warn(`The variables could not be listed: ${messageOf(error)}`);
     }
-    const again = this.#asking.get(kernel);
-    this.#asking.delete(kernel);
-    if (again && kernel.alive) await this.#list(kernel);
+    const again = this.#asking.get(node);
+    this.#asking.delete(node);
+    if (again && this.#kernels.includes(node)) await this.#list(node);
   }
 }
 
@@ -89,11 +90,15 @@ function variablesOf(owner: KernelNode): VariableNode[] {
 /** A tree waits for each answer before it shows anything else, so a running cell must not hold this up. */
 const CONTENTS_TIMEOUT_MS = 3000;
 
-async function contentsOf(parent: ValueNode, start: number): Promise<VariableNode[]> {
+async function contentsOf(client: Client, parent: ValueNode, start: number): Promise<VariableNode[]> {
   const { owner } = parent;
   const deadline = AbortSignal.timeout(CONTENTS_TIMEOUT_MS);
   try {
-    const { variables, total } = await listContents(owner.kernel, parent.path, start, deadline);
+    const { variables, total } = await client.request(
+      "kernel/contents",
+      { kernel: owner.kernel.address, path: parent.path, start },
+      { signal: deadline },
+    );
     const nodes = variables.map((variable, index): VariableNode => {
       const title = `${parent.title} › ${variable.name}`;
       return { type: "value", owner, path: [...parent.path, start + index], title, variable };

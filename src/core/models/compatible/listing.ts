@@ -1,14 +1,9 @@
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
+import type { ListedModel } from "../../../protocol/model";
 import type { Endpoint } from "../endpoint";
 import { diagnose, observe } from "./failure";
 import type { Transport } from "./transport";
-
-export interface ListedModel {
-  id: string;
-  label: string;
-  contextWindowTokens?: number;
-}
 
 const size = z.int().positive().optional().catch(undefined);
 const text = z.string().optional().catch(undefined);

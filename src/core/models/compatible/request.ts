@@ -1,8 +1,8 @@
-import type { Image } from "../../../protocol/model";
+import type { Image, ModelMessage, ModelToolCall } from "../../../protocol/model";
 import type { PresetSettings } from "../../config/models";
 import type { Endpoint } from "../endpoint";
 import { hasImages, withAlternatingRoles, withoutImages, withoutToolCalls } from "../history";
-import type { ModelMessage, ModelRequest, ModelToolCall } from "../model";
+import type { ModelRequest } from "../model";
 import type { Quirk } from "./quirks";
 import { isJsonObject } from "./tool-calls";
 

@@ -1,9 +1,8 @@
+import { TOUR_MODEL, type ModelMessage } from "../../../protocol/model";
 import { NO_USAGE } from "../../../protocol/usage";
 import { DEFAULT_CONTEXT_WINDOW_TOKENS } from "../../config/providers";
-import type { Model, ModelMessage } from "../model";
+import type { Model } from "../model";
 import { answer, STEPS, type Facts } from "./steps";
-
-export const TOUR_MODEL = "tour/weather";
 
 const NOT_A_MODEL =
   "The scripted tour cannot answer questions. Connect a model to ask your own, or write “tour” to take it again.";

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { SessionSummary } from "../../../protocol/conversation";
 import type { Selection } from "../../../protocol/environment";
 import type { ModelSelector } from "../../../protocol/model";
@@ -117,9 +116,4 @@ export class SessionTable {
   delete(key: string): boolean {
     return this.sql.run("DELETE FROM sessions WHERE key = ?", key) > 0;
   }
-}
-
-/** A function of the key, so that two processes that start one session agree on it. */
-export function rootAgentId(sessionKey: string): string {
-  return `root-${createHash("sha256").update(sessionKey).digest("hex").slice(0, 12)}`;
 }

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { AssayError, codeOf } from "../../../base/errors";
 import { contains, expandTilde } from "../../../base/paths";
 import { isSecretPath } from "../../../base/secret-files";
-import { assayHome } from "../../config/home";
+import { assayHome } from "../../../base/home";
 import type { Protection } from "../../sandbox/policy";
 import { OutsideWorkspaceError } from "../tool";
 

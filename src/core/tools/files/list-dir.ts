@@ -5,7 +5,7 @@ import { defineTool } from "../define-tool";
 import type { Tool } from "../tool";
 import { Confinement, type FileScope } from "./confinement";
 import { explainingFaults, pathArgument } from "./faults";
-import { type Entry, sizeOf, Walk } from "./walk";
+import { sizeOf, Walk, type Entry } from "./walk";
 
 const MAX_ENTRIES = 300;
 

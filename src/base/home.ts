@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { expandTilde } from "../../base/paths";
+import { expandTilde } from "./paths";
 
 /** The folder of the config file and of every workspace's data. */
 export function assayHome(variables: NodeJS.ProcessEnv = process.env): string {

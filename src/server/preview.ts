@@ -2,9 +2,10 @@ import { createReadStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { formatBytes } from "../../base/text";
-import { decode, detectFormat, parseTable } from "../../sdk/provenance";
-import type { Preview } from "../../protocol/provenance-page";
+import { decode, detectFormat } from "../base/encoding";
+import { formatBytes } from "../base/text";
+import { parseTable } from "../core/provenance/differences/tables";
+import { chartLibraryOf, type Preview } from "../protocol/provenance-page";
 
 const LARGEST_FIGURE_BYTES = 16_000_000;
 const HEAD_BYTES = 64 * 1024;
@@ -19,22 +20,13 @@ const PICTURES: Partial<Record<string, string>> = {
   webp: "image/webp",
   svg: "image/svg+xml",
 };
-const CHARTS = [
-  [".plotly.json", "plotly"],
-  [".vl.json", "vega-lite"],
-  [".vg.json", "vega"],
-] as const;
-
-export function isChart(path: string): boolean {
-  return CHARTS.some(([ending]) => path.endsWith(ending));
-}
 
 /** What a page shows of the bytes in `file`, which are a content of the artifact at `path`. */
 export async function previewOf(path: string, file: string): Promise<Preview> {
   const { size } = await stat(file);
   const ending = extname(path).slice(1).toLowerCase();
   const mimeType = Object.hasOwn(PICTURES, ending) ? PICTURES[ending] : undefined;
-  const library = CHARTS.find(([chartEnding]) => path.endsWith(chartEnding))?.[1];
+  const library = chartLibraryOf(path);
   if (size === 0) return { kind: "none", reason: "The file is empty." };
   if ((mimeType ?? library) && size > LARGEST_FIGURE_BYTES) {
     return { kind: "none", reason: `At ${formatBytes(size)}, it is too large to preview.` };

@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { counted } from "../base/text";
+import { Core } from "../core/core";
+import { endpointOf } from "../core/models/endpoint";
+import { sandboxAvailable } from "../core/sandbox/support";
+import { COMMANDS } from "../core/sessions/commands";
+import type { CheckName, Diagnosis, WorkspaceInfo } from "../protocol/workspace";
+import type { HandlersOf, Served } from "./handlers";
+
+export function describeWorkspace({ services, notices }: Core): WorkspaceInfo {
+  return {
+    folder: services.workspace,
+    dataFolder: services.store.folder,
+    memoryPath: services.memory.path,
+    notices,
+    commands: COMMANDS.map(({ name, description }) => ({ name, description })),
+  };
+}
+
+export function workspaceHandlers({ core }: Served): Omit<HandlersOf<"client" | "workspace">, "client/trustChanged"> {
+  const { workspace, settings, provenance } = core.services;
+  return {
+    "client/ping": () => undefined,
+    "client/configure": (overrides) => core.configure(overrides),
+    "client/pinEnvironment": ({ nameOrPath }) => core.pinEnvironment(nameOrPath),
+    "workspace/reloadConfig": () => core.reloadConfig(),
+    "workspace/updateConfig": ({ path, value }) => core.updateConfig(path, value),
+    async "workspace/addDataFolder"({ folder }) {
+      const { dataFolders } = settings.config.tools;
+      if (!dataFolders.includes(folder)) await core.updateConfig(["tools", "dataFolders"], [...dataFolders, folder]);
+    },
+    "workspace/hasSandbox": () => sandboxAvailable(workspace),
+    "workspace/check": ({ name }, { signal }) => CHECKS[name](core, signal),
+    "workspace/noteSave": ({ path }) => provenance.noteOutsideWrite(path),
+  };
+}
+
+const ok = (detail: string): Diagnosis => ({ status: "ok", detail });
+const note = (detail: string): Diagnosis => ({ status: "note", detail });
+const failed = (detail: string): Diagnosis => ({ status: "failed", detail });
+
+const CHECKS: Record<CheckName, (core: Core, signal: AbortSignal) => Diagnosis | Promise<Diagnosis>> = {
+  config: ({ configPath }) => ok(existsSync(configPath) ? configPath : `${configPath} does not exist: defaults apply`),
+
+  store({ services }) {
+    const { db } = services.store;
+    const verdict = db.pragma("quick_check(1)", { simple: true });
+    return verdict === "ok" ? ok(db.name) : failed(`${db.name} is damaged (${String(verdict)}).`);
+  },
+
+  async model({ services: { models, settings } }) {
+    if (models.defaultSelector === null) return note("None is set. Set agents.defaults.model in the config.");
+    const { model, provider, destination } = models.resolve({}).info;
+    const overHttp = models.providers().some(({ name }) => name === provider);
+    // Rejects when the provider needs a key and there is none.
+    if (overHttp) await endpointOf(provider, settings.config.providers[provider]).apiKey();
+    return ok(`${model} from ${provider}; data goes to ${destination} (no request was sent)`);
+  },
+
+  async sandbox({ services: { workspace, settings } }) {
+    if (await sandboxAvailable(workspace)) return ok("available for --approval sandbox");
+    const diagnosis = settings.approval === "sandbox" ? failed : note;
+    return diagnosis("None can be set up here. It needs bubblewrap on Linux, or macOS.");
+  },
+
+  async mcp({ services: { settings, toolbox } }, signal) {
+    if (Object.keys(settings.config.tools.mcpServers).length === 0) return ok("none");
+    const { tools, warnings } = await toolbox.mcp.tools(signal);
+    return warnings.length > 0 ? note(warnings.join("\n")) : ok(counted(tools.length, "tool"));
+  },
+
+  launchers({ services }) {
+    const names = Object.keys(services.settings.config.launchers);
+    return names.length === 0 ? ok("none") : note(`${names.join(", ")}: not tried. "assay doctor NAME" tries one.`);
+  },
+};
