@@ -3,7 +3,7 @@ import { stderrLog } from "../src/base/log";
 import { defaultConfig } from "../src/core/config/config";
 import { assayHome } from "../src/base/home";
 import { KernelFactory } from "../src/core/execution/kernel-factory";
-import { openDatabase, openMemoryDatabase } from "../src/core/store/database/open";
+import { openDatabase, openMemoryDatabase } from "../src/core/store/open";
 import { Store } from "../src/core/store/store";
 import type { Assay } from "../src/sdk/index";
 import { activated } from "../test/support/environments";

@@ -19,7 +19,7 @@ const tool = (name, ...args) => [join(TOOLCHAIN, "tools", WINDOWS ? "Scripts" : 
 const checks = [
   { group: "lint", name: "eslint", command: node("node_modules/eslint/bin/eslint.js", "--max-warnings=0", ".") },
   { group: "lint", name: "prettier", command: node("node_modules/prettier/bin/prettier.cjs", "--check", ".") },
-  { group: "lint", name: "import cycles", command: node("scripts/import-cycles.mjs") },
+  { group: "lint", name: "layers", command: node("scripts/layers.mjs") },
   { group: "lint", name: "worker imports", command: [TOOLS_PYTHON, "scripts/worker-imports.py", "src/workers/python"] },
   { group: "lint", name: "ruff check", command: tool("ruff", "check") },
   { group: "lint", name: "ruff format", command: tool("ruff", "format", "--check") },

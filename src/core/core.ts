@@ -20,7 +20,7 @@ import { ConfinedCatalog } from "./sandbox/confined-catalog";
 import { recover } from "./sessions/recovery";
 import { SessionRegistry } from "./sessions/registry";
 import { WorkspaceSelection } from "./sessions/selection";
-import { openDatabase, type OpenedDatabase } from "./store/database/open";
+import { openDatabase, type OpenedDatabase } from "./store/open";
 import { Store } from "./store/store";
 import { Checkpoints } from "./variables/checkpoints";
 

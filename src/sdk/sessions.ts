@@ -81,7 +81,7 @@ export class SessionsApi {
 
   /** Makes every commit safe from a power cut too. Returns how many open sessions are on disk. */
   flush(): number {
-    this.#store.sql.get("PRAGMA wal_checkpoint(FULL)");
+    this.#store.flush();
     return this.#core.sessions.open.filter(({ key }) => this.#store.sessions.get(key)).length;
   }
 

@@ -2,7 +2,7 @@
 import { stderrLog } from "../../src/base/log";
 import { defaultConfig } from "../../src/core/config/config";
 import { KernelFactory } from "../../src/core/execution/kernel-factory";
-import { openMemoryDatabase } from "../../src/core/store/database/open";
+import { openMemoryDatabase } from "../../src/core/store/open";
 import { Store } from "../../src/core/store/store";
 import { SCIENCE, SCIENCE_PYTHON } from "../support/toolchain";
 import { pidsIn, START_TREE } from "./processes";

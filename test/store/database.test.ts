@@ -3,15 +3,15 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { storeError } from "../../src/core/store/database/open";
 import { prebuildName } from "../../src/core/store/database/better-sqlite";
 import { connect } from "../../src/core/store/database/driver";
 import { migrate } from "../../src/core/store/database/migration";
+import { storeError } from "../../src/core/store/database/sql";
 import { classifyFilesystem } from "../../src/core/store/location/filesystem";
-import { MIGRATIONS } from "../../src/core/store/migrations";
+import { MIGRATIONS } from "../../src/core/store/schema/migrations";
 import { temporaryFolder } from "../support/folders";
 import { REPOSITORY } from "../support/toolchain";
-import { addNote, notesOf, open, type Place, visit } from "./notes";
+import { addNote, notesOf, open, visit, type Place } from "./notes";
 
 const newPlace = () => ({ home: temporaryFolder(), workspace: temporaryFolder() });
 const writer = ({ home, workspace }: Place, count: number) =>
@@ -86,7 +86,7 @@ describe("the database", () => {
     const { db } = await open(place);
     assert.throws(
       () => notesOf(db),
-      (error) => /damaged.*Restart Assay/.test(storeError(error).message),
+      (error) => /damaged.*Restart Assay/.test(storeError(error, db).message),
     );
     db.close();
     assert.match((await visit(place)).notices[0], /damaged/);
@@ -109,7 +109,7 @@ describe("the database", () => {
     db.pragma(`max_page_count = ${db.pragma("page_count", { simple: true })}`);
     assert.throws(
       () => addNote(db, "x".repeat(100_000)),
-      (error) => /is full.*Free some space/.test(storeError(error).message),
+      (error) => /is full.*Free some space/.test(storeError(error, db).message),
     );
     db.close();
     assert.deepEqual((await visit(place, "later")).notes, ["kept", "later"]);

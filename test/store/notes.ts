@@ -1,7 +1,8 @@
 // A table of the tests' own, which shows what a database has kept whatever the product's schema is.
 import { stderrLog } from "../../src/base/log";
-import { openDatabase, type Database } from "../../src/core/store/database/open";
+import type { Database } from "../../src/core/store/database/connection";
 import type { Filesystem } from "../../src/core/store/location/filesystem";
+import { openDatabase } from "../../src/core/store/open";
 
 export interface Place {
   home: string;

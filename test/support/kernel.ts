@@ -4,7 +4,7 @@ import { stderrLog } from "../../src/base/log";
 import { defaultConfig, type Config } from "../../src/core/config/config";
 import { KernelFactory, type StartOptions } from "../../src/core/execution/kernel-factory";
 import type { ExecuteRequest, Execution, Kernel } from "../../src/core/kernels/kernel";
-import { openMemoryDatabase } from "../../src/core/store/database/open";
+import { openMemoryDatabase } from "../../src/core/store/open";
 import { Store } from "../../src/core/store/store";
 import type { Output } from "../../src/protocol/cell";
 import type { Generation } from "../../src/protocol/generation";

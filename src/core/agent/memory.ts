@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { codeOf } from "../../base/errors";
 import { replaceFileSync } from "../../base/files";
-import { storeError } from "../store/database/open";
+import { explainFault } from "../store/database/errors";
 
 /** What the model is told in every session of a workspace. It is a file, so that any editor can change it. */
 export class Memory {
@@ -17,7 +17,7 @@ export class Memory {
       return readFileSync(this.path, "utf8").replace(/^\uFEFF/, "");
     } catch (error) {
       if (codeOf(error) === "ENOENT") return "";
-      throw storeError(error);
+      throw explainFault(error, dirname(this.path));
     }
   }
 
@@ -26,7 +26,7 @@ export class Memory {
     try {
       replaceFileSync(this.path, text);
     } catch (error) {
-      throw storeError(error);
+      throw explainFault(error, dirname(this.path));
     }
   }
 }

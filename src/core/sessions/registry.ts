@@ -1,5 +1,5 @@
 import type { Services } from "../agent/tree/services";
-import { openMemoryDatabase } from "../store/database/open";
+import { openMemoryDatabase } from "../store/open";
 import { Store } from "../store/store";
 import { TurnListeners } from "./listeners";
 import type { WorkspaceSelection } from "./selection";

@@ -1,14 +1,20 @@
 import type { Database } from "./database/connection";
+import { Sql } from "./database/sql";
 import { CellTable } from "./tables/cells";
+import { CheckpointTable } from "./tables/checkpoints";
 import { ChildTable } from "./tables/children";
 import { GenerationTable } from "./tables/generations";
 import { HistoryTable } from "./tables/history";
 import { HostTable } from "./tables/hosts";
 import { JournalTable } from "./tables/journal";
+import { OriginalTable } from "./tables/originals";
+import { Retention } from "./tables/retention";
 import { SessionTable } from "./tables/sessions";
 import { SettingTable } from "./tables/settings";
-import { Sql } from "./sql";
+import { SnapshotTable } from "./tables/snapshots";
+import { TraceTable } from "./tables/traces";
 import { TranscriptTable } from "./tables/transcript";
+import { VersionTable } from "./tables/versions";
 
 /** One workspace's database, as one process has it open. */
 export class Store {
@@ -22,6 +28,12 @@ export class Store {
   readonly cells: CellTable;
   readonly journal: JournalTable;
   readonly history: HistoryTable;
+  readonly checkpoints: CheckpointTable;
+  readonly versions: VersionTable;
+  readonly traces: TraceTable;
+  readonly originals: OriginalTable;
+  readonly snapshots: SnapshotTable;
+  readonly retention: Retention;
 
   /** @param folder The workspace's private data folder; null for a store in memory. */
   constructor(
@@ -38,11 +50,22 @@ export class Store {
     this.cells = new CellTable(sql, this.hosts.ownId);
     this.journal = new JournalTable(sql);
     this.history = new HistoryTable(sql);
+    this.checkpoints = new CheckpointTable(sql);
+    this.versions = new VersionTable(sql);
+    this.traces = new TraceTable(sql);
+    this.originals = new OriginalTable(sql);
+    this.snapshots = new SnapshotTable(sql);
+    this.retention = new Retention(sql);
   }
 
   /** One transaction. */
   write<T>(work: () => T): T {
     return this.sql.write(work);
+  }
+
+  /** Makes every commit so far safe from a power cut too. */
+  flush(): void {
+    this.sql.get("PRAGMA wal_checkpoint(FULL)");
   }
 
   close(): void {

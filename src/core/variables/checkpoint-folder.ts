@@ -2,8 +2,8 @@ import { createHash, subtle } from "node:crypto";
 import { type FileHandle, mkdir, open, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { AssayError, codeOf } from "../../base/errors";
+import type { CheckpointOwner } from "../store/tables/checkpoints";
 import type { SealedPart } from "./manifest";
-import type { CheckpointOwner } from "./manifest-table";
 import type { Part } from "./parts";
 
 /** Each piece is hashed on the thread pool. A file of one piece is hashed at every restore. */

@@ -8,12 +8,13 @@ import type { CheckpointResult, RestoreResult } from "../../protocol/variables";
 import { assayHome } from "../../base/home";
 import type { Kernel } from "../kernels/kernel";
 import type { Store } from "../store/store";
+import type { CheckpointOwner } from "../store/tables/checkpoints";
 import { CheckpointFolder } from "./checkpoint-folder";
 import { writeCheckpoint } from "./checkpoint-writing";
 import { checkReader, continues, type Manifest } from "./manifest";
-import { ManifestTable, type CheckpointOwner } from "./manifest-table";
 import { loadParts } from "./parts";
 import { cellsAfter, rebuildingCells, type VariableHistory } from "./rebuilding";
+import { SignedManifests } from "./signed-manifests";
 
 const IDLE_DELAY_MS = 500;
 const WRITE_TIMEOUT_MS = 120_000;
@@ -32,7 +33,7 @@ export interface CheckpointOptions {
 
 /** Keeps the variables of each root agent's kernels on disk, and brings them back. */
 export class Checkpoints {
-  readonly #manifests: ManifestTable;
+  readonly #manifests: SignedManifests;
   readonly #timers = new Map<Kernel, NodeJS.Timeout>();
   /** By session, so that nothing removes a file while another task needs it. */
   readonly #turns = new Map<string, Turnstile>();
@@ -40,7 +41,7 @@ export class Checkpoints {
   #closed = false;
 
   constructor(private readonly options: CheckpointOptions) {
-    this.#manifests = new ManifestTable(options.store.sql, assayHome());
+    this.#manifests = new SignedManifests(options.store.checkpoints, assayHome());
   }
 
   /** Writes once the kernel has been idle for a moment. */
@@ -74,7 +75,7 @@ export class Checkpoints {
   }
 
   has(sessionKey: string, agentId: string, language: Language): boolean {
-    return this.#manifests.has({ sessionKey, agentId, language });
+    return this.options.store.checkpoints.has({ sessionKey, agentId, language });
   }
 
   /** The one to go back to from what `live` holds, or from the last one if no kernel runs. */
@@ -124,7 +125,7 @@ export class Checkpoints {
   async deleteSession(sessionKey: string): Promise<void> {
     this.#endIdleWrites(sessionKey);
     await this.#inTurn(sessionKey, async () => {
-      this.#manifests.deleteSession(sessionKey);
+      this.options.store.checkpoints.deleteSession(sessionKey);
       const folder = CheckpointFolder.ofSession(this.#dataFolder(), sessionKey);
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
     });

@@ -3,10 +3,10 @@ import { messageOf } from "../../../base/errors";
 import type { Log } from "../../../base/log";
 import type { ContentState } from "../../../protocol/artifact";
 import type { Store } from "../../store/store";
-import { OriginalTable } from "../../store/tables/originals";
-import { SnapshotTable } from "../../store/tables/snapshots";
-import { TraceTable } from "../../store/tables/traces";
-import { VersionTable } from "../../store/tables/versions";
+import type { OriginalTable } from "../../store/tables/originals";
+import type { SnapshotTable } from "../../store/tables/snapshots";
+import type { TraceTable } from "../../store/tables/traces";
+import type { VersionTable } from "../../store/tables/versions";
 import { Disk, type Fingerprint } from "./disk";
 import { MAX_HASHED_INPUT_BYTES, MAX_STORED_BYTES } from "./limits";
 
@@ -29,10 +29,7 @@ export class Archive {
   ) {
     if (store.folder === null) throw new Error("Provenance needs a store on disk.");
     this.blobs = join(store.folder, "blobs");
-    this.versions = new VersionTable(store.sql);
-    this.traces = new TraceTable(store.sql);
-    this.originals = new OriginalTable(store.sql);
-    this.snapshots = new SnapshotTable(store.sql);
+    ({ versions: this.versions, traces: this.traces, originals: this.originals, snapshots: this.snapshots } = store);
   }
 
   blobPath(sha256: string): string {

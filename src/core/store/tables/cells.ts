@@ -1,5 +1,5 @@
 import type { Cell } from "../../../protocol/cell";
-import { fromJson, type Sql } from "../sql";
+import { fromJson, type Sql } from "../database/sql";
 
 /** The fields of a cell that no query filters on share one JSON column. */
 type Outcome = Pick<Cell, "environmentName" | "outputs" | "error" | "note" | "artifacts" | "undoable" | "subCalls">;

@@ -1,6 +1,6 @@
 import type { ChildResult, ChildStatus } from "../../../protocol/agent";
 import { storedUsage } from "../../../protocol/usage";
-import { fromJson, toJson, type Sql } from "../sql";
+import { fromJson, toJson, type Sql } from "../database/sql";
 
 export class ChildTable {
   constructor(

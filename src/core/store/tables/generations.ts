@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Environment, Language } from "../../../protocol/environment";
 import type { EndedReason, Generation, GenerationOrigin } from "../../../protocol/generation";
-import { fromJson, toJson, type Sql } from "../sql";
+import { fromJson, toJson, type Sql } from "../database/sql";
 
 export type GenerationStart = Pick<
   Generation,

@@ -1,4 +1,4 @@
-import type { Sql } from "../sql";
+import type { Sql } from "../database/sql";
 
 export interface HistoryEntry {
   cursor: number;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { codeOf } from "../../../base/errors";
-import type { Sql } from "../sql";
+import type { Sql } from "../database/sql";
 
 const HEARTBEAT_MS = 30_000;
 /** A process on another machine cannot be asked, so it counts as gone after this long a silence. */

@@ -1,5 +1,5 @@
 import type { AgentKey } from "../../../protocol/agent";
-import { fromJson, type Sql } from "../sql";
+import { fromJson, type Sql } from "../database/sql";
 
 export interface JournalEntry {
   /** The cell that paid for it, and the place of the request among that cell's. */

@@ -1,4 +1,4 @@
-import type { Sql } from "../sql";
+import type { Sql } from "../database/sql";
 
 /** A user's file as it was before a cell overwrote or deleted it. */
 export interface Original {

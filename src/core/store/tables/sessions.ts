@@ -2,7 +2,7 @@ import type { SessionSummary } from "../../../protocol/conversation";
 import type { Selection } from "../../../protocol/environment";
 import type { ModelSelector } from "../../../protocol/model";
 import { addUsage, NO_USAGE, storedUsage, type Usage } from "../../../protocol/usage";
-import { fromJson, toJson, type Sql } from "../sql";
+import { fromJson, toJson, type Sql } from "../database/sql";
 
 export interface SessionRecord extends SessionSummary, Choices {
   usage: Usage;

@@ -1,4 +1,4 @@
-import { fromJson, type Sql } from "../sql";
+import { fromJson, type Sql } from "../database/sql";
 
 /** Small JSON values by key: the workspace's choice of environment, what is known of a model, cached activations. */
 export class SettingTable {

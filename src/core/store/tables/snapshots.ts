@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { EnvironmentSnapshot } from "../../../protocol/artifact";
-import { fromJson, type Sql } from "../sql";
+import { fromJson, type Sql } from "../database/sql";
 
 export class SnapshotTable {
   /** Most cells have the very snapshot of the one before. */

@@ -1,6 +1,6 @@
 import type { Cell } from "../../../protocol/cell";
+import { fromJson, type Sql } from "../database/sql";
 import type { Answer, Input, Trace } from "../schema/trace";
-import { fromJson, type Sql } from "../sql";
 
 /** A cell as slicing sees it. */
 export interface Step {

@@ -1,7 +1,7 @@
 import type { AgentKey } from "../../../protocol/agent";
 import type { Entry } from "../../../protocol/conversation";
 import type { Message } from "../../../protocol/message";
-import { fromJson, toJson, type Sql } from "../sql";
+import { fromJson, toJson, type Sql } from "../database/sql";
 
 type WithoutId<E> = E extends unknown ? Omit<E, "id"> : never;
 

@@ -1,6 +1,6 @@
 import { toRef, type ArtifactFilter, type ArtifactVersion } from "../../../protocol/artifact";
 import type { ArtifactRef } from "../../../protocol/cell";
-import type { Sql } from "../sql";
+import type { Sql } from "../database/sql";
 
 export interface VersionRow extends ArtifactVersion {
   seq: number;

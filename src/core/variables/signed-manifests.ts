@@ -3,55 +3,34 @@ import { link, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { AssayError, codeOf } from "../../base/errors";
 import { temporaryBeside } from "../../base/files";
-import type { Generation } from "../../protocol/generation";
-import { fromJson, type Sql } from "../store/sql";
+import type { CheckpointOwner, CheckpointTable } from "../store/tables/checkpoints";
 import type { Manifest } from "./manifest";
 
-export type CheckpointOwner = Pick<Generation, "sessionKey" | "agentId" | "language">;
-
-const OWNER = "session_key = ? AND agent_id = ? AND language = ?";
-
 /** Manifests, signed with this installation's key, so that a data folder from elsewhere cannot make a kernel run code. */
-export class ManifestTable {
+export class SignedManifests {
   #key: Buffer | undefined;
 
   constructor(
-    private readonly sql: Sql,
+    private readonly table: CheckpointTable,
     private readonly home: string,
   ) {}
-
-  has(owner: CheckpointOwner): boolean {
-    return this.sql.get(`SELECT 1 FROM checkpoints WHERE ${OWNER}`, ...columns(owner)) !== undefined;
-  }
 
   /** The last checkpoint, then the earlier one. Each is `foreign` if this installation did not write it. */
   async read(owner: CheckpointOwner): Promise<(Manifest | "foreign")[]> {
     const key = await this.#signingKey();
-    return this.sql
-      .all<{ manifest: string; signature: string }>(
-        `SELECT manifest, signature FROM checkpoints WHERE ${OWNER} ORDER BY seq DESC`,
-        ...columns(owner),
-      )
-      .map((row) => (row.signature === sign(key, row.manifest) ? fromJson<Manifest>(row.manifest) : "foreign"));
+    return this.table
+      .of(owner)
+      .map((row) => (row.signature === sign(key, row.manifest) ? (JSON.parse(row.manifest) as Manifest) : "foreign"));
   }
 
-  /** Puts these in the place of what `read` gave. Does nothing if the session has been deleted meanwhile. */
+  /** Puts these in the place of what `read` gave. */
   async save(owner: CheckpointOwner, last: Manifest, earlier: Manifest | undefined): Promise<void> {
     const key = await this.#signingKey();
-    this.sql.write(() => {
-      this.sql.run(`DELETE FROM checkpoints WHERE ${OWNER}`, ...columns(owner));
-      for (const manifest of earlier ? [earlier, last] : [last]) {
-        const text = JSON.stringify(manifest);
-        this.sql.run(
-          "INSERT INTO checkpoints SELECT NULL, ?, ?, ?, ?, ? FROM sessions WHERE key = ?",
-          ...[...columns(owner), text, sign(key, text), owner.sessionKey],
-        );
-      }
-    });
-  }
-
-  deleteSession(sessionKey: string): void {
-    this.sql.run("DELETE FROM checkpoints WHERE session_key = ?", sessionKey);
+    const texts = (earlier ? [earlier, last] : [last]).map((manifest) => JSON.stringify(manifest));
+    this.table.replace(
+      owner,
+      texts.map((manifest) => ({ manifest, signature: sign(key, manifest) })),
+    );
   }
 
   async #signingKey(): Promise<Buffer> {
@@ -88,8 +67,4 @@ async function createKey(file: string): Promise<void> {
 
 function sign(key: Buffer, text: string): string {
   return createHmac("sha256", key).update(text).digest("hex");
-}
-
-function columns({ sessionKey, agentId, language }: CheckpointOwner): string[] {
-  return [sessionKey, agentId, language];
 }

@@ -1,6 +1,8 @@
-import { closedError } from "../../base/errors";
-import type { Database, Statement } from "./database/connection";
-import { storeError } from "./database/open";
+import { dirname } from "node:path";
+import { closedError } from "../../../base/errors";
+import type { Database, Statement } from "./connection";
+import { markSuspect } from "./damage";
+import { explainFault, isDamage } from "./errors";
 
 /** Runs SQL through statements that are prepared once, and turns SQLite's faults into errors with a remedy. */
 export class Sql {
@@ -43,9 +45,19 @@ export class Sql {
     try {
       return work();
     } catch (error) {
-      throw storeError(error);
+      throw storeError(error, this.db);
     }
   }
+}
+
+/**
+ * A full disk, a read-only folder, a lock or damage, as an `AssayError` with a remedy; other errors as they are.
+ * After damage, the next start checks the whole file.
+ */
+export function storeError(error: unknown, { name }: Database): Error {
+  if (name === ":memory:") return explainFault(error);
+  if (isDamage(error)) markSuspect(name);
+  return explainFault(error, dirname(name));
 }
 
 /** Reads a JSON column that Assay itself wrote. */

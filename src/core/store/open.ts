@@ -1,17 +1,15 @@
 import { access, constants, rm, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import type { Log } from "../../../base/log";
-import { withDataFolder } from "../location/data-folder";
-import { filesystemOf, type Filesystem } from "../location/filesystem";
-import { MIGRATIONS } from "../migrations";
-import { markSuspect, passesCheck, setAside } from "./damage";
-import type { Database } from "./connection";
-import { connect, driverName } from "./driver";
-import { explainFault, isDamage } from "./errors";
-import { createPrivateFile } from "./lock";
-import { migrate, supportedVersion } from "./migration";
-
-export type { Database };
+import { join } from "node:path";
+import type { Log } from "../../base/log";
+import type { Database } from "./database/connection";
+import { passesCheck, setAside } from "./database/damage";
+import { connect, driverName } from "./database/driver";
+import { isDamage } from "./database/errors";
+import { createPrivateFile } from "./database/lock";
+import { migrate, supportedVersion } from "./database/migration";
+import { withDataFolder } from "./location/data-folder";
+import { filesystemOf, type Filesystem } from "./location/filesystem";
+import { MIGRATIONS } from "./schema/migrations";
 
 export interface OpenedDatabase {
   db: Database;
@@ -22,9 +20,6 @@ export interface OpenedDatabase {
 }
 
 const BUSY_TIMEOUT_MS = 10_000;
-
-/** A SQLite error does not say which file it is about. */
-const opened = new Set<Database>();
 
 /** Opens the workspace's database at the current schema. Begin writes with `BEGIN IMMEDIATE`: others write too. */
 export function openDatabase(options: {
@@ -46,8 +41,6 @@ export function openDatabase(options: {
     }
     if (typeof db === "string") db = await create(file, filesystem);
     options.log.debug(`Opened ${file} with ${driverName()}`);
-    forgetClosed();
-    opened.add(db);
     return { db, folder, notices };
   });
 }
@@ -57,17 +50,6 @@ export function openMemoryDatabase(): Database {
   db.pragma("temp_store = MEMORY");
   migrate(db, MIGRATIONS);
   return db;
-}
-
-/**
- * A full disk, a read-only folder, a lock or damage, as an `AssayError` with a remedy; other errors as they are.
- * After damage, the next start checks the whole file.
- */
-export function storeError(error: unknown): Error {
-  forgetClosed();
-  const files = [...new Set([...opened].map((db) => db.name))];
-  if (isDamage(error)) files.forEach(markSuspect);
-  return explainFault(error, files.length === 1 ? files.map(dirname)[0] : undefined);
 }
 
 async function openExisting(file: string, filesystem: Filesystem): Promise<Database | "missing" | "damaged"> {
@@ -109,8 +91,4 @@ function prepare(db: Database, { network }: Filesystem): Database {
   db.pragma("foreign_keys = ON");
   migrate(db, MIGRATIONS);
   return db;
-}
-
-function forgetClosed(): void {
-  for (const db of opened) if (!db.open) opened.delete(db);
 }

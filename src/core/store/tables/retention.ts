@@ -1,0 +1,60 @@
+import type { Sql } from "../database/sql";
+
+/** Deletes across the provenance tables. Each method returns the hashes of the contents that it let go of. */
+export class Retention {
+  constructor(private readonly sql: Sql) {}
+
+  /** Marks as freed the versions made by `until`, but for each file's newest `keep`. */
+  freeVersions(until: string, keep: number): string[] {
+    return this.#hashes(
+      `UPDATE versions SET content = 'freed'
+       WHERE content = 'stored' AND created_at <= ?
+         AND version + ? <= (SELECT max(version) FROM versions AS newer WHERE newer.path = versions.path)
+       RETURNING sha256`,
+      ...[until, keep],
+    );
+  }
+
+  deleteOriginals(until: string): { cellId: string; sha256: string }[] {
+    return this.sql.all("DELETE FROM originals WHERE created_at <= ? RETURNING cell_id AS cellId, sha256", until);
+  }
+
+  deleteFigures(sessionKey: string): string[] {
+    return this.#hashes("DELETE FROM versions WHERE session_key = ? AND kind = 'figure' RETURNING sha256", sessionKey);
+  }
+
+  /** Deletes a session's other cells, and the generations that are left with none. */
+  keepOnlyCells(sessionKey: string, cellIds: string[]): string[] {
+    const others = `cell_id IN (
+      SELECT cell_id FROM cells WHERE session_key = ? AND cell_id NOT IN (SELECT value FROM json_each(?)))`;
+    const parameters = [sessionKey, JSON.stringify(cellIds)];
+    const released = [
+      ...this.#hashes(`DELETE FROM traces WHERE ${others} RETURNING context AS sha256`, ...parameters),
+      ...this.#hashes(`DELETE FROM originals WHERE ${others} RETURNING sha256`, ...parameters),
+    ];
+    this.sql.run(`DELETE FROM cells WHERE ${others}`, ...parameters);
+    // A replay needs a cell's code, and not what it printed.
+    this.sql.run(
+      "UPDATE cells SET outcome = json_set(outcome, '$.outputs', json('[]')) WHERE session_key = ?",
+      sessionKey,
+    );
+    this.sql.run(
+      `DELETE FROM generations WHERE session_key = ?
+       AND NOT EXISTS (SELECT 1 FROM cells WHERE cells.generation_id = generations.generation_id)`,
+      sessionKey,
+    );
+    return released;
+  }
+
+  /** The contents that some row still names. */
+  inUse(): string[] {
+    return this.#hashes(
+      `SELECT sha256 FROM versions WHERE content = 'stored'
+       UNION SELECT sha256 FROM originals UNION SELECT context FROM traces`,
+    );
+  }
+
+  #hashes(source: string, ...parameters: unknown[]): string[] {
+    return this.sql.all<{ sha256: string | null }>(source, ...parameters).flatMap(({ sha256 }) => sha256 ?? []);
+  }
+}
