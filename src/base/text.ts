@@ -88,3 +88,7 @@ export function unusedName(wanted: string, taken: string[]): string {
   for (let copy = 2; taken.includes(name); copy++) name = `${wanted}-${copy}`;
   return name;
 }
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

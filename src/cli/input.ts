@@ -1,6 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
-import { decode, detectFormat } from "../base/encoding";
+import { declaredEncoding, decodeText } from "../base/encoding";
 import { AssayError, messageOf } from "../base/errors";
 import { stopping } from "./stopping";
 import { log } from "./terminal";
@@ -10,10 +11,13 @@ const MAX_BYTES = 256 * 2 ** 20;
 /** The text of a file that the user named. `-` is standard input. */
 export async function readInput(path: string): Promise<string> {
   const bytes = await readBytes(path);
-  const format = detectFormat(bytes);
-  if (!format) throw badInput(path, "is not text", "Put it in the workspace, and name it in the prompt.");
-  if (format.encoding === "windows-1252") log.warn(`${nameOf(path)} is not UTF-8, and is read as Windows-1252.`);
-  return decode(bytes, format);
+  const text = decodeText(bytes);
+  if (text === null) throw badInput(path, "is not text", "Put it in the workspace, and name it in the prompt.");
+  if (declaredEncoding(bytes) !== undefined || isUtf8(bytes)) return text;
+  // Scripts rely on this for what Excel saves.
+  log.warn(`${nameOf(path)} is not UTF-8, and is read as Windows-1252.`);
+  const { Codec } = await import("../base/codec");
+  return new Codec(bytes, "windows-1252").decode(bytes);
 }
 
 export function parseJson(text: string, path: string, reviver?: Parameters<typeof JSON.parse>[1]): unknown {

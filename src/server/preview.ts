@@ -2,9 +2,8 @@ import { createReadStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { decode, detectFormat } from "../base/encoding";
+import { decodeText } from "../base/encoding";
 import { formatBytes } from "../base/text";
-import { parseTable } from "../core/provenance/differences/tables";
 import { chartLibraryOf, type Preview } from "../protocol/provenance-page";
 
 const LARGEST_FIGURE_BYTES = 16_000_000;
@@ -36,11 +35,11 @@ export async function previewOf(path: string, file: string): Promise<Preview> {
 
   const head = await buffer(createReadStream(file, { end: HEAD_BYTES - 1 }));
   const cut = size > head.length;
-  const format = ending === "pdf" ? null : detectFormat(head, cut);
-  if (!format) return { kind: "none", reason: "This kind of file has no preview." };
-  const text = decode(head, format);
-  if (ending === "csv" || ending === "tsv") {
-    const rows = parseTable(text, ending === "csv" ? "," : "\t");
+  const text = ending === "pdf" ? null : decodeText(head);
+  if (text === null) return { kind: "none", reason: "This kind of file has no preview." };
+  const { parseTable } = await import("../base/csv");
+  const rows = await parseTable(path, text, { relax_column_count: true, skip_records_with_error: cut });
+  if (rows) {
     const whole = cut && rows.length > 1 ? rows.slice(0, -1) : rows;
     const partial = cut || rows.length > SHOWN_LINES || rows.some((row) => row.length > SHOWN_COLUMNS);
     return { kind: "table", rows: whole.slice(0, SHOWN_LINES).map((row) => row.slice(0, SHOWN_COLUMNS)), partial };

@@ -51,6 +51,7 @@ describe("the file tools' confinement", () => {
     symlinkSync(join(workspace, ".env"), join(workspace, "plain.txt"));
     for (const path of [...names, "notes.txt", "plain.txt"]) {
       await assert.rejects(text("read_file", { path }), { code: "tool.secret" });
+      await assert.rejects(text("read_file", { path, encoding: "utf-16le" }), { code: "tool.secret" });
       await assert.rejects(text("write_file", { path, content: "" }), { code: "tool.secret" });
     }
     assert.match(await text("grep", { pattern: "TOKEN" }), /^\.env\.example:1: TOKEN=\n\[Not searched: 9 /);

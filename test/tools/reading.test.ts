@@ -22,9 +22,27 @@ describe("read_file", () => {
     );
   });
 
-  it("decodes UTF-16, and says that Windows-1252 is a guess", async () => {
-    assert.match(await read(Buffer.from("année\t1\n", "utf16le")), /UTF-16LE.*\n1\| année\t1$/);
-    assert.match(await read(Buffer.from([0xe9, 0x20, 0x80])), /a guess.*\n1\| é €$/);
+  it("decodes what a file declares, or what it is told", async () => {
+    assert.match(await read(Buffer.from("\ufeffannée\t1\n", "utf16le")), /UTF-16LE.*\n1\| année\t1$/);
+    assert.match(await read(Buffer.from("\ufeffé", "utf16le").swap16(), { encoding: "latin1" }), /UTF-16BE.*\n1\| é$/);
+    assert.match(
+      await read(Buffer.from("année\t1\n", "utf16le"), { encoding: "utf-16le" }),
+      /UTF-16LE.*\n1\| année\t1$/,
+    );
+    assert.match(await read(Buffer.from([0xe9, 0x20, 0x80]), { encoding: "cp1252" }), /CP1252\n1\| é €$/);
+    assert.match(await read(Buffer.from([0x89, 0x4a]), { encoding: "shift_jis" }), /\n1\| 雨$/);
+  });
+
+  it("names the argument to set when bytes do not decode, wherever they are", async () => {
+    const excel = Buffer.from("site;mm\nCôte;1\n", "latin1");
+    assert.match(await read(excel), /not valid UTF-8.*\n2\| C\ufffdte;1\n.*Set encoding.*windows-1252/s);
+    assert.match(await read(excel, { limit: 1 }), /Set encoding/);
+    assert.match(await read(Buffer.concat([Buffer.alloc(300_000, "\n"), excel]), { offset: 300_001 }), /Set encoding/);
+    assert.match(await read(Buffer.from("année\t1\n", "utf16le")), /binary\n.*set encoding/);
+    assert.doesNotMatch(await read(`a${"é".repeat(200_000)}`), /not valid/);
+    assert.match(await read("\ufffd"), /^f: 3 B, UTF-8\n/);
+    for (const encoding of ["klingon", "base64", "hex"])
+      await assert.rejects(read("a", { encoding }), /no text encoding/);
   });
 
   it("pages, and cuts long lines", async () => {
@@ -103,6 +121,36 @@ describe("grep", () => {
     const { text } = toolsOver(files);
     assert.equal(await text("grep", { pattern: "n (m", literal: true, glob: "*.{csv,tsv}" }), "a.csv:2: Rain (mm)");
     await assert.rejects(text("grep", { pattern: "n (m" }), /set literal to true/);
+  });
+
+  it("says which files it could not decode, and searches them when told how", async () => {
+    const { text } = toolsOver({ "a.csv": Buffer.from("Côte\n", "latin1") });
+    assert.match(await text("grep", { pattern: "Côte" }), /^No matches\.\n.* a\.csv did not decode.*Set encoding/);
+    assert.equal(await text("grep", { pattern: "Côte", encoding: "windows-1252" }), "a.csv:1: Côte");
+    await assert.rejects(text("grep", { pattern: "C", encoding: "klingon" }), /no text encoding/);
+  });
+
+  it("reads a glob as a shell does, from any folder down", async () => {
+    const names = [".h/a.CSV", "c++.txt", "d/b.csv", "d/e/b1.csv", "data (1).csv", "données.tsv"];
+    const outside = temporaryFolder({ "far.csv": "x" });
+    const { text } = toolsOver(
+      numbered(names.length, (index) => names[index]!),
+      { dataFolders: () => [outside] },
+    );
+    const found = async (glob: string, path = ".") =>
+      (await text("grep", { pattern: "x", glob, path })).replaceAll(":1: x", "").split("\n").sort();
+    const expected = {
+      "*.csv": [".h/a.CSV", "d/b.csv", "d/e/b1.csv", "data (1).csv"],
+      "./d/*.csv": ["d/b.csv"],
+      "d/**": ["d/b.csv", "d/e/b1.csv"],
+      "**/b?.csv": ["d/e/b1.csv"],
+      "[!a].csv": ["d/b.csv"],
+      "data (1).csv": ["data (1).csv"],
+      "{c++,donn?es}.*": ["c++.txt", "données.tsv"],
+      "[{": ["No matches."],
+    };
+    for (const [glob, paths] of Object.entries(expected)) assert.deepEqual(await found(glob), paths, glob);
+    assert.match(String(await found("*.csv", outside)), /far\.csv$/);
   });
 
   it("bounds its matches", async () => {

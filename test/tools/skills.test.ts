@@ -83,11 +83,12 @@ describe("skills", () => {
 describe("AGENTS.md", () => {
   const read = (content: string | Buffer) => readInstructions(temporaryFolder({ "AGENTS.md": content }));
 
-  it("is empty when there is none, and the same in any encoding", async () => {
+  it("is empty when there is none, and the same in any Unicode encoding", async () => {
     assert.equal(await readInstructions(temporaryFolder()), "");
-    for (const content of ["°C\nonly\n", "\ufeff°C\r\nonly", Buffer.from("°C\nonly", "latin1")]) {
+    for (const content of ["°C\nonly\n", "\ufeff°C\r\nonly", Buffer.from("\ufeff°C\nonly", "utf16le")]) {
       assert.equal(await read(content), "°C\nonly");
     }
+    assert.match(await read(Buffer.from("°C\nonly", "latin1")), /^\ufffdC\nonly\n.*not UTF-8.*save it as UTF-8/);
   });
 
   it("is cut at its limit, and says so", async () => {

@@ -93,6 +93,8 @@ describe("web_fetch", () => {
 
   it("decodes the declared character set", async () => {
     assert.match(await fetchFrom(page("text/plain; charset=shift_jis", Buffer.from([0x89, 0x4a]))), /\n雨$/);
+    assert.match(await fetchFrom(page("text/html", Buffer.from("<meta charset=iso-8859-1>\x80", "latin1"))), /\n€$/);
+    assert.match(await fetchFrom(page("text/plain; charset=klingon", "charset=latin1 é")), / é$/);
   });
 
   it("gives a long page in parts", async () => {

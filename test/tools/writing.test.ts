@@ -3,6 +3,8 @@ import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { join } from "node:path";
 import { NEVER, toolsOver } from "./calling";
 
+const EXCEL = { encoding: "windows-1252" };
+
 async function edited(content: string | Buffer, old_text: string, new_text: string, more = {}) {
   const { workspace, text } = toolsOver({ f: content });
   await text("edit_file", { path: "f", old_text, new_text, ...more });
@@ -46,8 +48,20 @@ describe("write_file", () => {
 describe("edit_file", () => {
   it("changes the passage and no other byte", async () => {
     assert.equal(String(await edited("\ufeffa\r\nb\r\nc\nd\r\n", "a\nb", "$&\n$1")), "\ufeff$&\r\n$1\r\nc\nd\r\n");
-    assert.deepEqual(await edited(Buffer.from("é=1", "latin1"), "1", "€"), Buffer.from([0xe9, 0x3d, 0x80]));
+    assert.deepEqual(await edited(Buffer.from("é=1", "latin1"), "1", "€", EXCEL), Buffer.from([0xe9, 0x3d, 0x80]));
     assert.deepEqual(await edited(Buffer.from("\ufeffab", "utf16le"), "b", "数"), Buffer.from("\ufeffa数", "utf16le"));
+  });
+
+  it("leaves alone a file that does not decode, and names the argument to set", async () => {
+    const original = Buffer.from("Côte;1", "latin1");
+    const { workspace, text } = toolsOver({ f: original });
+    const edit = { path: "f", old_text: "1", new_text: "2" };
+    await assert.rejects(text("edit_file", edit), /not valid UTF-8.*Set encoding/);
+    await assert.rejects(text("edit_file", { ...edit, encoding: "ascii" }), /not valid ASCII.*Set encoding/);
+    await assert.rejects(text("write_file", { path: "f", content: "" }), /Set encoding/);
+    assert.deepEqual(readFileSync(join(workspace, "f")), original);
+    await text("write_file", { path: "new", content: "Côte;1", ...EXCEL });
+    assert.deepEqual(readFileSync(join(workspace, "new")), original);
   });
 
   it("needs one match, or replace_all", async () => {
@@ -57,7 +71,7 @@ describe("edit_file", () => {
   });
 
   it("refuses a character that the encoding lacks, and a result that is too large", async () => {
-    await assert.rejects(edited(Buffer.from("é=1", "latin1"), "1", "数"), /not UTF-8/);
+    await assert.rejects(edited(Buffer.from("é=1", "latin1"), "1", "数", EXCEL), /not UTF-8/);
     await assert.rejects(edited("a".repeat(9000), "a", "b".repeat(9000), { replace_all: true }), /larger than 2.0 MB/);
   });
 });

@@ -1,13 +1,14 @@
+import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { decode, detectFormat, type TextFormat } from "../../base/encoding";
+import { declaredEncoding, decodeText } from "../../base/encoding";
 import { codeOf, messageOf } from "../../base/errors";
 import { ConfigLoadError } from "./load-error";
 
 const MAX_BYTES = 1024 * 1024;
 
 /** Null when there is no such file. */
-export async function readConfigFile(path: string): Promise<{ text: string; format: TextFormat } | null> {
+export async function readConfigFile(path: string): Promise<{ text: string; bytes: Buffer } | null> {
   let bytes: Buffer;
   try {
     bytes = await buffer(createReadStream(path, { end: MAX_BYTES }));
@@ -23,11 +24,11 @@ export async function readConfigFile(path: string): Promise<{ text: string; form
       remedy: "Check that it is Assay's config file.",
     });
   }
-  const format = detectFormat(bytes);
-  if (format === null || format.encoding === "windows-1252") {
-    throw new ConfigLoadError(path, `${path} is not UTF-8 or UTF-16 text.`, {
+  const text = decodeText(bytes);
+  if (text === null || (declaredEncoding(bytes) === undefined && !isUtf8(bytes))) {
+    throw new ConfigLoadError(path, `${path} is not UTF-8 text.`, {
       remedy: "Save it with the encoding UTF-8.",
     });
   }
-  return { text: decode(bytes, format), format };
+  return { text, bytes };
 }

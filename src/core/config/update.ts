@@ -1,7 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { applyEdits, modify, type Node } from "jsonc-parser";
-import { encode } from "../../base/encoding";
 import { AssayError, messageOf } from "../../base/errors";
 import { replaceFile } from "../../base/files";
 import { expandTilde } from "../../base/paths";
@@ -30,7 +29,8 @@ export function updateConfig(path: string | undefined, jsonPath: FieldPath, valu
       const added = findProblems(after, absolute).find((problem) => !known.includes(problem));
       if (added !== undefined) throw new Error(added);
       if (after === before) return;
-      const bytes = (file && encode(after, file.format)) ?? Buffer.from(after);
+      const { Codec } = await import("../../base/codec");
+      const bytes = (file && new Codec(file.bytes).encode(after)) ?? after;
       await replaceFile(file ? await realpath(absolute) : absolute, bytes, { private: true });
     } catch (error) {
       const reason = messageOf(error).replace(/[.?]?$/, (end) => end || ".");

@@ -1,6 +1,7 @@
+import { decodeText, UNDECODED } from "../../base/encoding";
+
 // Reads `.env` as python-dotenv does, so that a script sees the same values with Assay and without.
 // The readers for Node do not: they cut `p@ss#word` short, and keep the backslash of `\"`.
-import { decode, detectFormat } from "../../base/encoding";
 
 /** A name that stands alone has no value. */
 export interface Assignment {
@@ -33,8 +34,8 @@ const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", 
 
 /** Takes UTF-16 too, which PowerShell writes. A binary file declares nothing. */
 export function readDotenv(bytes: Buffer): DotenvFile {
-  const format = detectFormat(bytes);
-  return parseDotenv(format ? decode(bytes, format) : "");
+  const text = decodeText(bytes);
+  return text === null ? { assignments: [], unreadLines: [1] } : parseDotenv(text);
 }
 
 export function parseDotenv(text: string): DotenvFile {
@@ -47,7 +48,8 @@ export function parseDotenv(text: string): DotenvFile {
     if (assignment === undefined || !scanner.take(END)) {
       scanner.take(REST_OF_LINE);
       file.unreadLines.push(line);
-    } else if (assignment) file.assignments.push(assignment);
+    } else if (assignment?.value?.includes(UNDECODED)) file.unreadLines.push(line);
+    else if (assignment) file.assignments.push(assignment);
   }
   return file;
 }

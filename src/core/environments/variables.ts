@@ -55,7 +55,7 @@ export async function workspaceVariables(
 /** It does not quote the lines, which may hold passwords. */
 function unread(lines: number[]): string {
   const shown = lines.slice(0, 10).join(", ") + (lines.length > 10 ? " and more" : "");
-  return `The workspace's .env sets nothing at ${lines.length === 1 ? "line" : "lines"} ${shown}. Write NAME=value, and close each quote.`;
+  return `The workspace's .env sets nothing at ${lines.length === 1 ? "line" : "lines"} ${shown}. Write NAME=value, close each quote, and save it as UTF-8.`;
 }
 
 /** Leaves whatever environment Assay itself was started in, and enters this one. */

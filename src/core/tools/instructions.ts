@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from "../../base/errors";
 import { Confinement } from "./files/confinement";
-import { readDocument } from "./files/document";
+import { readDocument } from "./files/open-file";
 
 const MAX_CHARS = 32_000;
 

@@ -7,9 +7,10 @@ import { assayHome } from "../../base/home";
 import type { Log } from "../../base/log";
 import { showName } from "../../base/text";
 import { defineTool } from "./define-tool";
+import { pathArgument } from "./files/arguments";
 import { Confinement } from "./files/confinement";
-import { readDocument } from "./files/document";
-import { explainingFaults, pathArgument } from "./files/faults";
+import { readDocument } from "./files/open-file";
+import { withExplainedErrors } from "./files/system-errors";
 import { Walk } from "./files/walk";
 import type { SkillFile } from "./skill-file";
 import type { Tool } from "./tool";
@@ -76,7 +77,7 @@ export class Skills {
       const remedy = "Name a file that loading the skill lists.";
       throw new AssayError("tool.skill", `${file} is not a file of the skill ${name}.`, { remedy, cause });
     });
-    return explainingFaults(file, () => readDocument(place, MAX_CHARS));
+    return withExplainedErrors(file, () => readDocument(place, MAX_CHARS));
   }
 
   async #find(name: string): Promise<Skill> {

@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../../base/text";
 import type { Cell } from "../../protocol/cell";
 import type { Store } from "../store/store";
 
@@ -31,10 +32,7 @@ export function cellsAfter(store: Store, generationId: string, cellId: string): 
 function mentioningCells(store: Store, { generationId, asOfCellId, name }: PastVariable): string[] {
   const origin = store.generations.get(generationId)?.origin;
   const earlier = origin?.names.includes(name) ? mentioningCells(store, { ...origin, name }) : [];
-  const word = new RegExp(
-    `(?<![\\p{L}\\p{N}_])${name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")}(?![\\p{L}\\p{N}_])`,
-    "u",
-  );
+  const word = new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(name)}(?![\\p{L}\\p{N}_])`, "u");
   const own = splitAt(store, generationId, asOfCellId).through.filter((cell) => word.test(cell.code));
   return [...earlier, ...own.map((cell) => cell.cellId)];
 }

@@ -1,6 +1,8 @@
 import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
-import { decode, detectFormat } from "../../../base/encoding";
+import { imageSize } from "image-size";
+import { parseTable } from "../../../base/csv";
+import { decodeText, UNDECODED } from "../../../base/encoding";
 import { shortHash } from "../../../base/text";
 import type { Difference } from "../../../protocol/reproduction";
 import { compareTables } from "./tables";
@@ -11,11 +13,8 @@ const MAX_COMPARED_BYTES = 8 * 1024 * 1024;
 const MAX_DIFF_LINES = 60;
 const MAX_LINE_LENGTH = 300;
 const DIFF_TIMEOUT_MS = 200;
+const NOT_UTF8 = `Bytes that are not UTF-8 are shown as ${UNDECODED}, and were not compared.`;
 const IMAGES = new Set([".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"]);
-const SEPARATORS = new Map([
-  [".csv", ","],
-  [".tsv", "\t"],
-]);
 
 export interface Content {
   sha256: string;
@@ -38,15 +37,19 @@ export async function compareContents(path: string, before: Content, after: Cont
   }
   const sizes = `${old.length} bytes became ${now.length}`;
   if (IMAGES.has(suffix))
-    return { kind: "image", path, detail: `The images differ: ${dimensions(old, now) ?? sizes}.` };
+    return {
+      kind: "image",
+      path,
+      detail: `The images differ: ${(suffix === ".svg" ? null : dimensions(old, now)) ?? sizes}.`,
+    };
   const [oldText, nowText] = [textOf(old), textOf(now)];
   if (oldText === null || nowText === null || oldText === nowText)
     return { kind: "bytes", path, detail: `${sizes}; ${hashes}.` };
-  const separator = SEPARATORS.get(suffix);
-  const table = separator === undefined ? null : compareTables(oldText, nowText, separator);
-  return table === null
-    ? { kind: "text", path, detail: await diffOf(oldText, nowText) }
-    : { kind: "table", path, detail: table };
+  const [oldRows, rows] = [await parseTable(path, oldText), await parseTable(path, nowText)];
+  const table = oldRows && rows && compareTables(oldRows, rows);
+  const detail = table ?? (await diffOf(oldText, nowText));
+  const isLossy = oldText.includes(UNDECODED) || nowText.includes(UNDECODED);
+  return { kind: table ? "table" : "text", path, detail: isLossy ? `${detail}\n${NOT_UTF8}` : detail };
 }
 
 async function bytesOf({ file }: Content): Promise<Buffer | null> {
@@ -54,17 +57,18 @@ async function bytesOf({ file }: Content): Promise<Buffer | null> {
 }
 
 function textOf(bytes: Buffer): string | null {
-  const format = bytes.subarray(0, 5).toString("latin1") === "%PDF-" ? null : detectFormat(bytes);
-  return format && decode(bytes, format);
+  return bytes.toString("latin1", 0, 5) === "%PDF-" ? null : decodeText(bytes);
 }
 
-function dimensions(...images: [Buffer, Buffer]): string | null {
-  if (!images.every((image) => image.length > 24 && image.toString("latin1", 1, 4) === "PNG")) return null;
-  const [before, after] = images.map((image) => `${image.readUInt32BE(16)}×${image.readUInt32BE(20)}`) as [
-    string,
-    string,
-  ];
-  return before === after ? `both are ${before} pixels` : `${before} pixels became ${after}`;
+function dimensions(...images: Buffer[]): string | null {
+  try {
+    const [before = "", after = ""] = images
+      .map((image) => imageSize(image))
+      .map(({ width, height }) => `${width}×${height}`);
+    return before === after ? `both are ${before} pixels` : `${before} pixels became ${after}`;
+  } catch {
+    return null;
+  }
 }
 
 async function diffOf(before: string, after: string): Promise<string> {

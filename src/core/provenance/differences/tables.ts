@@ -1,16 +1,15 @@
-import { listed } from "../../../base/text";
+import { counted, listed } from "../../../base/text";
 
 const MAX_LISTED = 5;
 
 const MAX_EXAMPLES = 10;
 const MAX_VALUE_LENGTH = 60;
 
-/** How two delimited tables with a header differ; null when only their spelling does. */
-export function compareTables(before: string, after: string, separator: string): string | null {
-  const [[oldHeader = [], ...oldRows], [header = [], ...rows]] = [
-    parseTable(before, separator),
-    parseTable(after, separator),
-  ];
+/** How two tables with a header differ; null when only their spelling does. */
+export function compareTables(
+  [oldHeader = [], ...oldRows]: string[][],
+  [header = [], ...rows]: string[][],
+): string | null {
   const removed = oldHeader.filter((name) => !header.includes(name));
   const added = header.filter((name) => !oldHeader.includes(name));
   // With no column in common, the first line is hardly a header.
@@ -18,7 +17,8 @@ export function compareTables(before: string, after: string, separator: string):
   const lines: string[] = [];
   if (removed.length > 0) lines.push(`Columns removed: ${listed(removed, MAX_LISTED)}.`);
   if (added.length > 0) lines.push(`Columns added: ${listed(added, MAX_LISTED)}.`);
-  if (oldRows.length !== rows.length) lines.push(`${oldRows.length} rows became ${rows.length}.`);
+  if (oldRows.length !== rows.length)
+    lines.push(`${counted(oldRows.length, "row")} became ${rows.length.toLocaleString("en-US")}.`);
   else if (lines.length === 0 && sorted(oldRows) === sorted(rows) && String(oldRows) !== String(rows)) {
     return "The rows are the same, in another order.";
   }
@@ -39,20 +39,6 @@ export function compareTables(before: string, after: string, separator: string):
   }
   if (count > 0) lines.push(count === 1 ? "1 value differs:" : `${count} values differ:`, ...examples);
   return lines.length > 0 ? lines.join("\n") : null;
-}
-
-export function parseTable(text: string, separator: string): string[][] {
-  const field = new RegExp(`(?:"([^"]*(?:""[^"]*)*)"|([^${separator}\\r\\n]*))(${separator}|\\r\\n?|\\n|$)`, "g");
-  const rows: string[][] = [];
-  let row: string[] = [];
-  for (const { 1: quoted, 2: plain = "", 3: end, index } of text.matchAll(field)) {
-    if (index === text.length && row.length === 0) break;
-    row.push(quoted?.replaceAll('""', '"') ?? plain);
-    if (end === separator) continue;
-    rows.push(row);
-    row = [];
-  }
-  return rows;
 }
 
 function sorted(rows: string[][]): string {

@@ -1,9 +1,10 @@
 // Formats that write the time of saving into a file, and what is left of them without it.
+import { hash } from "node:crypto";
 import { promisify } from "node:util";
-import { gunzip, inflateRaw } from "node:zlib";
+import { gunzip } from "node:zlib";
+import { strFromU8, unzipSync } from "fflate";
 
-const UNPACKED = { maxOutputLength: 64 * 1024 * 1024 };
-const ZIP_END = Buffer.from("PK\x05\x06", "latin1");
+const MAX_UNPACKED_BYTES = 128 * 1024 * 1024;
 
 export async function differsOnlyInTime(before: Buffer, after: Buffer): Promise<boolean> {
   try {
@@ -20,7 +21,8 @@ async function withoutTime(bytes: Buffer): Promise<string | null> {
   const text = bytes.toString("latin1");
   if (text.startsWith("%PDF-")) return pdf(text);
   if (text.startsWith("PK\x03\x04")) return zip(bytes);
-  if (text.startsWith("\x1f\x8b")) return (await promisify(gunzip)(bytes, UNPACKED)).toString("latin1");
+  if (text.startsWith("\x1f\x8b"))
+    return (await promisify(gunzip)(bytes, { maxOutputLength: MAX_UNPACKED_BYTES })).toString("latin1");
   if (text.startsWith("\x89PNG")) return png(bytes);
   return text.slice(0, 2000).includes("<svg") ? svg(text) : null;
 }
@@ -52,27 +54,19 @@ function png(bytes: Buffer): string {
   return kept;
 }
 
-/** Each member's name, size and checksum, but the text of an office document's properties without their dates. */
-async function zip(bytes: Buffer): Promise<string> {
-  const end = bytes.lastIndexOf(ZIP_END);
-  const members: string[] = [];
-  for (let left = bytes.readUInt16LE(end + 10), at = bytes.readUInt32LE(end + 16); left > 0; left -= 1) {
-    const nameEnd = at + 46 + bytes.readUInt16LE(at + 28);
-    const name = bytes.toString("latin1", at + 46, nameEnd);
+/** Each member's name and content, but an office document's properties without their dates. */
+function zip(bytes: Buffer): string {
+  let room = MAX_UNPACKED_BYTES;
+  const members = unzipSync(bytes, {
+    filter({ originalSize }) {
+      if ((room -= originalSize) < 0) throw new RangeError("The archive unpacks to too much.");
+      return true;
+    },
+  });
+  const described = Object.entries(members).map(([name, content]) => {
     const isProperties = name === "docProps/core.xml" || name === "meta.xml";
-    const content = isProperties
-      ? (await member(bytes, at)).replace(/\d{4}-\d\d-\d\dT[\d:.]+Z?/g, "")
-      : `${bytes.readUInt32LE(at + 16)} ${bytes.readUInt32LE(at + 24)}`;
-    members.push(`${name}\0${content}`);
-    at = nameEnd + bytes.readUInt16LE(at + 30) + bytes.readUInt16LE(at + 32);
-  }
-  return members.join("\0");
-}
-
-async function member(bytes: Buffer, entry: number): Promise<string> {
-  const header = bytes.readUInt32LE(entry + 42);
-  const start = header + 30 + bytes.readUInt16LE(header + 26) + bytes.readUInt16LE(header + 28);
-  const packed = bytes.subarray(start, start + bytes.readUInt32LE(entry + 20));
-  const isStored = bytes.readUInt16LE(entry + 10) === 0;
-  return (isStored ? packed : await promisify(inflateRaw)(packed, UNPACKED)).toString("latin1");
+    const kept = isProperties ? strFromU8(content, true).replace(/\d{4}-\d\d-\d\dT[\d:.]+Z?/g, "") : content;
+    return [name, hash("sha256", kept)];
+  });
+  return JSON.stringify(described);
 }

@@ -33,33 +33,13 @@ export function imageType(head: Buffer): string | undefined {
   return IMAGES.find(([start]) => start.test(head.toString("hex", 0, 16)))?.[1];
 }
 
-/** Null when the header is cut short or malformed. */
-export function imageSize(bytes: Buffer, mimeType: string): [width: number, height: number] | null {
+/** Null for an image that is cut short or malformed. */
+export async function dimensionsOf(bytes: Buffer): Promise<[width: number, height: number] | null> {
+  const { imageSize } = await import("image-size");
   try {
-    if (mimeType === "image/png")
-      return bytes.includes("IEND") ? [bytes.readUInt32BE(16), bytes.readUInt32BE(20)] : null;
-    if (mimeType === "image/gif") return [bytes.readUInt16LE(6), bytes.readUInt16LE(8)];
-    return mimeType === "image/jpeg" ? jpegSize(bytes) : webpSize(bytes);
-  } catch (error) {
-    if (error instanceof RangeError) return null;
-    throw error;
+    const { width, height, type } = imageSize(bytes);
+    return width > 0 && height > 0 && (type !== "png" || bytes.includes("IEND")) ? [width, height] : null;
+  } catch {
+    return null;
   }
-}
-
-function jpegSize(bytes: Buffer): [number, number] | null {
-  for (let at = 2; bytes[at] === 0xff;) {
-    const marker = bytes.readUInt8(at + 1);
-    const startsFrame = marker >= 0xc0 && marker <= 0xcf && ![0xc4, 0xc8, 0xcc].includes(marker);
-    if (startsFrame) return [bytes.readUInt16BE(at + 7), bytes.readUInt16BE(at + 5)];
-    at += marker === 0xff ? 1 : 2 + bytes.readUInt16BE(at + 2);
-  }
-  return null;
-}
-
-function webpSize(bytes: Buffer): [number, number] {
-  const kind = bytes.toString("latin1", 12, 16);
-  if (kind === "VP8X") return [bytes.readUIntLE(24, 3) + 1, bytes.readUIntLE(27, 3) + 1];
-  if (kind !== "VP8L") return [bytes.readUInt16LE(26) & 0x3fff, bytes.readUInt16LE(28) & 0x3fff];
-  const bits = bytes.readUInt32LE(21);
-  return [(bits & 0x3fff) + 1, ((bits >> 14) & 0x3fff) + 1];
 }

@@ -1,21 +1,22 @@
 import { stat } from "node:fs/promises";
 import { z } from "zod";
+import { UNDECODED } from "../../../base/encoding";
 import { codeOf } from "../../../base/errors";
-import { counted, showName } from "../../../base/text";
+import { counted, listed, showName } from "../../../base/text";
 import { defineTool } from "../define-tool";
 import type { Tool, ToolResult } from "../tool";
+import { encodingArgument, GIVE_ENCODING, pathArgument } from "./arguments";
 import { Confinement, type FileScope, type Place } from "./confinement";
-import { explainingFaults, pathArgument } from "./faults";
-import { Matcher } from "./matcher";
+import { Matcher, searchPattern } from "./matcher";
 import { splitLines, withFile } from "./open-file";
-import { globPattern, searchPattern } from "./patterns";
+import { withExplainedErrors } from "./system-errors";
 import { Walk } from "./walk";
 
 const MAX_MATCHES = 100;
 const MAX_MATCHES_PER_FILE = 20;
 const MAX_LINE_CHARS = 1_000_000;
 const EXCERPT_CHARS = 200;
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 export function grepTool(scope: FileScope): Tool {
   return defineTool({
@@ -28,16 +29,17 @@ export function grepTool(scope: FileScope): Tool {
       glob: z.string().max(200).optional().describe("Only files with such a name, as in *.csv."),
       ignore_case: z.boolean().default(false),
       literal: z.boolean().default(false).describe("Take the pattern as plain text."),
+      encoding: encodingArgument,
     },
-    prepare(args) {
+    async prepare(args) {
       const pattern = searchPattern(args.pattern, { literal: args.literal, ignoreCase: args.ignore_case });
-      const glob = args.glob ? globPattern(args.glob) : undefined;
+      const glob = args.glob ? (await import("./glob")).globPattern(args.glob) : undefined;
       return {
         run: (signal) =>
-          explainingFaults(args.path, async () => {
+          withExplainedErrors(args.path, async () => {
             const confinement = await Confinement.of(scope);
             const start = await confinement.resolve(args.path, "read");
-            return new Search(pattern, glob, signal).run(confinement, start);
+            return new Search(pattern, glob, args.encoding, signal).run(confinement, start);
           }),
       };
     },
@@ -46,18 +48,20 @@ export function grepTool(scope: FileScope): Tool {
 
 class Search {
   readonly #matcher = new Matcher();
-  readonly #patience = AbortSignal.timeout(PATIENCE_MS);
+  readonly #timeout = AbortSignal.timeout(TIMEOUT_MS);
   readonly #matches: string[] = [];
   readonly #notes = new Set<string>();
+  readonly #misread = new Set<string>();
   readonly #skipped = new Map<string, number>();
   readonly #signal: AbortSignal;
 
   constructor(
     private readonly pattern: RegExp,
     private readonly glob: RegExp | undefined,
+    private readonly encoding: string | undefined,
     private readonly cancelled: AbortSignal,
   ) {
-    this.#signal = AbortSignal.any([cancelled, this.#patience]);
+    this.#signal = AbortSignal.any([cancelled, this.#timeout]);
   }
 
   async run(confinement: Confinement, start: Place): Promise<ToolResult> {
@@ -66,13 +70,18 @@ class Search {
       else await this.#searchFile(start, MAX_MATCHES);
     } catch (error) {
       this.cancelled.throwIfAborted();
-      if (!this.#patience.aborted) throw error;
-      this.#notes.add(`Stopped after ${PATIENCE_MS / 1000} s, before the end. Narrow the path or the glob.`);
+      if (!this.#timeout.aborted) throw error;
+      this.#notes.add(`Stopped after ${TIMEOUT_MS / 1000} s, before the end. Narrow the path or the glob.`);
     } finally {
       await this.#matcher.close();
     }
     const skipped = [...this.#skipped].map(([reason, count]) => `${count} ${reason}`).join(", ");
     if (skipped) this.#notes.add(`Not searched: ${skipped}.`);
+    if (this.#misread.size > 0) {
+      this.#notes.add(
+        `Some bytes of ${listed([...this.#misread], 5)} did not decode, and could not match. ${GIVE_ENCODING}`,
+      );
+    }
     const lines = this.#matches.length > 0 ? this.#matches : ["No matches."];
     return {
       text: [...lines, ...[...this.#notes].map((note) => `[${note}]`)].join("\n"),
@@ -95,7 +104,7 @@ class Search {
       try {
         await this.#searchFile(entry, Math.min(room, MAX_MATCHES_PER_FILE));
       } catch (error) {
-        if (this.#signal.aborted || codeOf(error) === "tool.slow-pattern") throw error;
+        if (this.#signal.aborted || ["tool.slow-pattern", "tool.arguments"].includes(codeOf(error) ?? "")) throw error;
         this.#skip(codeOf(error) === "tool.secret" ? "that may hold keys" : "unreadable");
       }
     }
@@ -104,13 +113,14 @@ class Search {
 
   #searchFile(place: Place, room: number): Promise<void> {
     const name = showName(place.shown);
-    return withFile(place, async (file) => {
-      if (!file.format) return this.#skip("binary");
+    return withFile(place, this.encoding, async (file) => {
+      if (file.headText === null) return this.#skip("binary");
       let linesBefore = 0;
-      for await (const lines of splitLines(file.text(file.format, this.#signal), MAX_LINE_CHARS)) {
+      for await (const lines of splitLines(file.text(this.#signal), MAX_LINE_CHARS)) {
         if (lines.some(({ length }) => length > MAX_LINE_CHARS))
           this.#notes.add("Very long lines were searched only in part.");
         const texts = lines.map(({ text }) => text);
+        if (texts.some((text) => text.includes(UNDECODED))) this.#misread.add(name);
         for (const { index, column } of await this.#matcher.match(this.pattern, texts, this.#signal)) {
           if (room-- === 0) {
             this.#notes.add(`${name} has more matches.`);

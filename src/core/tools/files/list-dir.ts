@@ -3,9 +3,10 @@ import { z } from "zod";
 import { counted, formatBytes, showName } from "../../../base/text";
 import { defineTool } from "../define-tool";
 import type { Tool } from "../tool";
+import { pathArgument } from "./arguments";
 import { Confinement, type FileScope } from "./confinement";
-import { explainingFaults, pathArgument } from "./faults";
-import { sizeOf, Walk, type Entry } from "./walk";
+import { withExplainedErrors } from "./system-errors";
+import { type Entry, sizeOf, Walk } from "./walk";
 
 const MAX_ENTRIES = 300;
 
@@ -20,7 +21,7 @@ export function listDirTool(scope: FileScope): Tool {
     },
     prepare: ({ path, depth }) => ({
       run: (signal) =>
-        explainingFaults(path, async () => {
+        withExplainedErrors(path, async () => {
           const confinement = await Confinement.of(scope);
           const start = await confinement.resolve(path, "read");
           const walk = new Walk(confinement, { maxDepth: depth, maxEntries: MAX_ENTRIES, hidden: true });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { AssayError } from "../../../base/errors";
+import { AssayError, messageOf } from "../../../base/errors";
+import { escapeRegExp } from "../../../base/text";
 
 /** Given as source, so that it needs no file of its own in a bundle. */
 const THREAD = `
@@ -58,4 +59,21 @@ export class Matcher {
   async close(): Promise<void> {
     await this.#worker.terminate();
   }
+}
+
+/** Also takes the two Python spellings that models use most: a leading `(?i)`, and `(?P<name>`. */
+export function searchPattern(pattern: string, options: { literal: boolean; ignoreCase: boolean }): RegExp {
+  const source = options.literal ? escapeRegExp(pattern) : pattern.replace(/^\(\?i\)/, "").replaceAll("(?P<", "(?<");
+  const flags = options.ignoreCase || (!options.literal && pattern.startsWith("(?i)")) ? "i" : "";
+  let cause: unknown;
+  // Unicode mode refuses needless escapes such as \-.
+  for (const mode of ["u", ""]) {
+    try {
+      return new RegExp(source, flags + mode);
+    } catch (error) {
+      cause = error;
+    }
+  }
+  const remedy = "Use JavaScript's syntax, or set literal to true.";
+  throw new AssayError("tool.arguments", `${messageOf(cause)}.`, { remedy, cause });
 }

@@ -1,7 +1,9 @@
 import { constants, type FileHandle, open } from "node:fs/promises";
-import { decode, decoderFor, detectFormat, type TextFormat } from "../../../base/encoding";
+import type { Codec } from "../../../base/codec";
+import { looksBinary, UNDECODED } from "../../../base/encoding";
 import { AssayError } from "../../../base/errors";
 import { holdsPrivateKey } from "../../../base/secret-files";
+import { withLineEnding } from "../../../base/text";
 import { secretError, type Place } from "./confinement";
 
 const CHUNK_BYTES = 256 * 1024;
@@ -9,11 +11,14 @@ const CHUNK_BYTES = 256 * 1024;
 export interface OpenFile {
   size: number;
   head: Buffer;
-  /** Judged from `head`. Null for a binary file. */
-  format: TextFormat | null;
+  codec: Codec;
+  /** What `head` says. Null for a binary file. */
+  headText: string | null;
+  /** Whether `head` has bytes that are not valid in the encoding. */
+  isMisread: boolean;
   /** The first `size` bytes. Check `size` first. */
   bytes(): Promise<Buffer>;
-  text(format: TextFormat, signal: AbortSignal): AsyncGenerator<string>;
+  text(signal: AbortSignal): AsyncGenerator<string>;
 }
 
 export interface Line {
@@ -23,7 +28,11 @@ export interface Line {
 }
 
 /** Lends a regular file that is not a private key. */
-export async function withFile<T>(place: Place, use: (file: OpenFile) => T | Promise<T>): Promise<T> {
+export async function withFile<T>(
+  place: Place,
+  encoding: string | undefined,
+  use: (file: OpenFile) => T | Promise<T>,
+): Promise<T> {
   // Opening a named pipe would otherwise wait for a writer. On Windows, both flags are undefined and count as 0.
   const handle = await open(place.real, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
   try {
@@ -39,25 +48,50 @@ export async function withFile<T>(place: Place, use: (file: OpenFile) => T | Pro
     }
     const { size } = stats;
     const head = await readAt(handle, 0, Math.min(size, CHUNK_BYTES));
-    const format = detectFormat(head, size > head.length);
-    if (format && holdsPrivateKey(decode(head.subarray(0, 8192), format))) throw secretError(place.shown);
+    const codec = await codecFor(head, encoding);
+    const text = size > head.length ? codec.decoder().write(head) : codec.decode(head);
+    // As ASCII or UTF-16, whatever was asked for: a wrong encoding would garble a key, and not hide it.
+    if (holdsPrivateKey(head.toString("latin1", 0, 8192).replaceAll("\0", ""))) throw secretError(place.shown);
     return await use({
       size,
       head,
-      format,
+      codec,
+      headText: looksBinary(text) ? null : text,
+      isMisread: text.includes(UNDECODED) && !startsWith(head, codec.encode(text)),
       bytes: () => readAt(handle, 0, size),
-      async *text(format, signal) {
-        const decodeChunk = decoderFor(format);
+      async *text(signal) {
+        const decoder = codec.decoder();
         for (let position = 0; position < size; position += CHUNK_BYTES) {
           signal.throwIfAborted();
           const chunk = position === 0 ? head : await readAt(handle, position, CHUNK_BYTES);
-          yield decodeChunk(chunk, position + CHUNK_BYTES >= size);
+          yield decoder.write(chunk);
         }
+        yield decoder.end() ?? "";
       },
     });
   } finally {
     await handle.close();
   }
+}
+
+/** A text that a user wrote for the model, trimmed and with plain line feeds. A cut is marked. */
+export function readDocument(place: Place, maxChars: number): Promise<string> {
+  return withFile(place, undefined, ({ head, size, headText, isMisread }) => {
+    const { shown } = place;
+    if (headText === null) throw new AssayError("tool.file", `${shown} is not text.`, { remedy: "Save it as UTF-8." });
+    const text = withLineEnding(headText, "\n").trim();
+    const parts = [text.slice(0, maxChars).toWellFormed()];
+    if (text.length > maxChars || size > head.length) parts.push(`[${shown} goes on. Only its start was read.]`);
+    if (isMisread)
+      parts.push(
+        `[${shown} is not UTF-8, so ${UNDECODED} stands for some of its characters. Ask the user to save it as UTF-8.]`,
+      );
+    return parts.join("\n");
+  });
+}
+
+export async function codecFor(head: Buffer, encoding: string | undefined): Promise<Codec> {
+  return new (await import("../../../base/codec")).Codec(head, encoding);
 }
 
 /** The lines that each chunk completes. Memory stays bounded however long a line is. */
@@ -90,4 +124,8 @@ async function readAt(handle: FileHandle, position: number, length: number): Pro
     filled += bytesRead;
   }
   return buffer.subarray(0, filled);
+}
+
+function startsWith(bytes: Buffer, start: Buffer | null): boolean {
+  return start?.equals(bytes.subarray(0, start.length)) ?? false;
 }

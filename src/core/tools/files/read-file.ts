@@ -1,13 +1,14 @@
 import { z } from "zod";
-import { decode, type TextFormat } from "../../../base/encoding";
+import { UNDECODED } from "../../../base/encoding";
 import { counted, formatBytes, showName, truncate } from "../../../base/text";
 import { defineTool } from "../define-tool";
 import type { Tool, ToolResult } from "../tool";
-import { binaryFormat, imageSize, imageType } from "./binary";
+import { encodingArgument, GIVE_ENCODING, pathArgument } from "./arguments";
+import { binaryFormat, dimensionsOf, imageType } from "./binary";
 import { Confinement, type FileScope } from "./confinement";
-import { explainingFaults, pathArgument } from "./faults";
 import { renderNotebook } from "./notebook";
 import { splitLines, withFile, type OpenFile } from "./open-file";
+import { withExplainedErrors } from "./system-errors";
 
 const MAX_CHARS = 20_000;
 const MAX_LINE_CHARS = 2000;
@@ -35,14 +36,17 @@ export function readFileTool(scope: FileScope): Tool {
       offset: z.int().min(0).max(1e9).default(1).describe("The first line to show, from 1."),
       limit: z.int().min(1).max(1e9).default(200).describe("How many lines to show."),
       raw: z.boolean().default(false).describe("Show a notebook's JSON, as edit_file sees it."),
+      encoding: encodingArgument,
     },
-    prepare: ({ path, offset, limit, raw }) => ({
+    prepare: ({ path, offset, limit, raw, encoding }) => ({
       run: (signal) =>
-        explainingFaults(path, async () => {
+        withExplainedErrors(path, async () => {
           const place = await (await Confinement.of(scope)).resolve(path, "read");
           const asNotebook = !raw && /\.ipynb$/i.test(path);
           const range = { offset: Math.max(1, offset), limit };
-          const { facts, body, images } = await withFile(place, (file) => view(file, range, asNotebook, signal));
+          const { facts, body, images } = await withFile(place, encoding, (file) =>
+            view(file, range, asNotebook, signal),
+          );
           const detail = `${showName(place.shown)}: ${facts.join(", ")}`;
           return { text: [detail, ...body].join("\n"), detail, ...(images && { images }) };
         }),
@@ -61,24 +65,27 @@ async function view(file: OpenFile, range: Range, asNotebook: boolean, signal: A
   const mimeType = imageType(file.head);
   if (mimeType !== undefined) return viewImage(file, mimeType);
   const known = binaryFormat(file.head);
-  if (known !== undefined || file.format === null) {
+  if (known !== undefined || file.headText === null) {
     const what =
       known === undefined ? `It starts with the bytes ${file.head.toString("hex", 0, 16)}` : `It is ${known}`;
-    return { facts: [...facts, "binary"], body: [`${what}. Load it in a cell to see what it holds.`] };
+    const orElse = known === undefined ? ", or set encoding if it is UTF-16 text" : "";
+    return { facts: [...facts, "binary"], body: [`${what}. Load it in a cell to see what it holds${orElse}.`] };
   }
   if (asNotebook) {
-    const notebook = file.size <= MAX_NOTEBOOK_BYTES ? renderNotebook(decode(await file.bytes(), file.format)) : null;
+    const notebook = file.size <= MAX_NOTEBOOK_BYTES ? renderNotebook(file.codec.decode(await file.bytes())) : null;
     if (notebook) {
       const body = await viewLines([notebook.text], range, true);
       return { facts: [...facts, `a notebook of ${counted(notebook.cells, "cell")}`], body };
     }
     facts.push(file.size <= MAX_NOTEBOOK_BYTES ? "not a valid notebook" : "too large to show as cells");
   }
-  const body = await viewLines(file.text(file.format, signal), range, file.size <= MAX_COUNTED_BYTES);
-  if (body.some((line) => line.includes("\ufffd"))) {
-    body.push("[\ufffd is in the file, or stands for bytes that are not valid in this encoding.]");
+  const body = await viewLines(file.text(signal), range, file.size <= MAX_COUNTED_BYTES);
+  if (file.isMisread || body.some((line) => line.includes(UNDECODED))) {
+    body.push(
+      `[${UNDECODED} is in the file, or stands for bytes that are not valid ${file.codec.name}. ${GIVE_ENCODING}]`,
+    );
   }
-  return { facts: [...facts, ...describeText(file, file.format)], body };
+  return { facts: [...facts, ...describeText(file, file.headText)], body };
 }
 
 async function viewImage(file: OpenFile, mimeType: string): Promise<View> {
@@ -86,23 +93,19 @@ async function viewImage(file: OpenFile, mimeType: string): Promise<View> {
   const tooLarge = ["It is too large to show. Display a reduced copy from a cell."];
   if (file.size > MAX_IMAGE_BYTES) return { facts, body: tooLarge };
   const bytes = await file.bytes();
-  const size = imageSize(bytes, mimeType);
-  if (size === null || size.includes(0)) return { facts, body: ["It is damaged or incomplete, and cannot be shown."] };
+  const size = await dimensionsOf(bytes);
+  if (size === null) return { facts, body: ["It is damaged or incomplete, and cannot be shown."] };
   facts.push(`${size.join(" x ")} pixels`);
   if (Math.max(...size) > MAX_IMAGE_SIDE) return { facts, body: tooLarge };
   return { facts, body: [], images: [{ mimeType, data: bytes.toString("base64") }] };
 }
 
-function describeText({ head, size }: OpenFile, format: TextFormat): string[] {
-  const text = decode(head, format);
+function describeText({ head, size, codec, isMisread }: OpenFile, text: string): string[] {
   const partial = size > head.length;
   const endings = Object.entries({ CRLF: /\r\n/, LF: /(?<!\r)\n/, CR: partial ? /\r[^\n]/ : /\r(?!\n)/ })
     .filter(([, pattern]) => pattern.test(text))
     .map(([name]) => name);
-  const encoding =
-    format.encoding === "windows-1252"
-      ? "not valid UTF-8 (shown as Windows-1252, which is a guess)"
-      : `${format.encoding.toUpperCase()}${format.bom ? " with a byte order mark" : ""}`;
+  const encoding = `${isMisread ? "not valid " : ""}${codec.name}${codec.hasByteOrderMark ? " with a byte order mark" : ""}`;
   return [
     partial ? `${encoding} in its first ${formatBytes(head.length)}` : encoding,
     ...(endings.length > 0 ? [`${endings.join(" and ")} line endings`] : []),

@@ -1,17 +1,17 @@
 import { z } from "zod";
-import { decode, detectFormat, encode, type TextFormat } from "../../../base/encoding";
+import type { Codec } from "../../../base/codec";
 import { AssayError, codeOf } from "../../../base/errors";
 import { replaceFile } from "../../../base/files";
 import { counted, formatBytes, lineEnding, showName, withLineEnding } from "../../../base/text";
 import { Turnstile } from "../../../base/waiting";
 import { defineTool } from "../define-tool";
 import type { PreparedCall, Tool } from "../tool";
+import { encodingArgument, GIVE_ENCODING, pathArgument } from "./arguments";
 import { binaryFormat } from "./binary";
 import { Confinement, type FileScope, type Place } from "./confinement";
-import { explainingFaults, pathArgument } from "./faults";
 import { renderNotebook } from "./notebook";
-import { withFile } from "./open-file";
-import { replaceText } from "./replace-text";
+import { codecFor, withFile } from "./open-file";
+import { withExplainedErrors } from "./system-errors";
 
 const MAX_BYTES = 2_000_000;
 
@@ -26,9 +26,10 @@ export function writeFileTool(scope: FileScope): Tool {
     arguments: {
       path: pathArgument.describe("Relative to the workspace. Missing folders are created."),
       content: z.string().max(MAX_BYTES),
+      encoding: encodingArgument,
     },
-    prepare: ({ path, content }) =>
-      prepareChange(scope, path, (before) => {
+    prepare: ({ path, content, encoding }) =>
+      prepareChange(scope, { path, encoding }, (before) => {
         const ending = lineEnding(before ?? "");
         const after = ending === "\n" ? content : withLineEnding(content, ending);
         return { after, summary: before === null ? "created" : "replaced" };
@@ -46,9 +47,10 @@ export function editFileTool(scope: FileScope): Tool {
       old_text: z.string().min(1).describe("The exact passage, without read_file's line numbers. It must occur once."),
       new_text: z.string().max(MAX_BYTES),
       replace_all: z.boolean().default(false).describe("Replace every occurrence."),
+      encoding: encodingArgument,
     },
-    prepare: ({ path, old_text, new_text, replace_all }) =>
-      prepareChange(scope, path, (before) => {
+    prepare: ({ path, old_text, new_text, replace_all, encoding }) =>
+      prepareChange(scope, { path, encoding }, (before) => {
         if (before === null) throw refusal(`${path} does not exist.`, "Create it with write_file.");
         const { count, text: rest } = replaceText(before, old_text, "");
         if (count === 0) {
@@ -69,14 +71,14 @@ export function editFileTool(scope: FileScope): Tool {
 
 function prepareChange(
   scope: FileScope,
-  path: string,
+  { path, encoding }: { path: string; encoding: string | undefined },
   change: (before: string | null) => { after: string; summary: string },
 ): Promise<PreparedCall> {
   const look = async (): Promise<{ place: Place; current: Content | null }> => {
     const place = await (await Confinement.of(scope)).resolve(path, "write");
-    return { place, current: await readContent(place) };
+    return { place, current: await readContent(place, encoding) };
   };
-  return explainingFaults(path, async () => {
+  return withExplainedErrors(path, async () => {
     const { place, current } = await look();
     const before = current?.text ?? null;
     const { after, summary } = change(before);
@@ -86,13 +88,13 @@ function prepareChange(
         "Keep its JSON whole, or write it with nbformat in a cell.",
       );
     }
-    const bytes = encode(after, current?.format ?? { encoding: "utf-8", bom: false });
-    if (!bytes) {
+    const codec = current?.codec ?? (await codecFor(Buffer.alloc(0), encoding));
+    const bytes = codec.encode(after.toWellFormed());
+    if (!bytes)
       throw refusal(
-        `${path} is not UTF-8, and its encoding may lack some of the new characters.`,
+        `${path} is not UTF-8, and ${codec.name} lacks some of the new characters.`,
         "Convert it in a cell.",
       );
-    }
     const write = async (): Promise<void> => {
       const now = await look();
       if (now.place.real !== place.real || (now.current?.text ?? null) !== before) {
@@ -103,7 +105,7 @@ function prepareChange(
     return {
       change: { path: place.shown, before, after },
       async run(signal) {
-        await explainingFaults(path, () => writes.run(write, signal));
+        await withExplainedErrors(path, () => writes.run(write, signal));
         const detail = `${showName(place.shown)}: ${after === before ? "unchanged" : summary}, ${formatBytes(bytes.length)}`;
         return { text: detail, detail };
       },
@@ -113,19 +115,25 @@ function prepareChange(
 
 interface Content {
   text: string;
-  format: TextFormat;
+  codec: Codec;
 }
 
 /** Null when there is no file. Refuses one whose bytes a diff could not show in full. */
-async function readContent(place: Place): Promise<Content | null> {
+async function readContent(place: Place, encoding: string | undefined): Promise<Content | null> {
   try {
-    return await withFile(place, async (file) => {
+    return await withFile(place, encoding, async (file) => {
       if (file.size > MAX_BYTES) throw tooLarge(place.shown);
+      if (file.headText === null || binaryFormat(file.head) !== undefined) {
+        throw refusal(`${place.shown} is not plain text.`, "Change it in a cell, or use another name.");
+      }
+      const { codec } = file;
       const bytes = await file.bytes();
-      const format = binaryFormat(bytes) === undefined ? detectFormat(bytes) : null;
-      const text = format ? decode(bytes, format) : "";
-      if (format && encode(text, format)?.equals(bytes)) return { text, format };
-      throw refusal(`${place.shown} is not plain text.`, "Change it in a cell, or use another name.");
+      const text = codec.decode(bytes);
+      if (codec.encode(text)?.equals(bytes)) return { text, codec };
+      throw refusal(
+        `${place.shown} is not valid ${codec.name}, so writing it back would change other bytes.`,
+        GIVE_ENCODING,
+      );
     });
   } catch (error) {
     if (codeOf(error) === "ENOENT") return null;
@@ -143,4 +151,24 @@ function tooLarge(path: string): AssayError {
 
 function refusal(problem: string, remedy: string): AssayError {
   return new AssayError("tool.file", problem, { remedy });
+}
+
+/**
+ * Replaces every occurrence of `old`, in which any line ending matches any other. What is not replaced stays as it is,
+ * mixed endings included; what is put in gets the file's usual ending.
+ */
+function replaceText(text: string, old: string, replacement: string): { text: string; count: number } {
+  const kept = withLineEnding(text, "\n").split(withLineEnding(old, "\n"));
+  const oldLength = withLineEnding(old, "\n").length;
+  let position = 0;
+  const take = (length: number): string => {
+    const start = position;
+    for (let taken = 0; taken < length; taken++) position += text.startsWith("\r\n", position) ? 2 : 1;
+    return text.slice(start, position);
+  };
+  const originals = kept.map((piece, index) => {
+    if (index > 0) take(oldLength);
+    return take(piece.length);
+  });
+  return { text: originals.join(withLineEnding(replacement, lineEnding(text))), count: kept.length - 1 };
 }

@@ -1,5 +1,6 @@
 import { convert } from "html-to-text";
-import { decode, detectFormat } from "../../../base/encoding";
+import { Codec } from "../../../base/codec";
+import { looksBinary } from "../../../base/encoding";
 import { AssayError } from "../../../base/errors";
 import { binaryFormat } from "../files/binary";
 import type { Download } from "./download";
@@ -25,19 +26,19 @@ export function pageText(page: Download): string {
   });
 }
 
-function decodePage({ url, bytes, contentType, complete }: Download): string {
+function decodePage({ url, bytes, contentType }: Download): string {
   const known = binaryFormat(bytes);
-  const format = known === undefined ? detectFormat(bytes, !complete) : null;
-  if (!format) {
-    throw new AssayError("tool.web", `${url.href} is ${known ?? "not text"}.`, { remedy: "Download it in a cell." });
-  }
-  const charset = /charset=["']?([\w-]+)/i;
-  const declared = charset.exec(contentType)?.[1] ?? charset.exec(bytes.toString("latin1", 0, 1024))?.[1];
-  if (format.encoding !== "windows-1252" || declared === undefined) return decode(bytes, format);
+  const meta = /<meta[^>]*charset[^>]*/i.exec(bytes.toString("latin1", 0, 1024))?.[0] ?? "";
+  const text = (codecNamedIn(contentType, bytes) ?? codecNamedIn(meta, bytes) ?? new Codec(bytes)).decode(bytes);
+  if (known === undefined && !looksBinary(text)) return text;
+  throw new AssayError("tool.web", `${url.href} is ${known ?? "not text"}.`, { remedy: "Download it in a cell." });
+}
+
+/** As browsers read the label: to them, ISO-8859-1 means Windows-1252. */
+function codecNamedIn(header: string, bytes: Buffer): Codec | undefined {
   try {
-    const decoder = new TextDecoder(declared);
-    return decoder.encoding === "windows-1252" ? decode(bytes, format) : decoder.decode(bytes);
+    return new Codec(bytes, new TextDecoder(/charset=["']?([\w-]+)/i.exec(header)?.[1] ?? "none").encoding);
   } catch {
-    return decode(bytes, format);
+    return undefined;
   }
 }

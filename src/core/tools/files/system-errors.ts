@@ -1,12 +1,6 @@
-import { z } from "zod";
 import { AssayError, codeOf } from "../../../base/errors";
 
-export const pathArgument = z
-  .string()
-  .max(4096)
-  .refine((path) => !path.includes("\0"), "must not contain a NUL character");
-
-const FAULTS: Record<string, [problem: string, remedy: string]> = {
+const EXPLANATIONS: Record<string, [problem: string, remedy: string]> = {
   ENOENT: ["does not exist", "Use list_dir to see what is there."],
   ENOTDIR: ["goes through a file as if it were a folder", "Use list_dir to see what is there."],
   EISDIR: ["is a folder", "Use list_dir."],
@@ -21,11 +15,11 @@ const FAULTS: Record<string, [problem: string, remedy: string]> = {
 };
 
 /** Runs `work`, and rewords a system error about `path` so that the model can act on it. */
-export async function explainingFaults<T>(path: string, work: () => Promise<T>): Promise<T> {
+export async function withExplainedErrors<T>(path: string, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    const fault = FAULTS[codeOf(error) ?? ""];
-    throw fault ? new AssayError("tool.file", `${path} ${fault[0]}.`, { remedy: fault[1], cause: error }) : error;
+    const known = EXPLANATIONS[codeOf(error) ?? ""];
+    throw known ? new AssayError("tool.file", `${path} ${known[0]}.`, { remedy: known[1], cause: error }) : error;
   }
 }
