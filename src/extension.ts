@@ -15,8 +15,10 @@ export async function activate(extension: vscode.ExtensionContext): Promise<Assa
   registerHelp({ extension, log });
 
   const folder = workingFolder(extension);
+  // VS Code patches the global `fetch`, so that it knows the system's proxy and certificates.
+  const connect: typeof openEmbedded = (options) => openEmbedded({ ...options, fetch });
   const opened =
-    folder && (await startEditor({ extension, log }, folder, openEmbedded).catch((fault: unknown) => ({ fault })));
+    folder && (await startEditor({ extension, log }, folder, connect).catch((fault: unknown) => ({ fault })));
   if (opened && "assay" in opened) return (assay = opened.assay);
   await standBy({ extension, log }, opened, checkConfigFile);
   return undefined;

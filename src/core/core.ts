@@ -24,7 +24,7 @@ import { openDatabase, type OpenedDatabase } from "./store/open";
 import { Store } from "./store/store";
 import { Checkpoints } from "./variables/checkpoints";
 
-export interface CoreOptions extends ClientSetup, Pick<CatalogOptions, "secrets" | "hosted"> {
+export interface CoreOptions extends ClientSetup, Pick<CatalogOptions, "secrets" | "hosted" | "fetch"> {
   approver?: Approver;
   log?: Log;
   /** Whether code may run in this workspace. */
@@ -101,7 +101,7 @@ export class Core {
         provenance,
         limitBytes: () => settings.config.limits.checkpointMegabytes * 2 ** 20,
       }),
-      models: new ModelCatalog({ config, quirks: store.settings, log, secrets, hosted }),
+      models: new ModelCatalog({ config, quirks: store.settings, log, secrets, hosted, fetch: options.fetch }),
       toolbox: new Toolbox(workspace, settings, kernels.sandbox, log),
       memory: new Memory(database.folder),
       approver: options.approver ?? null,

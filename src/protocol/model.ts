@@ -4,9 +4,14 @@ export interface Image {
   data: string;
 }
 
-/** Fields of a reply that its provider wants back unchanged, and that no other provider may see. */
+/** Fields of a reply that its provider wants back unchanged, and that no other provider, API or model may see. */
 export interface ProviderData {
   provider: string;
+  /** The first release stored neither of these. It spoke only `chat`. */
+  api?: string;
+  model?: string;
+  /** The server no longer took the reasoning of earlier replies, so this one was made without it. */
+  afresh?: boolean;
   fields: Record<string, unknown>;
 }
 
@@ -91,6 +96,15 @@ export interface ModelConnection {
   model: ListedModel;
 }
 
+/** What a test request found. */
+export interface ModelTrial {
+  answer: string;
+  /** Null when neither the server nor the bundled data knows it. */
+  contextWindowTokens: number | null;
+  /** What a run would warn of, such as a small window or a setting that the model rejects. */
+  warnings: string[];
+}
+
 export interface HostedModelInfo {
   id: string;
   label: string;
@@ -100,6 +114,8 @@ export interface HostedModelInfo {
   /** When false, requests hold no images, or no tools and no tool messages. Both default to true. */
   images?: boolean;
   tools?: boolean;
+  /** Who bills for it, by its name in the bundled prices. */
+  vendor?: string;
 }
 
 export interface HostedPrompt {
@@ -109,7 +125,13 @@ export interface HostedPrompt {
   parameters: Record<string, unknown>;
 }
 
-export type HostedPart = { type: "text" | "reasoning"; delta: string } | { type: "tool-call"; call: ModelToolCall };
+export type HostedPart =
+  | { type: "text" | "reasoning"; delta: string }
+  | { type: "tool-call"; call: ModelToolCall }
+  /** Token counts, in the form that chat completions gives them. */
+  | { type: "usage"; usage: unknown }
+  /** Anything else, which shows that the model is at work. */
+  | { type: "progress" };
 
 /** The provider that stands for the models of VS Code. */
 export const EDITOR_PROVIDER = "github-copilot";

@@ -27,6 +27,7 @@ import type {
   ModelChoice,
   ModelConnection,
   ModelSelector,
+  ModelTrial,
   ProviderInfo,
 } from "./model";
 import type { Details, Preview } from "./provenance-page";
@@ -136,8 +137,8 @@ export interface Requests {
   "model/choices": Method<None, ModelChoice[]>;
   "model/providers": Method<None, ProviderInfo[]>;
   "model/list": Method<{ provider: string; credentials: Credentials }, ListedModel[]>;
-  /** Sends one short request. */
-  "model/test": Method<ModelConnection>;
+  /** Sends one short request, with a run's tools and settings. */
+  "model/test": Method<ModelConnection, ModelTrial>;
   /** Hands the key to the client's `secret/store`, and writes the rest to the config file. */
   "model/save": Method<ModelConnection, ModelSelector>;
 

@@ -15,8 +15,8 @@ export interface Embedded {
 
 /** Starts a server in this process, and connects to it. The two share no object: they exchange bytes, as over a socket. */
 export async function openEmbedded(
-  options: ClientOptions,
-  open = (given: CoreOptions): Promise<Core> => Core.open({ ...given, log: options.log }),
+  { fetch, ...options }: ClientOptions & Pick<CoreOptions, "fetch">,
+  open = (given: CoreOptions): Promise<Core> => Core.open({ ...given, log: options.log, fetch }),
 ): Promise<Embedded> {
   const [toServer, toClient] = [new PassThrough(), new PassThrough()];
   const assay = serve({ input: toServer, output: toClient }, open);

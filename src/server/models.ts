@@ -1,9 +1,16 @@
 import { PassThrough } from "node:stream";
 import { Peer } from "../base/rpc";
 import { unusedName } from "../base/text";
+import { FINALIZE_RESPONSE, RUN_CELL } from "../core/agent/loop-tools";
 import { Core } from "../core/core";
 import type { HostedProvider } from "../core/models/hosted";
-import { EDITOR_PROVIDER, type HostedPart, type ModelConnection, type ModelSelector } from "../protocol/model";
+import {
+  EDITOR_PROVIDER,
+  type HostedPart,
+  type ModelConnection,
+  type ModelSelector,
+  type ToolSpec,
+} from "../protocol/model";
 import type { ClientRequests } from "../protocol/requests";
 import type { HandlersOf, Served } from "./handlers";
 
@@ -14,10 +21,20 @@ export function modelHandlers(served: Served): HandlersOf<"model"> {
     "model/providers": () => models.providers(),
     "model/list": ({ provider, credentials }, { signal }) => models.listModels(provider, credentials, signal),
     async "model/test"({ provider, model, credentials }, { signal }) {
-      await models.test(provider, model.id, credentials, signal);
+      return models.test(provider, model.id, credentials, signal, await toolsOfRun(served.core, signal));
     },
     "model/save": (connection) => saveConnection(served, connection),
   };
+}
+
+/** A server may refuse any one tool's schema. Listing them all starts the MCP servers, which takes trust. */
+async function toolsOfRun(core: Core, signal: AbortSignal): Promise<ToolSpec[]> {
+  const { tools } = core.isTrusted() ? await core.services.toolbox.tools(signal) : { tools: [] };
+  return [RUN_CELL, ...tools, FINALIZE_RESPONSE].map(({ name, description, parameters }) => ({
+    name,
+    description,
+    parameters,
+  }));
 }
 
 /** The models that a client's editor offers. */
@@ -54,8 +71,8 @@ async function saveConnection(served: Served, connection: ModelConnection): Prom
   );
   if (existing) return { modelPreset: existing[0] };
   const modelPreset = unusedName(model.id, Object.keys(modelPresets));
-  const preset = { provider, model: written, contextWindowTokens: model.contextWindowTokens };
-  await served.core.updateConfig(["modelPresets", modelPreset], preset);
+  // The context window is not saved: the server is asked, so that one that has been raised counts at once.
+  await served.core.updateConfig(["modelPresets", modelPreset], { provider, model: written });
   return { modelPreset };
 }
 

@@ -4,8 +4,8 @@ import { AssayError } from "../../src/base/errors";
 import { configSchema } from "../../src/core/config/config";
 import type { PresetSettings, ProviderSettings } from "../../src/core/config/models";
 import { ModelCatalog, type CatalogOptions } from "../../src/core/models/catalog";
-import type { Model, ModelEvent, ModelRequest } from "../../src/core/models/model";
-import type { ToolSpec } from "../../src/protocol/model";
+import type { Model, ModelEvent, ModelRequest, Reply } from "../../src/core/models/model";
+import type { ModelMessage, ToolSpec } from "../../src/protocol/model";
 import { deltaEvent, ModelServer, type Script } from "../support/model-server";
 
 export const GREP: ToolSpec = { name: "grep", description: "Searches.", parameters: { type: "object" } };
@@ -54,6 +54,7 @@ export function talkTo(model: Model) {
   const eventsOf = <T extends ModelEvent["type"]>(type: T) =>
     events.filter((event): event is ModelEvent & { type: T } => event.type === type);
   return {
+    model,
     eventsOf,
     streamed: (type: "text" | "reasoning") =>
       eventsOf(type)
@@ -68,6 +69,15 @@ export function talkTo(model: Model) {
         ...request,
       }),
   };
+}
+
+export const SYSTEM: ModelMessage = { role: "system", text: "Be brief." };
+export const QUESTION: ModelMessage = { role: "user", text: "Which year was wettest?" };
+
+/** A reply as the next request holds it, after a trip through storage, with a result for each of its calls. */
+export function answered({ text, toolCalls, providerData }: Reply): ModelMessage[] {
+  const said: ModelMessage = JSON.parse(JSON.stringify({ role: "assistant", text, toolCalls, providerData }));
+  return [said, ...toolCalls.map(({ id }): ModelMessage => ({ role: "tool", toolCallId: id, text: "Found it" }))];
 }
 
 /** A complete stream of these deltas, which reports no usage. */

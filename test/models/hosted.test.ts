@@ -33,6 +33,24 @@ describe("a hosted model", () => {
     assert.deepEqual([usage.estimatedTokens, usage.providerTokens], [usage.totalTokens, 0]);
   });
 
+  it("takes the usage that its host reports, and has cells as a tool if it takes tools", async () => {
+    const usage = { prompt_tokens: 900, completion_tokens: 20, prompt_tokens_details: { cached_tokens: 800 } };
+    const { ask, catalog } = host(() => [
+      { type: "text", delta: "Hi" },
+      { type: "usage", usage },
+    ]);
+    const { providerTokens, estimatedTokens, cachedTokens } = (await ask()).usage;
+    assert.deepEqual([providerTokens, estimatedTokens, cachedTokens], [920, 0, 800]);
+    const models = [catalog, host(() => [], { tools: false }).catalog].map((each) =>
+      each.resolve({ model: "github-copilot/m" }),
+    );
+    for (const model of models) await model.prepare(new AbortController().signal);
+    assert.deepEqual(
+      models.map(({ info }) => info.cells),
+      ["tool", "fence"],
+    );
+  });
+
   it("is offered with the destination and the window that its host lists", async () => {
     const { catalog } = host(() => []);
     const [choice] = await catalog.choices();

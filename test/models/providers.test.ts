@@ -9,6 +9,8 @@ describe("a provider's address", () => {
   const addresses = [
     ["azure", AZURE, `${AZURE}/openai/v1`],
     ["azure", `${AZURE}/openai/deployments/d/chat/completions?api-version=2024-10-21`, `${AZURE}/openai/v1`],
+    ["azure", `${AZURE}/openai/responses?api-version=2025-04-01-preview`, `${AZURE}/openai/v1`],
+    ["lab", "http://gpu1:8000/v1/messages", "http://gpu1:8000/v1"],
     ["ollama", "http://gpu1:11434/", "http://gpu1:11434/v1"],
     ["lab", "http://gpu1:8000/v1/chat/completions", "http://gpu1:8000/v1"],
   ] as const;
@@ -20,9 +22,33 @@ describe("a provider's address", () => {
 
   it("keeps its query", async () => {
     const server = await serve(["Hi"]);
-    await catalogOf({}).test("lab", "m", { apiBase: `${server.url}/?tenant=a` }, signal);
+    await catalogOf({}).test("lab", "m", { apiBase: `${server.url}/?tenant=a` }, signal, [GREP]);
     assert.equal(server.requests[0]!.path, "/v1/chat/completions?tenant=a");
   });
+});
+
+describe("a provider's defaults", () => {
+  const GATEWAY = "https://gateway.example/v1";
+  const rows = [
+    ["openai", {}, "responses", "tool"],
+    ["azure", { apiBase: "https://r.openai.azure.com" }, "responses", "tool"],
+    ["anthropic", {}, "messages", "tool"],
+    ["anthropic", { api: "chat" }, "chat", "tool"],
+    ["anthropic", { api: "messages", apiBase: GATEWAY }, "messages", "tool"],
+    ["anthropic", { apiBase: GATEWAY }, "chat", "fence"],
+    ["openai", { apiBase: GATEWAY }, "chat", "fence"],
+    ["gemini", {}, "chat", "tool"],
+    ["deepseek", {}, "chat", "tool"],
+    ["openrouter", {}, "chat", "tool"],
+    ["ollama", {}, "chat", "fence"],
+    ["lab", { api: "responses", apiBase: GATEWAY }, "responses", "fence"],
+  ] as const;
+  for (const [provider, settings, api, cells] of rows) {
+    it(`for ${provider} with ${JSON.stringify(settings)} are ${api}, with cells as a ${cells}`, () => {
+      const { info } = catalogOf({ providers: { [provider]: settings } }).resolve({ model: "m" });
+      assert.deepEqual([endpointOf(provider, settings).api, info.cells], [api, cells]);
+    });
+  }
 });
 
 describe("an API key", () => {
@@ -44,6 +70,16 @@ describe("an API key", () => {
       await ask();
       assert.doesNotMatch(JSON.stringify(server.requests[0]!.headers), /private|authorization/);
     }));
+
+  it("in Anthropic's variables goes to no other address", () =>
+    withVariables(
+      { ANTHROPIC_API_KEY: "private", ANTHROPIC_AUTH_TOKEN: "private", ANTHROPIC_CUSTOM_HEADERS: "a: private" },
+      async () => {
+        const { ask, server } = await connect(["Hi"], { provider: "anthropic", settings: { api: "messages" } });
+        await ask();
+        assert.doesNotMatch(JSON.stringify(server.requests[0]!.headers), /private|unused/);
+      },
+    ));
 
   it("is kept out of errors", async () => {
     const quoted = await connect([{ status: 401, message: "Bad: sk-12345678" }], {
@@ -93,9 +129,29 @@ describe("connecting a model", () => {
       { id: "a", label: "Model A", contextWindowTokens: 4096 },
       { id: "b", label: "b" },
     ]);
-    assert.equal(await catalog.test("lab", "a", credentials, signal), "ready");
+    assert.deepEqual(await catalog.test("lab", "a", credentials, signal, [GREP]), {
+      answer: "ready",
+      contextWindowTokens: 4096,
+      warnings: [],
+    });
     const refused = catalog.listModels("lab", { ...credentials, apiKey: "wrong" }, signal);
     assert.equal((await failureOf(refused)).code, "model.auth");
+  });
+
+  it("sends tools and the preset's settings, through the API that a run would use", async () => {
+    const { catalog, server } = await connect(["ready"], {
+      settings: { api: "responses" },
+      preset: { reasoningEffort: "low" },
+    });
+    await catalog.test("lab", "m", {}, signal, [GREP]);
+    const { api, tools, body, system } = server.requests[0]!;
+    assert.deepEqual([api, tools, body.reasoning.effort, system !== ""], ["responses", ["grep"], "low", true]);
+  });
+
+  it("fails where every question would, and names the remedy", async () => {
+    const { catalog } = await connect(["ready"], { settings: { api: "chat" } });
+    const error = await failureOf(catalog.test("lab", "gpt-5.6", {}, signal, [GREP]));
+    assert.match(error.message, /Function tools.*Set providers\.lab\.api to "responses"/);
   });
 
   it("lists Anthropic's models with Anthropic's own headers", async () => {
@@ -108,7 +164,7 @@ describe("connecting a model", () => {
     const [saved, entered] = [await serve(["Hi"]), await serve(["Hi"])];
     const lab = { apiBase: saved.url, apiKey: "private", extraHeaders: { token: "private" } };
     const catalog = catalogOf({ providers: { lab } }, { secrets: async () => "private" });
-    await catalog.test("lab", "m", { apiBase: entered.url }, signal);
+    await catalog.test("lab", "m", { apiBase: entered.url }, signal, [GREP]);
     await talkTo(catalog.resolve({ model: "m" })).ask();
     assert.doesNotMatch(JSON.stringify(entered.requests[0]!.headers), /private/);
     assert.equal(saved.requests[0]!.headers.authorization, "Bearer private");

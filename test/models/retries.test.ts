@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import type { ModelEvent } from "../../src/core/models/model";
-import { deltaEvent, event, never, type ScriptedReply } from "../support/model-server";
+import { APIS, deltaEvent, event, namedEvent, never, type ScriptedReply } from "../support/model-server";
 import { connect, failureOf, serve } from "./connect";
 
 const AT_ONCE = { "retry-after": "0" };
@@ -16,6 +16,13 @@ describe("retries", () => {
     "a 503 under HTTP 200, before any text": { sse: event({ error: { code: 503, message: "No provider" } }) },
     "a reset connection": { reset: true },
     "a reset in the middle of the text": { sse: deltaEvent({ content: "Void" }), reset: true },
+    "a server_error in the middle of the text": {
+      sse: deltaEvent({ content: "Void" }) + event({ error: { type: "server_error", message: "Sorry" } }),
+    },
+    "Gemini's malformed call": { text: "Void", finishReason: "function_call_filter: MALFORMED_FUNCTION_CALL" },
+    "the same through OpenRouter": {
+      sse: event({ choices: [{ finish_reason: "error", native_finish_reason: "MALFORMED_FUNCTION_CALL" }] }),
+    },
   };
   for (const [name, reply] of Object.entries(passing)) {
     it(`follow ${name}, and are announced`, async () => {
@@ -25,6 +32,45 @@ describe("retries", () => {
       assert.match(eventsOf("retry")[0]!.reason, /"lab"/);
     });
   }
+
+  const withinStream = [
+    ["responses", { type: "error", code: "server_error", message: "Sorry" }],
+    ["responses", { type: "response.failed", response: { error: { code: "server_error", message: "Sorry" } } }],
+    [
+      "responses",
+      {
+        type: "response.failed",
+        response: { error: { code: "rate_limit_exceeded", message: "Please try again in 20ms." } },
+      },
+    ],
+    ["messages", { type: "error", error: { type: "overloaded_error", message: "Overloaded" } }],
+    ["messages", { type: "error", error: { type: "api_error", message: "Internal server error" } }],
+  ] as const;
+  for (const [api, error] of withinStream) {
+    it(`follow ${JSON.stringify(error)} in a stream of ${api}`, async () => {
+      const { ask, eventsOf } = await connect([{ sse: namedEvent(error) }, "Fine"], { settings: { api } });
+      assert.deepEqual([(await ask()).text, eventsOf("retry").length], ["Fine", 1]);
+    });
+  }
+
+  /** Gemini's 429, as its compatible endpoint sends it. */
+  function exhausted(quotaId: string): ScriptedReply {
+    const details = [
+      { "@type": "type.googleapis.com/google.rpc.QuotaFailure", violations: [{ quotaId }] },
+      { "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: "34s" },
+    ];
+    const message = "You exceeded your current quota, please check your plan and billing details.";
+    return { status: 429, body: [{ error: { code: 429, message, status: "RESOURCE_EXHAUSTED", details } }] };
+  }
+
+  it("wait for the delay in Gemini's RetryInfo", async () => {
+    const { ask } = await connect([exhausted("GenerateRequestsPerMinutePerProjectPerModel")]);
+    const stop = new AbortController();
+    await assert.rejects(ask({ signal: stop.signal, onEvent: (told) => stop.abort(told) }), {
+      type: "retry",
+      delayMs: 34_000,
+    });
+  });
 
   it("are bounded", async () => {
     const { ask, server, eventsOf } = await connect(() => ({ status: 503, message: "Busy", headers: AT_ONCE }));
@@ -69,6 +115,7 @@ describe("retries", () => {
       "model.quota",
       /billing/,
     ],
+    ["Gemini's daily quota", exhausted("GenerateRequestsPerDayPerProjectPerModel"), "model.quota", /billing/],
     ["no credit, as a 400", { status: 400, message: "Your credit balance is too low" }, "model.quota", /billing/],
     [
       "a bad key, as a 400 in a list",
@@ -98,7 +145,7 @@ describe("retries", () => {
 });
 
 describe("a silent server", () => {
-  /** The clock behind undici's limits on silence, which undici lets tests advance. */
+  /** The clock behind undici's own limits on silence, which undici lets tests advance. */
   const clock: { tick(ms: number): void } = createRequire(import.meta.url)("undici/lib/util/timers.js");
   function advance(seconds: number) {
     // A timer starts to count at the tick after it was set.
@@ -118,25 +165,26 @@ describe("a silent server", () => {
   });
 
   it("is asked once more after that time, and then given up", async () => {
-    const { ask, server } = await connect(
-      (request) => {
-        advance(1000);
-        return never(request);
-      },
-      { settings: { timeoutSeconds: 900 } },
+    const { ask, eventsOf } = await connect(never, { settings: { timeoutSeconds: 0.2 } });
+    assert.match((await failureOf(ask())).message, /0\.2 s.*providers\.lab\.timeoutSeconds/);
+    assert.deepEqual(
+      eventsOf("retry").map(({ reason }) => reason),
+      ['"lab" went silent'],
     );
-    assert.match((await failureOf(ask())).message, /900 s.*providers\.lab\.timeoutSeconds/);
-    assert.equal(server.requests.length, 2);
   });
 
-  it("is given up when it stalls within its reply", async () => {
-    async function* text() {
-      yield "Start";
-      await server.requests[0]!.closed;
-    }
-    const { ask, server } = await connect([{ text: text() }], { settings: { timeoutSeconds: 900, maxRetries: 0 } });
-    assert.equal((await failureOf(ask({ onEvent: () => advance(1000) }))).code, "model.timeout");
-  });
+  for (const api of APIS) {
+    it(`is given up when it stalls within a reply over ${api}`, async () => {
+      async function* text() {
+        yield "Start";
+        await server.requests[0]!.closed;
+      }
+      const { ask, server } = await connect([{ text: text() }], {
+        settings: { api, timeoutSeconds: 1, maxRetries: 0 },
+      });
+      assert.equal((await failureOf(ask())).code, "model.timeout");
+    });
+  }
 
   it("is left at Stop", async () => {
     const { ask, server } = await connect(never);

@@ -15,7 +15,7 @@ describe("a reply's stream", () => {
       yield ", second";
     }
     const { ask } = await connect([{ text: text() }]);
-    const reply = await ask({ onEvent: () => seen.resolve() });
+    const reply = await ask({ onEvent: ({ type }) => void (type === "text" && seen.resolve()) });
     assert.deepEqual([reply.text, reply.truncated], ["First, second", false]);
   });
 
@@ -76,7 +76,9 @@ describe("a reply's stream", () => {
   ];
   for (const [name, ending, code, wording] of endings) {
     it(`gives no reply when a whole cell is followed by ${name}`, async () => {
-      const { ask, server } = await connect([{ sse: CELL_EVENT + ending }]);
+      // An error that may pass is retried, which the tests of retries show.
+      const settings = code === "model.unavailable" ? { maxRetries: 0 } : {};
+      const { ask, server } = await connect([{ sse: CELL_EVENT + ending }], { settings });
       const error = await failureOf(ask());
       assert.deepEqual([error.code, server.requests.length], [code, 1]);
       assert.match(error.message, wording);

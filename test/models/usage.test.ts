@@ -15,21 +15,25 @@ async function usageWhen(usage: ScriptedAnswer["usage"]) {
 }
 
 describe("usage", () => {
-  const reports: [string, ScriptedAnswer["usage"], [prompt: number, completion: number, estimated: number]][] = [
+  const reports: [
+    string,
+    ScriptedAnswer["usage"],
+    [prompt: number, completion: number, estimated: number, reasoning?: number],
+  ][] = [
     ["is taken as reported", { prompt_tokens: 90, completion_tokens: 10, total_tokens: 100 }, [90, 10, 0]],
     ["needs no total", { prompt_tokens: 90, completion_tokens: 10 }, [90, 10, 0]],
-    ["counts hidden reasoning", { prompt_tokens: 90, completion_tokens: 10, total_tokens: 150 }, [90, 60, 0]],
+    ["counts hidden reasoning", { prompt_tokens: 90, completion_tokens: 10, total_tokens: 150 }, [90, 60, 0, 50]],
     ["divides a lone total", { total_tokens: 59 }, [52, 7, 0]],
     ["is estimated when there is none", null, [104, 14, 118]],
     ["is estimated when all is zero", { prompt_tokens: 0, completion_tokens: 0, total_tokens: 0 }, [104, 14, 118]],
     ["is estimated in the part that is missing", { completion_tokens: 10 }, [104, 10, 104]],
   ];
-  for (const [name, report, [promptTokens, completionTokens, estimatedTokens]] of reports) {
+  for (const [name, report, [promptTokens, completionTokens, estimatedTokens, reasoningTokens = 0]] of reports) {
     it(name, async () => {
       const totalTokens = promptTokens + completionTokens;
       const providerTokens = totalTokens - estimatedTokens;
       const counts = { promptTokens, completionTokens, totalTokens, providerTokens, estimatedTokens };
-      const expected = { ...counts, cachedTokens: 0, reasoningTokens: 0, costUsd: null };
+      const expected = { ...counts, cachedTokens: 0, reasoningTokens, costUsd: null };
       assert.deepEqual(await usageWhen(report), expected);
     });
   }

@@ -3,8 +3,31 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
+import { Chat } from "./model-apis/chat";
+import {
+  Refusal,
+  slices,
+  type Dialect,
+  type FlatMessage,
+  type Json,
+  type Pieces,
+  type ScriptedUsage,
+} from "./model-apis/dialect";
+import { Messages } from "./model-apis/messages";
+import { PromptCache } from "./model-apis/prompt-cache";
+import { Responses } from "./model-apis/responses";
 
-type Pieces<T> = Iterable<T> | AsyncIterable<T>;
+export { deltaEvent } from "./model-apis/chat";
+export { event, namedEvent } from "./model-apis/dialect";
+
+export const APIS = ["chat", "responses", "messages"] as const;
+export type Api = (typeof APIS)[number];
+
+const PATHS: Record<Api, string> = {
+  chat: "/v1/chat/completions",
+  responses: "/v1/responses",
+  messages: "/v1/messages",
+};
 
 export interface ScriptedAnswer {
   /** A string is streamed in several deltas. Pieces are sent one by one, so an async generator can pause midway. */
@@ -12,9 +35,10 @@ export interface ScriptedAnswer {
   reasoning?: string;
   /** Arguments that are a string are sent as they are, valid JSON or not. */
   toolCalls?: { name: string; arguments?: unknown; id?: string }[];
+  /** In the words of chat completions, as is `usage`. The other APIs get their own. */
   finishReason?: string;
   /** `DEFAULT_USAGE` when left out; null reports none. */
-  usage?: { prompt_tokens?: number; completion_tokens?: number; total_tokens?: number } | null;
+  usage?: ScriptedUsage | null;
 }
 
 export type ScriptedReply =
@@ -34,13 +58,13 @@ export type Script = (ScriptedReply | Responder)[] | Responder;
 export interface RecordedRequest {
   /** From 0. */
   index: number;
+  api: Api;
   path: string;
   headers: IncomingHttpHeaders;
-  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- tests reach into any part of the JSON that was sent
-  body: any;
+  body: Json;
   model: string;
-  /** The messages, with their content flattened to text and image URLs. */
-  messages: { role: string; text: string; images: string[] }[];
+  /** The messages, with their content flattened to text and image URLs, and the roles of chat completions. */
+  messages: FlatMessage[];
   /** The text of the system messages, of the last message, and of all messages. */
   system: string;
   last: string;
@@ -65,28 +89,29 @@ export function cell(code: string, language = "python") {
 /** A reply that never comes: the request stays open until the client hangs up. */
 export const never: Responder = (request) => request.closed.then(() => "");
 
-/** One server-sent event that carries a chat-completion delta. */
-export function deltaEvent(delta: object, finishReason: string | null = null) {
-  return event({ choices: [{ index: 0, delta, finish_reason: finishReason }] });
-}
-
-export function event(data: object) {
-  return `data: ${JSON.stringify(data)}\n\n`;
-}
-
-/** A scripted OpenAI-compatible server on loopback. It never keeps the test process alive. */
+/**
+ * A scripted model server on loopback, which speaks all three APIs and refuses what their vendors refuse. It never
+ * keeps the test process alive.
+ */
 export class ModelServer {
-  /** The chat requests so far. */
+  /** The requests for a reply so far, without those that broke the API's rules. */
   readonly requests: RecordedRequest[] = [];
+  /** Why each of those was refused. */
+  readonly refusals: string[] = [];
   /** The headers of each request for `/models`. */
   readonly listings: IncomingHttpHeaders[] = [];
   /** What `/models` lists. */
   models: (string | object)[] = [SCRIPTED_MODEL];
-  /** When set, a request without this bearer token gets 401. */
+  /** When set, a request without this key gets 401. */
   apiKey: string | undefined;
+  /** When true, a reply's usage is by default the prompt's real size, with cache hits for a prefix seen before. */
+  caches = false;
+  /** The JSON that other paths answer with, such as Ollama's `/api/ps`. */
+  routes: Record<string, (body: Json) => unknown> = {};
 
   #script: Script = [];
-  #calls = 0;
+  readonly #dialects: Record<Api, Dialect> = { chat: new Chat(), responses: new Responses(), messages: new Messages() };
+  readonly #cache = new PromptCache();
   #port = 0;
   readonly #arrivals = new EventEmitter().setMaxListeners(0);
   readonly #server = createServer((incoming, response) => {
@@ -123,6 +148,7 @@ export class ModelServer {
   script(script: Script) {
     this.#script = Array.isArray(script) ? [...script] : script;
     this.requests.length = 0;
+    this.refusals.length = 0;
   }
 
   /** Adds to the queue. */
@@ -152,7 +178,10 @@ export class ModelServer {
 
   async #serve(incoming: IncomingMessage, response: ServerResponse) {
     const { pathname } = new URL(incoming.url!, this.url);
-    if (this.apiKey && incoming.headers.authorization !== `Bearer ${this.apiKey}`) {
+    const api = APIS.find((api) => pathname.endsWith(PATHS[api]));
+    const { authorization, "x-api-key": anthropicKey } = incoming.headers;
+    const keys = [authorization?.replace(/^Bearer /, ""), api === "messages" || !api ? anthropicKey : undefined];
+    if (this.apiKey && !keys.includes(this.apiKey)) {
       return sendJson(response, 401, { error: { message: "Incorrect API key provided.", code: "invalid_api_key" } });
     }
     if (pathname.endsWith("/v1/models")) {
@@ -160,26 +189,47 @@ export class ModelServer {
       const data = this.models.map((model) => (typeof model === "string" ? { id: model, object: "model" } : model));
       return sendJson(response, 200, { object: "list", data });
     }
-    if (!pathname.endsWith("/v1/chat/completions")) return sendJson(response, 404, { error: { message: "Not found" } });
+    const body = incoming.method === "POST" ? await json(incoming) : undefined;
+    const route = this.routes[pathname];
+    if (route) return sendJson(response, 200, await route(body));
+    if (!api) return sendJson(response, 404, { error: { message: "Not found" } });
 
-    const body = await json(incoming);
-    const request = record(this.requests.length, incoming, response, body);
+    const dialect = this.#dialects[api];
+    try {
+      dialect.check(body, incoming.headers);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.refusals.push(error.message);
+      return sendJson(response, 400, dialect.errorBody(error.message, undefined));
+    }
+    const request = record(
+      { index: this.requests.length, api, body, messages: dialect.messages(body) },
+      incoming,
+      response,
+    );
     this.requests.push(request);
     const next = Array.isArray(this.#script) ? this.#script.shift() : this.#script;
     this.#arrivals.emit("request");
     const reply = typeof next === "function" ? await next(request) : next;
-    await this.#send(response, reply ?? { status: 400, message: `The script has no reply to: ${request.last}` });
+    await this.#send(
+      request,
+      response,
+      reply ?? { status: 400, message: `The script has no reply to: ${request.last}` },
+    );
   }
 
-  async #send(response: ServerResponse, scripted: ScriptedReply) {
+  async #send(request: RecordedRequest, response: ServerResponse, scripted: ScriptedReply) {
     const reply = typeof scripted === "string" ? { text: scripted } : scripted;
     if ("status" in reply) {
-      const error = { message: reply.message ?? `Scripted error ${reply.status}`, code: reply.code };
-      return sendJson(response, reply.status, reply.body ?? { error }, reply.headers);
+      const error = this.#dialects[request.api].errorBody(
+        reply.message ?? `Scripted error ${reply.status}`,
+        reply.code,
+      );
+      return sendJson(response, reply.status, reply.body ?? error, reply.headers);
     }
     if ("reset" in reply && !("sse" in reply)) return void response.socket?.resetAndDestroy();
 
-    const pieces = "sse" in reply ? reply.sse : this.#events(reply);
+    const pieces = "sse" in reply ? reply.sse : this.#events(request, reply);
     response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
     for await (const piece of typeof pieces === "string" ? [pieces] : pieces) {
       if (response.destroyed) return;
@@ -191,28 +241,27 @@ export class ModelServer {
     else response.end();
   }
 
-  async *#events({ text = "", reasoning = "", toolCalls = [], finishReason, usage = DEFAULT_USAGE }: ScriptedAnswer) {
-    yield deltaEvent({ role: "assistant", content: "" });
-    for (const piece of slices(reasoning)) yield deltaEvent({ reasoning_content: piece });
-    for await (const piece of typeof text === "string" ? slices(text) : text) yield deltaEvent({ content: piece });
-    for (const [index, call] of toolCalls.entries()) {
-      const id = call.id ?? `call_${++this.#calls}`;
-      const written = typeof call.arguments === "string" ? call.arguments : JSON.stringify(call.arguments ?? {});
-      yield deltaEvent({ tool_calls: [{ index, id, type: "function", function: { name: call.name, arguments: "" } }] });
-      for (const piece of slices(written))
-        yield deltaEvent({ tool_calls: [{ index, function: { arguments: piece } }] });
-    }
-    yield deltaEvent({}, finishReason ?? (toolCalls.length > 0 ? "tool_calls" : "stop"));
-    if (usage) yield event({ choices: [], usage });
-    yield "data: [DONE]\n\n";
+  #events({ api, model, body }: RecordedRequest, scripted: ScriptedAnswer) {
+    const dialect = this.#dialects[api];
+    const usual = this.caches ? this.#cache.usageOf(model, dialect.cacheable(body)) : DEFAULT_USAGE;
+    const { text = "", reasoning = "", finishReason, usage = usual } = scripted;
+    const toolCalls = (scripted.toolCalls ?? []).map(({ id, name, arguments: given }) => {
+      return { id, name, written: typeof given === "string" ? given : JSON.stringify(given ?? {}) };
+    });
+    const pieces = typeof text === "string" ? slices(text) : text;
+    return dialect.events({ text: pieces, reasoning, toolCalls, finishReason, usage }, body);
   }
 }
 
-function record(index: number, incoming: IncomingMessage, response: ServerResponse, body: RecordedRequest["body"]) {
-  const messages: RecordedRequest["messages"] = body.messages.map(flatten);
+function record(
+  { index, api, body, messages }: Pick<RecordedRequest, "index" | "api" | "body" | "messages">,
+  incoming: IncomingMessage,
+  response: ServerResponse,
+) {
   const textOf = (some: typeof messages) => some.map((message) => message.text).join("\n\n");
   const request: RecordedRequest = {
     index,
+    api,
     path: incoming.url!,
     headers: incoming.headers,
     body,
@@ -221,32 +270,11 @@ function record(index: number, incoming: IncomingMessage, response: ServerRespon
     system: textOf(messages.filter((message) => message.role === "system")),
     last: textOf(messages.slice(-1)),
     text: textOf(messages),
-    tools: (body.tools ?? []).map((tool: { function: { name: string } }) => tool.function.name),
+    tools: (body.tools ?? []).map((tool: Json) => (tool.function ?? tool).name),
     hungUp: false,
     closed: new Promise((resolve) => response.on("close", () => resolve((request.hungUp = !response.writableEnded)))),
   };
   return request;
-}
-
-function flatten(message: { role: string; content: string | null | { text?: string; image_url?: { url: string } }[] }) {
-  const parts = Array.isArray(message.content) ? message.content : [{ text: message.content ?? "" }];
-  return {
-    role: message.role,
-    text: parts.flatMap((part) => part.text ?? []).join("\n"),
-    images: parts.flatMap((part) => part.image_url?.url ?? []),
-  };
-}
-
-/** Up to four deltas that make up the text. */
-function slices(text: string) {
-  const size = Math.ceil(text.length / 4);
-  const pieces = [];
-  for (let start = 0; start < text.length;) {
-    const end = start + size + (/[\uD800-\uDBFF]/.test(text.charAt(start + size - 1)) ? 1 : 0);
-    pieces.push(text.slice(start, end));
-    start = end;
-  }
-  return pieces;
 }
 
 function sendJson(response: ServerResponse, status: number, body: unknown, headers: Record<string, string> = {}) {

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { makeVenv } from "../support/environments";
-import { cell } from "../support/model-server";
 import { openVSCode, type VSCodeWindow, weatherWorkspace } from "../support/vscode";
 
-type Part = string | { name: string; input: object } | null;
+type Part = string | { name: string; input: object } | { usage: object } | null;
 
 describe("the editor's own models and agent", () => {
   let window: VSCodeWindow;
@@ -54,7 +53,7 @@ describe("the editor's own models and agent", () => {
   it("calls tools, and serves sub-calls and children", async () => {
     await provider(
       [{ name: "read_file", input: { path: "notes.md" } }],
-      [cell('print(llm_query("sub-call"), rlm_query("child"))')],
+      [{ name: "run_cell", input: { code: 'print(llm_query("sub-call"), rlm_query("child"))' } }],
       ["from a sub-call"],
       ["from a child"],
       ["All ", "done."],
@@ -65,6 +64,14 @@ describe("the editor's own models and agent", () => {
     assert.ok(requests[0]!.tools.includes("read_file"));
     assert.match(requests[1]!.last, /^\[result\] [^]*The gauge moved in 2013\./);
     assert.match(requests[4]!.last, /from a sub-call from a child/);
+  });
+
+  it("runs no example code in an answer, and counts the tokens that the model reports", async () => {
+    const usage = { prompt_tokens: 1234, completion_tokens: 56, prompt_tokens_details: { cached_tokens: 1000 } };
+    await provider(["For example:\n\n```python\nprint(1)\n```", { usage }]);
+    const result = await window.evaluate(({ assay }) => assay.run("How do I print?", { sessionKey: "example" }));
+    assert.deepEqual([result.stopReason, result.toolsUsed], ["completed", []]);
+    assert.deepEqual([result.usage.providerTokens, result.usage.cachedTokens], [1290, 1000]);
   });
 
   it("streams, and can be stopped in the middle of a reply", async () => {

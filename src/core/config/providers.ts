@@ -1,16 +1,18 @@
-/** What Assay knows of a provider before any config. All of them speak OpenAI's chat-completions protocol. */
+import type { ApiName } from "./models";
+
+/** What Assay knows of a provider before any config. */
 export interface BuiltInProvider {
   label: string;
   /** Absent when each customer has an address of their own. */
   apiBase?: string;
   /** The variables that may hold its key. A provider with none needs no key. */
   keyNames: string[];
-  /** Assumed for a model whose preset gives none. */
-  contextWindowTokens?: number;
+  /** What it speaks at its own address, when that is not chat completions. */
+  api?: ApiName;
+  /** Its name in the bundled prices. A program that people run themselves has none. */
+  vendor?: string;
   /** Other providers use its name in their model names, as in OpenRouter's `openai/gpt-4.1`. */
   makesModels?: boolean;
-  /** Wants `max_completion_tokens` in place of `max_tokens`. */
-  completionTokensField?: boolean;
   /** What it demands of assistant messages, even of those that another model wrote. */
   demands?: "reasoning-content" | "thought-signature";
 }
@@ -22,19 +24,22 @@ export const BUILT_IN_PROVIDERS: ReadonlyMap<string, BuiltInProvider> = new Map(
       apiBase: "https://api.openai.com/v1",
       keyNames: ["OPENAI_API_KEY"],
       makesModels: true,
-      completionTokensField: true,
+      api: "responses",
+      vendor: "openai",
     },
     anthropic: {
       label: "Anthropic",
       apiBase: "https://api.anthropic.com/v1",
       keyNames: ["ANTHROPIC_API_KEY"],
-      contextWindowTokens: 200_000,
+      api: "messages",
+      vendor: "anthropic",
       makesModels: true,
     },
     gemini: {
       label: "Google Gemini",
       apiBase: "https://generativelanguage.googleapis.com/v1beta/openai",
       keyNames: ["GEMINI_API_KEY"],
+      vendor: "google",
       makesModels: true,
       demands: "thought-signature",
     },
@@ -42,17 +47,21 @@ export const BUILT_IN_PROVIDERS: ReadonlyMap<string, BuiltInProvider> = new Map(
       label: "DeepSeek",
       apiBase: "https://api.deepseek.com",
       keyNames: ["DEEPSEEK_API_KEY"],
+      vendor: "deepseek",
       makesModels: true,
       demands: "reasoning-content",
     },
-    openrouter: { label: "OpenRouter", apiBase: "https://openrouter.ai/api/v1", keyNames: ["OPENROUTER_API_KEY"] },
-    azure: { label: "Azure OpenAI", keyNames: ["AZURE_OPENAI_API_KEY"], completionTokensField: true },
-    ollama: { label: "Ollama", apiBase: "http://localhost:11434/v1", keyNames: [], contextWindowTokens: 32_768 },
-    lmstudio: { label: "LM Studio", apiBase: "http://localhost:1234/v1", keyNames: [], contextWindowTokens: 32_768 },
+    openrouter: {
+      label: "OpenRouter",
+      apiBase: "https://openrouter.ai/api/v1",
+      keyNames: ["OPENROUTER_API_KEY"],
+      vendor: "openrouter",
+    },
+    azure: { label: "Azure OpenAI", keyNames: ["AZURE_OPENAI_API_KEY"], api: "responses", vendor: "azure" },
+    ollama: { label: "Ollama", apiBase: "http://localhost:11434/v1", keyNames: [] },
+    lmstudio: { label: "LM Studio", apiBase: "http://localhost:1234/v1", keyNames: [] },
   }),
 );
-
-export const DEFAULT_CONTEXT_WINDOW_TOKENS = 128_000;
 
 /** Variables that hold model keys. No kernel inherits them. */
 export const MODEL_KEY_NAMES: string[] = [

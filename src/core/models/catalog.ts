@@ -7,22 +7,26 @@ import {
   type HostedModelInfo,
   type ListedModel,
   type ModelChoice,
-  type ModelInfo,
   type ModelSelector,
+  type ModelTrial,
   type ProviderInfo,
+  type ToolSpec,
 } from "../../protocol/model";
 import type { Config } from "../config/config";
 import type { PresetSettings } from "../config/models";
-import { BUILT_IN_PROVIDERS, DEFAULT_CONTEXT_WINDOW_TOKENS } from "../config/providers";
-import { CompatibleModel } from "./compatible/compatible-model";
-import { listModels } from "./compatible/listing";
-import type { QuirkStore } from "./compatible/quirks";
-import { Transport } from "./compatible/transport";
+import { BUILT_IN_PROVIDERS } from "../config/providers";
 import { endpointOf, type Endpoint, type Secrets } from "./endpoint";
+import { FactSheet } from "./facts";
 import { HostedModel, type HostedProvider } from "./hosted";
+import { HttpModel } from "./http-model";
+import { listModels } from "./http/listing";
+import type { QuirkStore } from "./http/quirks";
+import { Transport, type Fetch } from "./http/transport";
 import type { Model } from "./model";
+import type { Target } from "./prompt";
 import { namesMaker, route, type Route } from "./routing";
 import { tour } from "./tour/tour";
+import { tryModel } from "./trial";
 
 export interface CatalogOptions {
   config: Config;
@@ -31,25 +35,30 @@ export interface CatalogOptions {
   log: Log;
   secrets?: Secrets;
   hosted?: Record<string, HostedProvider>;
+  /** The editor's `fetch`, which knows the system's proxy and certificates. */
+  fetch?: Fetch;
 }
 
-/** Turns the names in the config into models. It contacts nobody until a model or a listing is asked for. */
+/** Turns the names in the config into models. It contacts nobody until a model is used or a listing is asked for. */
 export class ModelCatalog {
   #config: Config;
   readonly #options: CatalogOptions;
   readonly #hosted: Map<string, HostedProvider>;
   readonly #hostedListings = new Map<string, HostedModelInfo[]>();
-  readonly #transport = new Transport();
+  readonly #sheets = new Map<string, FactSheet>();
+  readonly #transport: Transport;
 
   constructor(options: CatalogOptions) {
     this.#config = options.config;
     this.#options = options;
+    this.#transport = new Transport(options.fetch);
     this.#hosted = new Map(Object.entries(options.hosted ?? {}));
   }
 
   /** Models that were resolved before keep their settings. */
   reconfigure(config: Config): void {
     this.#config = config;
+    this.#sheets.clear();
   }
 
   get defaultSelector(): ModelSelector | null {
@@ -123,15 +132,32 @@ export class ModelCatalog {
     return listModels(this.#transport, this.#trialEndpoint(provider, credentials), signal);
   }
 
-  /** Sends one short request, with no retries, to a model as `listModels` names it. Resolves to the answer. */
-  async test(provider: string, model: string, credentials: Credentials, signal: AbortSignal): Promise<string> {
-    const endpoint = this.#hosted.has(provider) ? undefined : this.#trialEndpoint(provider, credentials);
-    const reply = await this.#connect({ model }, null, { provider, modelId: model }, endpoint).reply({
-      messages: [{ role: "user", text: "Reply with the one word: ready" }],
-      tools: [],
-      signal,
-    });
-    return reply.text.trim();
+  /**
+   * Sends one short request, with no retries, to a model as `listModels` names it. It goes as a run's would: through
+   * the same API, with tools, and with the settings of the model's preset if it has one.
+   */
+  async test(
+    provider: string,
+    modelId: string,
+    credentials: Credentials,
+    signal: AbortSignal,
+    tools: ToolSpec[],
+  ): Promise<ModelTrial> {
+    const saved = Object.values(this.#config.modelPresets).find(
+      (preset) => preset.provider === provider && [modelId, `${provider}/${modelId}`].includes(preset.model),
+    );
+    const preset = saved ?? { model: modelId };
+    if (this.#hosted.has(provider)) {
+      const model = this.#connect(preset, null, { provider, modelId });
+      return { ...(await tryModel(model, signal, tools)), contextWindowTokens: model.info.contextWindowTokens };
+    }
+    const endpoint = this.#trialEndpoint(provider, credentials);
+    const sheet = new FactSheet(endpoint, modelId, this.#transport, this.#options.log);
+    const trial = await tryModel(this.#httpModel(null, { endpoint, modelId, preset }, sheet), signal, tools);
+    // LM Studio knows the window only once the request has made it load the model.
+    if (!sheet.facts.windowTokens) await abortable(sheet.refresh(), signal);
+    this.#sheets.clear();
+    return { ...trial, contextWindowTokens: sheet.facts.windowTokens ?? null };
   }
 
   /** Ends the requests in progress and closes the connections. */
@@ -159,37 +185,29 @@ export class ModelCatalog {
     return this.#connect(preset, modelPreset, target);
   }
 
-  #connect(preset: PresetSettings, modelPreset: string | null, { provider, modelId }: Route, trial?: Endpoint): Model {
-    const describe = (destination: string, windowTokens = DEFAULT_CONTEXT_WINDOW_TOKENS): ModelInfo => {
-      const { model, provider: _provider, contextWindowTokens = windowTokens, cells, images, ...parameters } = preset;
-      return {
-        model,
-        modelPreset,
-        provider,
-        destination,
-        contextWindowTokens,
-        priced: false,
-        cells: cells ?? "fence",
-        parameters,
-      };
-    };
+  #connect(preset: PresetSettings, modelPreset: string | null, { provider, modelId }: Route): Model {
     const hosted = this.#hosted.get(provider);
     if (hosted) {
       return new HostedModel({
+        providerName: provider,
         provider: hosted,
         modelId,
-        images: preset.images ?? true,
+        preset,
+        modelPreset,
         list: () => this.#listHosted(provider, hosted),
-        describe: () => {
-          const listed = this.#hostedListings.get(provider)?.find(({ id }) => id === modelId);
-          return describe(listed?.destination ?? hosted.label, listed?.contextWindowTokens);
-        },
+        listed: () => this.#hostedListings.get(provider)?.find(({ id }) => id === modelId),
       });
     }
-    const { secrets, quirks, log } = this.#options;
-    const endpoint = trial ?? endpointOf(provider, this.#config.providers[provider], secrets);
-    const info = describe(endpoint.destination, endpoint.builtIn?.contextWindowTokens);
-    return new CompatibleModel(info, { endpoint, modelId, preset }, { transport: this.#transport, quirks, log });
+    const endpoint = endpointOf(provider, this.#config.providers[provider], this.#options.secrets);
+    const key = JSON.stringify([provider, modelId]);
+    const sheet = this.#sheets.get(key) ?? new FactSheet(endpoint, modelId, this.#transport, this.#options.log);
+    this.#sheets.set(key, sheet);
+    return this.#httpModel(modelPreset, { endpoint, modelId, preset }, sheet);
+  }
+
+  #httpModel(modelPreset: string | null, target: Target, sheet: FactSheet): Model {
+    const { quirks, log } = this.#options;
+    return new HttpModel(modelPreset, target, { transport: this.#transport, sheet, quirks, log });
   }
 
   /** A saved key or header goes only to the address that it was saved for. */

@@ -1,10 +1,14 @@
 import { AssayError, messageOf } from "../../base/errors";
 import { abortable } from "../../base/waiting";
 import type { HostedModelInfo, HostedPart, HostedPrompt, ModelInfo, ModelToolCall } from "../../protocol/model";
-import { usageOf } from "./estimate";
-import { uniqueCallIds, withoutImages, withoutToolCalls } from "./history";
+import type { PresetSettings } from "../config/models";
+import { chatUsage } from "./apis/chat/usage";
+import { usageOf, type ReportedUsage } from "./estimate";
+import { uniqueCallIds, withoutImages, withoutTools } from "./history";
+import { modelInfo } from "./info";
 import type { Model, ModelRequest, Reply } from "./model";
 import { isContextOverflow } from "./overflow";
+import { bundledFacts, flatPricing, type Pricing } from "./prices";
 import { ThinkTags } from "./think-tags";
 
 /** Models that the embedding program supplies, as VS Code does through `vscode.lm`. */
@@ -19,37 +23,40 @@ export interface HostedProvider {
 
 export type HostedRequest = HostedPrompt & { signal: AbortSignal };
 
-/** A hosted provider's model. Hosts report no usage, so all of it is estimated. */
-export class HostedModel implements Model {
-  readonly #provider: HostedProvider;
-  readonly #modelId: string;
-  readonly #images: boolean;
-  readonly #list: () => Promise<HostedModelInfo[]>;
-  readonly #describe: () => ModelInfo;
+interface HostedOptions {
+  providerName: string;
+  provider: HostedProvider;
+  modelId: string;
+  preset: PresetSettings;
+  modelPreset: string | null;
+  list: () => Promise<HostedModelInfo[]>;
+  /** From the latest listing, which may arrive after the model was chosen. */
+  listed: () => HostedModelInfo | undefined;
+}
 
-  constructor(options: {
-    provider: HostedProvider;
-    modelId: string;
-    images: boolean;
-    list: () => Promise<HostedModelInfo[]>;
-    /** From the latest listing, which may arrive after the model was chosen. */
-    describe: () => ModelInfo;
-  }) {
-    this.#provider = options.provider;
-    this.#modelId = options.modelId;
-    this.#images = options.images;
-    this.#list = options.list;
-    this.#describe = options.describe;
-  }
+/** A hosted provider's model. Its usage is estimated unless the provider reports it. */
+export class HostedModel implements Model {
+  #pricing: Pricing | undefined;
+
+  constructor(private readonly options: HostedOptions) {}
 
   get info(): ModelInfo {
-    return this.#describe();
+    const { preset, modelPreset, providerName, provider } = this.options;
+    const listed = this.options.listed();
+    return modelInfo(preset, {
+      modelPreset,
+      provider: providerName,
+      destination: listed?.destination ?? provider.label,
+      windowTokens: listed?.contextWindowTokens,
+      pricing: this.#pricing,
+      usesTools: listed?.tools !== false,
+    });
   }
 
   async prepare(signal: AbortSignal): Promise<void> {
     // A listing that fails is reported by the reply, which asks again.
     await abortable(
-      this.#list().catch(() => []),
+      this.#find().catch(() => undefined),
       signal,
     );
   }
@@ -62,7 +69,7 @@ export class HostedModel implements Model {
       request.signal.throwIfAborted();
       if (error instanceof AssayError) throw error;
       const code = isContextOverflow(messageOf(error)) ? "model.context-overflow" : "model.hosted";
-      throw new AssayError(code, `${this.info.model} failed in ${this.#provider.label}: ${messageOf(error)}`, {
+      throw new AssayError(code, `${this.info.model} failed in ${this.options.provider.label}: ${messageOf(error)}`, {
         remedy: "Try again, or choose another model.",
         cause: error,
       });
@@ -76,37 +83,48 @@ export class HostedModel implements Model {
     const uniqueId = uniqueCallIds(request.messages);
     const toolCalls: ModelToolCall[] = [];
     let reasoning = "";
-    for await (const part of this.#provider.stream(this.#modelId, sent)) {
+    let reported: ReportedUsage = {};
+    for await (const part of this.options.provider.stream(this.options.modelId, sent)) {
       request.signal.throwIfAborted();
-      if (part.type === "tool-call") {
-        toolCalls.push({ ...part.call, id: uniqueId(part.call.id) });
-        continue;
-      }
+      if (part.type === "tool-call") toolCalls.push({ ...part.call, id: uniqueId(part.call.id) });
+      if (part.type === "usage") reported = chatUsage.safeParse(part.usage).data ?? reported;
       if (part.type === "reasoning") reasoning += part.delta;
-      for (const delta of part.type === "text" ? tags.push(part.delta) : [part]) await request.onEvent?.(delta);
+      const deltas = part.type === "text" ? tags.push(part.delta) : part.type === "reasoning" ? [part] : [];
+      for (const delta of deltas) await request.onEvent?.(delta);
+      if (deltas.length === 0) await request.onEvent?.({ type: "progress" });
     }
     request.signal.throwIfAborted();
     for (const delta of tags.end()) await request.onEvent?.(delta);
     const reply = { text: tags.text, reasoning: reasoning + tags.reasoning, toolCalls };
-    return { ...reply, truncated: false, usage: usageOf({}, sent, reply) };
+    const { price } = this.options.preset;
+    return {
+      ...reply,
+      truncated: false,
+      usage: usageOf(reported, sent, reply, price ? flatPricing(price) : this.#pricing),
+    };
   }
 
   async #find(): Promise<HostedModelInfo> {
-    const models = await this.#list();
-    const found = models.find((model) => model.id === this.#modelId);
+    const models = await this.options.list();
+    const found = models.find((model) => model.id === this.options.modelId);
+    if (found?.vendor) this.#pricing ??= (await bundledFacts({ providerId: found.vendor }, found.id)).pricing;
     if (found) return found;
-    throw new AssayError("model.not-found", `${this.#provider.label} offers no model "${this.#modelId}".`, {
-      remedy:
-        models.length > 0
-          ? `Choose one of: ${models.map((model) => model.id).join(", ")}.`
-          : "Sign in to an extension that provides models, or choose another provider.",
-    });
+    throw new AssayError(
+      "model.not-found",
+      `${this.options.provider.label} offers no model "${this.options.modelId}".`,
+      {
+        remedy:
+          models.length > 0
+            ? `Choose one of: ${models.map((model) => model.id).join(", ")}.`
+            : "Sign in to an extension that provides models, or choose another provider.",
+      },
+    );
   }
 
   #fit({ messages, tools, signal }: ModelRequest, model: HostedModelInfo): HostedRequest {
-    const visible = this.#images && model.images !== false ? messages : withoutImages(messages);
+    const visible = this.options.preset.images !== false && model.images !== false ? messages : withoutImages(messages);
     const { parameters } = this.info;
-    if (model.tools === false) return { messages: withoutToolCalls(visible), tools: [], parameters, signal };
+    if (model.tools === false) return { ...withoutTools({ messages: visible, tools }), parameters, signal };
     return { messages: visible, tools, parameters, signal };
   }
 }

@@ -1,7 +1,13 @@
 import * as vscode from "vscode";
 import { codeOf, messageOf } from "../../base/errors";
 import { unusedName } from "../../base/text";
-import { EDITOR_PROVIDER, type Credentials, type ListedModel, type ProviderInfo } from "../../protocol/model";
+import {
+  EDITOR_PROVIDER,
+  type Credentials,
+  type ListedModel,
+  type ModelTrial,
+  type ProviderInfo,
+} from "../../protocol/model";
 import type { EditorContext } from "../context";
 import { pick, plainText } from "../plain-text";
 import { withProgress } from "../progress";
@@ -47,11 +53,20 @@ async function connect(
   );
   const model = await pickModel(provider, listed);
   const connection = { provider, credentials, model };
-  await withProgress(`Sending a test request to ${model.label}…`, (signal) =>
+  const trial = await withProgress(`Sending a test request to ${model.label}…`, (signal) =>
     client.request("model/test", connection, { signal }),
   );
   await useModel(context, sessionKey, await client.request("model/save", connection));
-  void vscode.window.showInformationMessage(plainText(`Connected: ${model.label} answered the test request.`));
+  announce(model, trial);
+}
+
+function announce({ label }: ListedModel, { contextWindowTokens, warnings }: ModelTrial): void {
+  const connected = `Connected: ${label} answered the test request.`;
+  const size = contextWindowTokens
+    ? `Its context window is ${contextWindowTokens.toLocaleString("en")} tokens.`
+    : "Its context window is unknown: set contextWindowTokens in its preset.";
+  if (warnings.length > 0) void vscode.window.showWarningMessage(plainText([connected, ...warnings].join(" ")));
+  else void vscode.window.showInformationMessage(plainText(`${connected} ${size}`));
 }
 
 async function pickProvider({ client }: EditorContext): Promise<ProviderInfo> {

@@ -6,6 +6,8 @@ import type { ClientRequests } from "../../protocol/requests";
 import { toEditorMessages } from "./editor-messages";
 
 const JUSTIFICATION = "Assay sends your questions, and the output of the cells that it runs, to this model.";
+/** The type of the data part in which Copilot, and the extensions that follow it, report tokens. */
+const USAGE_TYPE = "usage";
 
 /** Whatever `vscode.lm` offers. Copilot's models go by their own id, and those of other extensions by vendor/id. */
 export async function listEditorModels(): Promise<HostedModelInfo[]> {
@@ -14,6 +16,7 @@ export async function listEditorModels(): Promise<HostedModelInfo[]> {
     label: model.name,
     destination: model.vendor === "copilot" ? "GitHub Copilot" : `${model.vendor}, through VS Code`,
     contextWindowTokens: model.maxInputTokens,
+    vendor: model.vendor === "copilot" ? "github-copilot" : undefined,
     ...capabilitiesOf(model),
   }));
 }
@@ -60,7 +63,20 @@ async function* reply(
       yield { type: "text", delta: part.value };
     } else if (part instanceof vscode.LanguageModelToolCallPart) {
       yield { type: "tool-call", call: { id: part.callId, name: part.name, arguments: JSON.stringify(part.input) } };
+    } else if (part instanceof vscode.LanguageModelDataPart && part.mimeType === USAGE_TYPE) {
+      yield { type: "usage", usage: jsonIn(part.data) };
+    } else {
+      yield { type: "progress" };
     }
+  }
+}
+
+/** Counts that cannot be read are estimated, which is no reason to lose the reply. */
+function jsonIn(data: Uint8Array): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(data));
+  } catch {
+    return undefined;
   }
 }
 

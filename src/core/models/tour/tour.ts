@@ -1,6 +1,6 @@
 import { TOUR_MODEL, type ModelMessage } from "../../../protocol/model";
 import { NO_USAGE } from "../../../protocol/usage";
-import { DEFAULT_CONTEXT_WINDOW_TOKENS } from "../../config/providers";
+import { DEFAULT_CONTEXT_WINDOW_TOKENS } from "../info";
 import type { Model } from "../model";
 import { answer, STEPS, type Facts } from "./steps";
 

@@ -1,13 +1,6 @@
 import { z } from "zod";
-
-/** Servers differ in what they leave out or set to null, so a field of another type counts as absent. */
-function lenient<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<z.ZodNullable<T>>> {
-  return schema.nullish().catch(undefined);
-}
-
-const text = lenient(z.string());
-const count = lenient(z.int().nonnegative());
-const fields = z.record(z.string(), z.unknown());
+import { count, fields, lenient, text } from "../../http/lenient";
+import { chatUsage } from "./usage";
 
 const toolCall = z.object({
   index: count,
@@ -38,6 +31,7 @@ const choice = z.object({
   delta: lenient(delta),
   message: lenient(delta),
   finish_reason: text,
+  native_finish_reason: text,
   error: z.unknown().optional(),
 });
 
@@ -45,7 +39,7 @@ const choice = z.object({
 export const chunkSchema = z
   .object({
     choices: lenient(z.array(choice)),
-    usage: lenient(z.object({ prompt_tokens: count, completion_tokens: count, total_tokens: count })),
+    usage: lenient(chatUsage),
     error: z.unknown().optional(),
   })
   .catch({});

@@ -1,3 +1,4 @@
+import { isJsonObject } from "../content";
 import type { ToolCallFragment } from "./chunk";
 
 export interface AssembledCall {
@@ -51,14 +52,4 @@ function startsAnother(call: AssembledCall, next: AssembledCall): boolean {
 /** A name can arrive in pieces too: before any arguments, and for a call that its id and index have announced. */
 function continuesName(call: AssembledCall, next: AssembledCall): boolean {
   return call.arguments === "" && call.id !== "" && next.index !== undefined;
-}
-
-export function isJsonObject(text: string): boolean {
-  if (!text.trimEnd().endsWith("}")) return false;
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,0 +1,69 @@
+import { messageOf } from "../../base/errors";
+import type { Log } from "../../base/log";
+import type { Endpoint } from "./endpoint";
+import { askServer, type ServerFacts } from "./http/server-facts";
+import type { Transport } from "./http/transport";
+import { bundledFacts, flatPricing, type BundledFacts, type Pricing, type Seller } from "./prices";
+
+/** How long an answer is good. A runtime's is asked for at every run, since its owner may have restarted it. */
+const MAX_AGE_MS = { known: 3_600_000, unknown: 60_000 };
+
+export interface ModelFacts extends Omit<ServerFacts, "price"> {
+  pricing?: Pricing;
+}
+
+/** What one model's server and the bundled data say of it. All the sessions that use the model share this. */
+export class FactSheet {
+  /** Empty until the first look-up has ended. */
+  facts: ModelFacts = {};
+  #lookup: Promise<void> | undefined;
+  #goodUntil = 0;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly modelId: string,
+    private readonly transport: Transport,
+    private readonly log: Log,
+  ) {}
+
+  /** Looks the facts up unless they are recent. Never rejects. */
+  refresh(): Promise<void> {
+    if (this.#lookup && Date.now() < this.#goodUntil) return this.#lookup;
+    this.#goodUntil = Infinity;
+    this.#lookup = this.#lookUp().then((facts) => {
+      this.facts = facts;
+      this.#goodUntil = facts.runtime ? 0 : Date.now() + MAX_AGE_MS[facts.windowTokens ? "known" : "unknown"];
+    });
+    return this.#lookup;
+  }
+
+  /** Waits for the latest look-up, or makes the first. */
+  settled(): Promise<void> {
+    return this.#lookup ?? this.refresh();
+  }
+
+  async #lookUp(): Promise<ModelFacts> {
+    const { endpoint, modelId, transport } = this;
+    const unknown = (error: unknown): Record<string, never> => {
+      this.log.debug(`Nothing could be looked up about ${modelId}: ${messageOf(error)}`);
+      return {};
+    };
+    const signal = transport.guard();
+    const { price, ...server }: ServerFacts = await transport
+      .connect(endpoint, signal)
+      .then((connection) => askServer(connection, endpoint, modelId, signal))
+      .catch(unknown);
+    const seller = server.runtime ? undefined : sellerAt(endpoint);
+    const bundled: BundledFacts = seller ? await bundledFacts(seller, modelId).catch(unknown) : {};
+    return {
+      ...server,
+      windowTokens: server.windowTokens ?? bundled.windowTokens,
+      pricing: price ? flatPricing(price) : bundled.pricing,
+    };
+  }
+}
+
+function sellerAt({ builtIn, local, apiBase }: Endpoint): Seller | undefined {
+  if (builtIn?.vendor) return { providerId: builtIn.vendor };
+  return local ? undefined : { providerApiUrl: apiBase };
+}
