@@ -1,3 +1,6 @@
+/** A longer timer would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Settles like `work`, or rejects with the signal's reason as soon as it aborts. The work itself goes on. */
 export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   if (!signal) return work;
@@ -10,7 +13,7 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined):
 }
 
 /** Runs tasks one at a time, in the order given. A task whose signal aborts while it waits never starts. */
-export class Turnstile {
+export class Mutex {
   #last: Promise<unknown> = Promise.resolve();
   #pending = 0;
 
@@ -35,5 +38,18 @@ export class Turnstile {
   /** Resolves when every task given so far has ended. */
   async drained(): Promise<void> {
     await this.#last;
+  }
+}
+
+/** Whether the work ended in time. It goes on either way. */
+export async function within(work: Promise<unknown>, timeoutMs: number): Promise<boolean> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<boolean>(
+    (resolve) => (timer = setTimeout(resolve, Math.min(timeoutMs, LONGEST_TIMER_MS), false)),
+  );
+  try {
+    return await Promise.race([work.then(() => true), late]);
+  } finally {
+    clearTimeout(timer);
   }
 }

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { Turnstile } from "../../base/waiting";
+import { Mutex } from "../../base/waiting";
 import type { ApprovalDecision, PendingApproval } from "../../protocol/approval";
 import { oneLine, tell } from "../terminal";
 import type { Progress } from "./progress";
@@ -12,7 +12,7 @@ const DECISIONS: [RegExp, ApprovalDecision][] = [
 
 /** Asks on the terminal, one request at a time. */
 export class ApprovalPrompt {
-  readonly #turns = new Turnstile();
+  readonly #turns = new Mutex();
   #first = true;
 
   constructor(

@@ -3,16 +3,16 @@ import { resolve } from "node:path";
 import { applyEdits, modify, type Node } from "jsonc-parser";
 import { AssayError, messageOf } from "../../base/errors";
 import { replaceFile } from "../../base/files";
+import { defaultConfigPath } from "../../base/home";
 import { expandTilde } from "../../base/paths";
 import { lineEnding } from "../../base/text";
-import { Turnstile } from "../../base/waiting";
+import { Mutex } from "../../base/waiting";
 import { readConfigFile } from "./file";
-import { defaultConfigPath } from "../../base/home";
 import { canonicalKey, formatPath, type FieldPath } from "./keys";
 import { findProblems } from "./parse";
 import { parseSyntax } from "./syntax";
 
-const updates = new Turnstile();
+const updates = new Mutex();
 
 /**
  * Sets one field, or removes it when `value` is undefined, and creates the file if need be. Comments, spelling and

@@ -78,7 +78,11 @@ export class KernelFactory {
 
   /** Ends every kernel that is left, and starts no more. */
   async close(): Promise<void> {
-    this.#closing.abort(new AssayError("kernel.closed", "Assay has been closed, so no kernel can start."));
+    this.#closing.abort(
+      new AssayError("kernel.closed", "Assay has been closed, so no kernel can start.", {
+        remedy: "Open it again.",
+      }),
+    );
     await Promise.allSettled(this.#starting);
     await Promise.all([...this.#kernels].map((kernel) => kernel.close("closed")));
     await Promise.all([this.#leftovers.removeAll(), this.#templates.close()]);

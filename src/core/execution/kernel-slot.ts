@@ -1,6 +1,6 @@
 import { AssayError, codeOf, messageOf } from "../../base/errors";
 import { listed } from "../../base/text";
-import { Turnstile } from "../../base/waiting";
+import { Mutex } from "../../base/waiting";
 import type { Environment, Language, Selection } from "../../protocol/environment";
 import type { EndedReason } from "../../protocol/generation";
 import type { RestoreResult } from "../../protocol/variables";
@@ -46,7 +46,7 @@ export class KernelSlot {
   #saving: Promise<void> | undefined;
   /** The switch that has been announced, and that no cell has carried out yet. */
   #announcedSwitch: KernelTarget | undefined;
-  readonly #mutex = new Turnstile();
+  readonly #mutex = new Mutex();
   readonly #closing = new AbortController();
 
   constructor(private readonly options: SlotOptions) {}

@@ -93,7 +93,10 @@ export class Provenance {
 
   async saveArtifact(path: string, cell: Cell): Promise<ArtifactRef> {
     const capture = [...this.#running].find((running) => running.cell.cellId === cell.cellId);
-    if (!capture) throw new AssayError("provenance.cell-ended", `The cell ended before ${path} was registered.`);
+    if (!capture)
+      throw new AssayError("provenance.cell-ended", `The cell ended before ${path} was registered.`, {
+        remedy: "Call host.save_artifact from the cell itself, not from a thread that outlives it.",
+      });
     const ref = await register(this.archive, this.#watcher, capture, path);
     this.options.emit({ type: "artifacts.changed", paths: [ref.path] });
     return ref;

@@ -24,6 +24,9 @@ export function outcomeOf(answer: Answer | undefined, method: string): unknown {
     throw new AssayError(
       "provenance.unrecorded-call",
       `The replay called host.${method} with something that the recorded cell did not ask. A replay never asks a model.`,
+      {
+        remedy: "Run the cells again in a session, to record new answers.",
+      },
     );
   }
   if (answer.error !== undefined) throw new Error(answer.error);

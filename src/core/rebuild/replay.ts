@@ -1,7 +1,7 @@
 import { utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { AssayError, messageOf } from "../../base/errors";
-import { Turnstile } from "../../base/waiting";
+import { Mutex } from "../../base/waiting";
 import type { EnvironmentSnapshot } from "../../protocol/artifact";
 import type { Environment } from "../../protocol/environment";
 import type { Execution, HostCall } from "../kernels/kernel";
@@ -112,18 +112,18 @@ export class Replay {
 
   async #execute(cell: RecipeCell, kernel: ReplayKernel, staging: Staging): Promise<Execution> {
     const host = new RecordedHost(cell.answers);
-    const turns = new Turnstile();
+    const mutex = new Mutex();
     const answer = async (call: HostCall): Promise<unknown> => {
       const recorded = host.take(call);
       if (call.method === "delegate") await this.#share(cell, kernel, call, recorded);
-      if (WAITING_METHODS.has(call.method)) await turns.run(() => this.#advance(recorded?.afterSeq ?? 0));
+      if (WAITING_METHODS.has(call.method)) await mutex.run(() => this.#advance(recorded?.afterSeq ?? 0));
       return JSON.parse(kernel.redirect(JSON.stringify(outcomeOf(recorded, call.method))));
     };
     kernel.busy = true;
     try {
       return await kernel.run(cell, staging, answer, this.#signal);
     } finally {
-      await turns.drained();
+      await mutex.drained();
       kernel.busy = false;
     }
   }
@@ -222,7 +222,9 @@ export class Replay {
   #generation(generationId: string): RecipeGeneration {
     const generation = this.setting.recipe.generations.find((known) => known.generationId === generationId);
     if (!generation)
-      throw new AssayError("provenance.no-generation", `The record lacks the generation ${generationId}.`);
+      throw new AssayError("provenance.no-generation", `The record lacks the generation ${generationId}.`, {
+        remedy: "Export the record again from the workspace that made the file.",
+      });
     return generation;
   }
 

@@ -1,4 +1,4 @@
-import { abortable, Turnstile } from "../../base/waiting";
+import { abortable, Mutex } from "../../base/waiting";
 import type { CellResult } from "../../protocol/cell";
 import type { Language } from "../../protocol/environment";
 import type { ModelSelector } from "../../protocol/model";
@@ -25,7 +25,7 @@ export class Session {
   readonly selection: SessionSelection;
   /** Whether a turn is being taken. */
   running = false;
-  readonly #turns = new Turnstile();
+  readonly #turns = new Mutex();
   readonly #work = new Map<AbortController, Promise<unknown>>();
   /** The clearings and deletions that are asked for. A typed cell takes no turn, but waits for these. */
   readonly #erasures = new Set<Promise<unknown>>();

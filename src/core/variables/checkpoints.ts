@@ -1,11 +1,11 @@
 import { rm } from "node:fs/promises";
 import { AssayError, codeOf, messageOf } from "../../base/errors";
+import { assayHome } from "../../base/home";
 import type { Log } from "../../base/log";
-import { Turnstile } from "../../base/waiting";
+import { Mutex } from "../../base/waiting";
 import type { Language } from "../../protocol/environment";
 import type { Generation } from "../../protocol/generation";
 import type { CheckpointResult, RestoreResult } from "../../protocol/variables";
-import { assayHome } from "../../base/home";
 import type { Kernel } from "../kernels/kernel";
 import type { Store } from "../store/store";
 import type { CheckpointOwner } from "../store/tables/checkpoints";
@@ -36,7 +36,7 @@ export class Checkpoints {
   readonly #manifests: SignedManifests;
   readonly #timers = new Map<Kernel, NodeJS.Timeout>();
   /** By session, so that nothing removes a file while another task needs it. */
-  readonly #turns = new Map<string, Turnstile>();
+  readonly #turns = new Map<string, Mutex>();
   readonly #idleWrites = new Map<Kernel, AbortController>();
   #closed = false;
 
@@ -187,7 +187,7 @@ export class Checkpoints {
   }
 
   async #inTurn<T>(sessionKey: string, task: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const turns = this.#turns.get(sessionKey) ?? new Turnstile();
+    const turns = this.#turns.get(sessionKey) ?? new Mutex();
     this.#turns.set(sessionKey, turns);
     try {
       return await turns.run(task, signal);

@@ -58,11 +58,16 @@ const METHODS = new Map<string, HostMethod>(
 /** Assay's side of the `host` object. A rejection becomes a `RuntimeError` in the cell. */
 export async function answerHostCall(site: CallSite, call: HostCall): Promise<unknown> {
   const method = METHODS.get(call.method);
-  if (!method) throw new AssayError("usage.host", `host.${call.method} does not exist.`);
+  if (!method)
+    throw new AssayError("usage.host", `host.${call.method} does not exist.`, {
+      remedy: "help(host) lists what does.",
+    });
   return await method(site, call);
 }
 
 function provenanceOf({ provenance }: CallSite): Provenance {
   if (provenance) return provenance;
-  throw new AssayError("usage.host", "Artifacts are not available in an ephemeral run, which records nothing.");
+  throw new AssayError("usage.host", "Artifacts are not available in an ephemeral run, which records nothing.", {
+    remedy: "Do this in a run that is not ephemeral.",
+  });
 }

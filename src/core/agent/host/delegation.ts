@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
-import { abortable } from "../../../base/waiting";
+import { abortable, within } from "../../../base/waiting";
 import { delegate, type Order } from "./delegate";
 import { hostMethod, modelNamed, texts, type HostMethod } from "./site";
 
@@ -35,7 +35,9 @@ export const delegationMethods: Record<string, HostMethod> = {
     async ({ request_or_requests: given, name: names, share, wait, fresh, ...common }, site, call) => {
       const requests = [given].flat();
       if (names && names.length > 1 && names.length !== requests.length) {
-        throw new AssayError("usage.host", `host.delegate got ${names.length} names for ${requests.length} requests.`);
+        throw new AssayError("usage.host", `host.delegate got ${names.length} names for ${requests.length} requests.`, {
+          remedy: "Give one name for each request, or one for all.",
+        });
       }
       const nameAt = (index: number): string | undefined =>
         names?.length === 1 && requests.length > 1 ? `${names.join()}-${index + 1}` : names?.[index];
@@ -76,7 +78,7 @@ export const delegationMethods: Record<string, HostMethod> = {
     async ({ ids, timeout }, { children }, { signal }) => {
       const wanted = [ids ?? children.all().map(({ agentId }) => agentId)].flat();
       const ended = abortable(Promise.all(wanted.map((agentId) => children.ended(agentId))), signal);
-      await (typeof timeout === "number" ? within(timeout, ended) : ended);
+      await (typeof timeout === "number" ? within(ended, timeout * 1000) : ended);
       const results = wanted.map((agentId) => children.result(agentId));
       return typeof ids === "string" ? results[0] : results;
     },
@@ -89,9 +91,3 @@ export const delegationMethods: Record<string, HostMethod> = {
     return children.result(args.id);
   }),
 };
-
-async function within(seconds: number, work: Promise<unknown>): Promise<void> {
-  const late = Promise.withResolvers<undefined>();
-  const timer = setTimeout(() => late.resolve(undefined), Math.min(seconds * 1000, 2 ** 31 - 1));
-  await Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
-}

@@ -49,7 +49,10 @@ export const environmentMethods: Record<string, HostMethod> = {
         language === "r"
           ? await environments.rFor(await runner.selection(signal), signal)
           : kernel.generation.requested;
-      if (!environment) throw new AssayError("environment.no-r", "No R is selected, so there is none to install into.");
+      if (!environment)
+        throw new AssayError("environment.no-r", "No R is selected, so there is none to install into.", {
+          remedy: "Choose one with host.env.use; host.env.list() shows them.",
+        });
       const plan = await environments.planInstall(environment, packages).catch(offerVenv);
       const { command } = plan;
       await requireApproval(site, "host.env.install", { command, packages, environment: environment.name }, signal);
@@ -83,6 +86,9 @@ function requireSwitchable({ kernel: { generation } }: CallSite): void {
   throw new AssayError(
     "environment.fixed",
     `Switching is not available in a background kernel, which stays on ${name}.`,
+    {
+      remedy: "Switch in an ordinary cell, and then start the background cell.",
+    },
   );
 }
 

@@ -9,7 +9,9 @@ const MAX_FILES = 1_000;
 /** `host.send_files`. All paths are checked before the first is sent, and each keeps its place in the workspace. */
 export const sendFiles = hostMethod({ paths: texts }, async ({ paths }, { toolbox, kernel }, { signal }) => {
   if (paths.length > MAX_FILES) {
-    throw new AssayError("usage.host", `host.send_files takes at most ${MAX_FILES} files, not ${paths.length}.`);
+    throw new AssayError("usage.host", `host.send_files takes at most ${MAX_FILES} files, not ${paths.length}.`, {
+      remedy: "Send them in several calls.",
+    });
   }
   const confinement = await Confinement.of(toolbox.scope);
   const places = await Promise.all(paths.map(async (path) => requireFile(await confinement.resolve(path, "read"))));

@@ -20,7 +20,9 @@ async function validatorOf(schema: JsonSchema): Promise<ValidateFunction> {
     try {
       return new Ajv(OPTIONS).compile(schema);
     } catch (error) {
-      throw new AssayError("usage.host", `The output_schema is not a valid JSON Schema: ${messageOf(error)}.`);
+      throw new AssayError("usage.host", `The output_schema is not a valid JSON Schema: ${messageOf(error)}.`, {
+        remedy: "Repair it, or leave it out.",
+      });
     }
   }
 }

@@ -57,7 +57,9 @@ export function hostMethod<Shape extends z.ZodRawShape>(
     const parsed = schema.safeParse(call.params ?? {});
     if (parsed.success) return answer(parsed.data, site, call);
     const problems = parsed.error.issues.slice(0, 5).map(({ path, message }) => `${path.join(".")}: ${message}`);
-    throw new AssayError("usage.host", `host.${call.method} cannot use these arguments. ${problems.join("; ")}.`);
+    throw new AssayError("usage.host", `host.${call.method} cannot use these arguments. ${problems.join("; ")}.`, {
+      remedy: `help(host.${call.method}) shows what it takes.`,
+    });
   };
 }
 
@@ -79,5 +81,5 @@ export async function requireApproval(
   signal: AbortSignal,
 ): Promise<void> {
   const verdict = await askApproval({ name, arguments: args, entryId: cell.cell.cellId }, signal);
-  if (!verdict.granted) throw new AssayError("approval.denied", `${name} was denied. ${verdict.reason}`);
+  if (!verdict.granted) throw new AssayError("approval.denied", `${name} was denied.`, { remedy: verdict.reason });
 }

@@ -96,7 +96,7 @@ export class Connection {
     clearTimeout(this.#killTimer);
     const cause =
       this.#cause ?? (await this.launch.explain?.(end).catch(() => undefined)) ?? describeExit(this.#exit, end);
-    this.#gone = new AssayError("kernel.ended", cause);
+    this.#gone = new AssayError("kernel.ended", cause, { remedy: "The next cell starts a new kernel." });
     for (const pending of this.#pending.values()) pending.reject(this.#gone);
     this.#pending.clear();
     return cause;

@@ -1,5 +1,5 @@
 import { AssayError, codeOf, messageOf } from "../../../base/errors";
-import { abortable, Turnstile } from "../../../base/waiting";
+import { abortable, Mutex } from "../../../base/waiting";
 import type { EndedReason, Generation } from "../../../protocol/generation";
 import type { ExecuteRequest, Execution, Kernel, KernelContext } from "../kernel";
 import type { Launch } from "../launchers/launcher";
@@ -36,7 +36,7 @@ export class NativeKernel implements Kernel {
   readonly #connection: Connection;
   readonly #graceMs: number;
   readonly #annotate: Launch["annotate"];
-  readonly #turns = new Turnstile();
+  readonly #mutex = new Mutex();
   readonly #betweenCells = new OutputBetweenCells();
   /** Of the idle requests that are running or waiting. */
   readonly #idleRequests = new Set<AbortController>();
@@ -54,7 +54,7 @@ export class NativeKernel implements Kernel {
     this.#connection.listener = (method, params, id) => {
       if (this.#cell) return this.#cell.receive(method, params, id);
       // During a request it is more likely Assay's own doing, such as a warning from a variable that is being saved.
-      if (method === "output" && !this.#turns.busy) this.#betweenCells.write(outputSchema.parse(params).text);
+      if (method === "output" && !this.#mutex.busy) this.#betweenCells.write(outputSchema.parse(params).text);
       return method.startsWith("host.") && id !== undefined
         ? Promise.reject(new Error(`${method} is not available after its cell has ended.`))
         : null;
@@ -82,7 +82,7 @@ export class NativeKernel implements Kernel {
     this.#cells += 1;
     this.#preempt();
     try {
-      return await this.#turns.run(() => this.#run(cell, request), request.signal);
+      return await this.#mutex.run(() => this.#run(cell, request), request.signal);
     } catch {
       return cell.finish(
         outcomeSchema.parse({ status: "interrupted", notes: ["The cell was stopped before it began."] }),
@@ -103,7 +103,7 @@ export class NativeKernel implements Kernel {
     };
     try {
       // The caller is released at once; the turn lasts until the worker has answered.
-      return await abortable(this.#turns.run(work, stop), stop);
+      return await abortable(this.#mutex.run(work, stop), stop);
     } finally {
       this.#idleRequests.delete(preemption);
     }
@@ -177,6 +177,10 @@ export class NativeKernel implements Kernel {
 
   #preempt(): void {
     for (const preemption of this.#idleRequests)
-      preemption.abort(new AssayError("kernel.preempted", "The kernel has other work."));
+      preemption.abort(
+        new AssayError("kernel.preempted", "The kernel has other work.", {
+          remedy: "Ask again when it is idle.",
+        }),
+      );
   }
 }

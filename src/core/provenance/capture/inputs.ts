@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { within } from "../../../base/waiting";
 import type { Kernel } from "../../kernels/kernel";
 import type { Input } from "../../store/schema/trace";
 import type { Original } from "../../store/tables/originals";
 import type { Archive } from "../archive/archive";
 import type { Contender } from "./attribution";
 import { hashThere } from "./kernel-files";
-import { within } from "./patience";
 import type { Report } from "./report";
 
 /** File times may be this far ahead of the host's clock without the file having changed after the cell. */

@@ -6,9 +6,9 @@ import { setImmediate as nextTurn, setTimeout as delay } from "node:timers/promi
 import { codeOf, messageOf } from "../../../base/errors";
 import type { Log } from "../../../base/log";
 import { SKIPPED } from "../../../base/skipped-folders";
+import { within } from "../../../base/waiting";
 import type { Disk, FoundFile } from "../archive/disk";
 import { MAX_FILES_PER_CELL, MAX_WATCHED_FOLDERS } from "../archive/limits";
-import { within } from "./patience";
 
 /** File times come from a clock that lags by up to one tick. */
 const TICK_MS = 11;

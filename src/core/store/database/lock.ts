@@ -5,7 +5,7 @@ import type { Database } from "./connection";
 import { connect } from "./driver";
 import { isDamage } from "./errors";
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 /**
  * Runs `task` while no other process holds the lock `file`. The lock is a transaction on an empty SQLite file,
@@ -32,7 +32,7 @@ export async function createPrivateFile(file: string): Promise<void> {
 }
 
 async function acquire(lock: Database): Promise<void> {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + TIMEOUT_MS;
   for (;;) {
     try {
       lock.pragma("journal_mode = MEMORY");

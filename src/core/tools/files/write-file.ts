@@ -3,7 +3,7 @@ import type { Codec } from "../../../base/codec";
 import { AssayError, codeOf } from "../../../base/errors";
 import { replaceFile } from "../../../base/files";
 import { counted, formatBytes, lineEnding, showName, withLineEnding } from "../../../base/text";
-import { Turnstile } from "../../../base/waiting";
+import { Mutex } from "../../../base/waiting";
 import { defineTool } from "../define-tool";
 import type { PreparedCall, Tool } from "../tool";
 import { encodingArgument, GIVE_ENCODING, pathArgument } from "./arguments";
@@ -16,7 +16,7 @@ import { withExplainedErrors } from "./system-errors";
 const MAX_BYTES = 2_000_000;
 
 /** Agents run side by side: between one's check that a file is unchanged and its write, no other may write. */
-const writes = new Turnstile();
+const writes = new Mutex();
 
 export function writeFileTool(scope: FileScope): Tool {
   return defineTool({
