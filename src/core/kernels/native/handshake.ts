@@ -54,10 +54,11 @@ export async function shakeHands(
     connection.close("The kernel did not start.");
     // Before there is a supervisor, nothing reads the input or has anything to clean up.
     if (!spawned && codeOf(error) !== "kernel.request") launch.process.kill();
-    await connection.ended;
+    const ending = await connection.ended;
     signal.throwIfAborted();
+    const why = codeOf(error) === "kernel.ended" ? ending : messageOf(error);
     const said = [printed, ...connection.noise].join("\n").trim().slice(-QUOTED_CHARACTERS);
-    const problem = `The kernel on ${environment.name} (${environment.interpreter}) did not start. ${messageOf(error)}`;
+    const problem = `The kernel on ${environment.name} (${environment.interpreter}) did not start. ${why}`;
     throw new AssayError("kernel.start", said ? `${problem}\n${said}\n` : problem, {
       remedy:
         launch.remedy ??
