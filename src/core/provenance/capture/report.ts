@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isInside, isLabel } from "../../../base/paths";
 import type { Execution } from "../../kernels/kernel";
-import { effectsSchema } from "../../store/schema/trace";
+import { effectsSchema, statementSchema } from "../../store/schema/trace";
 
 export const OBSERVER = "provenance";
 
@@ -16,10 +16,26 @@ const versions = z.record(z.string(), z.string());
 export const installedSchema = z.object({ packages: versions, condaPackages: versions });
 export type Installed = z.infer<typeof installedSchema>;
 
+/** What one top-level statement did. Each of its files is in the lists of the whole cell too. */
+const statementReportSchema = statementSchema.extend({
+  reads: labels(isLabel),
+  writes: labels(isLabel),
+  /** The positions, among the cell's displays, of those that it showed. */
+  displays: z.array(z.int()).default([]),
+  /** Folders whose names it read: all of them, or those that fit a glob pattern. The workspace itself is ".". */
+  listings: z.array(z.object({ folder: z.string().refine(isLabel), pattern: z.string().optional() })).default([]),
+  /** Paths that it looked for and did not find. */
+  absent: labels(isLabel),
+  /** The names of the process variables that it read. */
+  variables: z.array(z.string()).default([]),
+});
+
 /** What a kernel's observer says of one cell. */
 const reportSchema = z.object({
   /** Without them, the cell may have done anything. */
   effects: effectsSchema.default({ opaque: true }),
+  /** Those that ran, in order. Without them, the cell counts as one statement. */
+  statements: z.array(statementReportSchema).optional(),
   /** It ran code that can reach files without being seen. */
   native: flag,
   spawned: flag,

@@ -21,9 +21,24 @@ export const effectsSchema = z.object({
 });
 export type Effects = z.infer<typeof effectsSchema>;
 
+/** One top-level statement that ran, with all the code that it called. */
+export const statementSchema = z.object({
+  /** Where it starts. */
+  line: z.number(),
+  effects: effectsSchema.default({}),
+  /** The files that it changed, and the figures that it showed, by their labels. */
+  writes: names,
+  /** Why some of its reads could not be seen, as a sentence. Absent when all were. */
+  unseen: z.string().optional(),
+});
+export type Statement = z.infer<typeof statementSchema>;
+
 /** What a cell did, apart from what it read and wrote. What did not happen is left out. */
 export const traceSchema = z.object({
+  /** Those of the whole cell. */
   effects: effectsSchema,
+  /** In order. Without them, the cell counts as one statement. */
+  statements: z.array(statementSchema).optional(),
   /** The line at which the cell failed or was stopped. */
   stoppedAt: z.number().optional(),
   /** The `seq` of the last version that the cell could have read. */
@@ -50,7 +65,19 @@ export type Trace = z.infer<typeof traceSchema>;
 
 export const inputSchema = z.object({
   path: z.string().refine(isLabel, "must not lead out of the workspace"),
+  /**
+   * Absent for the content of a file. `listing`: the names in the folder at `path`, or those that fit `pattern`.
+   * `absent`: a path that was looked for and not found. `variable`: the value of `name` in the `.env` at `path`.
+   */
+  kind: z.enum(["listing", "absent", "variable"]).optional(),
+  pattern: z.string().optional(),
+  name: z.string().optional(),
+  /** The index of the statement that read it. Absent when any may have. */
+  statement: z.int().nonnegative().optional(),
+  /** Of what was read. Null when that is not known. */
   sha256: sha256Schema.nullable(),
+  /** Something else changed it after it was read, before it could be hashed. */
+  outdated: z.boolean().optional(),
   /** For a file too large to hash. */
   signature: z.string().optional(),
   /** The cell handed the file to code whose reads cannot be seen. */
