@@ -1,3 +1,4 @@
+import type { ArtifactState, Reason } from "./artifact-state";
 import type { ArtifactRef } from "./cell";
 import type { ReportedEnvironment } from "./generation";
 
@@ -27,8 +28,12 @@ export interface FileChange {
 }
 
 export interface ArtifactSummary extends ArtifactVersion {
-  /** Whether the file itself or one of its inputs has changed since. */
+  state: ArtifactState;
+  /** Why it is not current: first what happened to the file itself, then changes behind it, then doubts. */
+  reasons: Reason[];
+  /** True when the state is `stale`, `edited` or `missing`. */
   stale: boolean;
+  /** The files that have changed since: this one, and those behind it at any distance. */
   changes: FileChange[];
 }
 

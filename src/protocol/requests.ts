@@ -146,6 +146,8 @@ export interface Requests {
   "artifact/list": Method<ArtifactFilter, (ArtifactSummary & { sessionTitle: string | null })[]>;
   /** For many files at once. It is null for each that is no artifact. */
   "artifact/status": Method<{ paths: string[] }, (ArtifactSummary | null)[]>;
+  /** The artifacts that were made from any file, at any distance. */
+  "artifact/dependents": Method<{ path: string }, ArtifactSummary[]>;
   "artifact/record": Method<VersionAddress, ProvenanceRecord | null>;
   "artifact/details": Method<Target, Details | null>;
   /** Newest first. */

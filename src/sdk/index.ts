@@ -36,6 +36,7 @@ export type {
   VersionAddress,
   VersionChoice,
 } from "../protocol/artifact";
+export type { ArtifactState, Reason } from "../protocol/artifact-state";
 export type { Difference, ReplayPlan, ReplayProgress, ReproduceOptions, Reproduction } from "../protocol/reproduction";
 export type { Exported, ExportFormat, PinFile } from "../protocol/export";
 export type { Lineage, LineageEdge, LineageNode } from "../protocol/lineage";

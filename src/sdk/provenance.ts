@@ -6,7 +6,7 @@ import { lineageOf } from "../core/provenance/lineage";
 import type { Provenance } from "../core/provenance/provenance";
 import { planOf } from "../core/provenance/recipe/plan";
 import { archivedContents, recipeOf, type Contents, type Recipe } from "../core/provenance/recipe/recipe";
-import { environmentOf, findVersion, recordOf, summariesOf } from "../core/provenance/records";
+import { dependentsOf, environmentOf, findVersion, recordOf, summariesOf } from "../core/provenance/records";
 import { storedContent } from "../core/provenance/restoring";
 import { freeVersions } from "../core/provenance/retention";
 import type { RebuildServices } from "../core/rebuild/replay-kernel";
@@ -64,6 +64,12 @@ export class ProvenanceApi {
   async status(path: string): Promise<ArtifactSummary | null> {
     const row = await findVersion(this.#archive, path);
     return (await summariesOf(this.#archive, row ? [row] : []))[0] ?? null;
+  }
+
+  /** The artifacts that were made from any file, at any distance. Each comes after those that it was made from. */
+  async dependents(path: string): Promise<ArtifactSummary[]> {
+    await this.#archive.settled();
+    return dependentsOf(this.#archive, path);
   }
 
   /** Newest first. `before` is a version's number. */

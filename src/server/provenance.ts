@@ -24,6 +24,7 @@ export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifac
     "artifact/list": async (filter) =>
       (await provenance.artifacts(filter)).map((row) => ({ ...row, sessionTitle: titleOf(row.sessionKey) })),
     "artifact/status": ({ paths }) => Promise.all(paths.map((path) => provenance.status(path))),
+    "artifact/dependents": ({ path }) => provenance.dependents(path),
     "artifact/record": ({ path, version }) => provenance.of(path, { version }),
     async "artifact/details"({ path, version }) {
       const record = await provenance.of(path, { version });

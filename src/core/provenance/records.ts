@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ArtifactEnvironment, ArtifactSummary, FileChange, ProvenanceRecord } from "../../protocol/artifact";
+import type { Reason } from "../../protocol/artifact-state";
 import type { Input } from "../store/schema/trace";
 import { toVersion, type VersionRow } from "../store/tables/versions";
 import type { Archive } from "./archive/archive";
@@ -52,6 +53,15 @@ export async function summariesOf(archive: Archive, rows: VersionRow[]): Promise
   return summarize(archive, rows, reads);
 }
 
+export async function dependentsOf(archive: Archive, path: string): Promise<ArtifactSummary[]> {
+  const sources = new Set([labelOf(archive.workspace, path)]);
+  const rows = archive.versions.newest({}).sort((a, b) => a.seq - b.seq);
+  const made = rows.filter(
+    (row) => readsOf(archive, row.cellId).inputs.some((input) => sources.has(input.path)) && sources.add(row.path),
+  );
+  return summariesOf(archive, made);
+}
+
 export function environmentOf(archive: Archive, row: VersionRow): ArtifactEnvironment {
   return { ...archive.snapshots.get(row.snapshotId), provenance: row.generationId === null ? "assumed" : "recorded" };
 }
@@ -83,7 +93,15 @@ async function summarize(
     const sha256 = hashes[index];
     if (sha256 !== row.sha256)
       changes.unshift({ path: row.path, change: sha256 === undefined ? "deleted" : "modified" });
-    return { ...toVersion(row), stale: changes.length > 0, changes };
+    const reasons = changes.map(({ path, change }): Reason => ({
+      kind: change,
+      paths: [...new Set([path, row.path])],
+    }));
+    if (reads.get(row.cellId)?.mayBeMissing)
+      reasons.push({ kind: "unknown", paths: [row.path], detail: "Not all that its code read could be seen." });
+    const behind = changes.length > 0 ? "stale" : reasons.length > 0 ? "unknown" : "current";
+    const state = sha256 === undefined ? "missing" : sha256 === row.sha256 ? behind : "edited";
+    return { ...toVersion(row), state, reasons, stale: changes.length > 0, changes };
   });
 }
 
