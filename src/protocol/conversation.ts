@@ -44,6 +44,20 @@ export type Entry = { id: string } & (
   | { type: "notice"; level: NoticeLevel; text: string; action?: NoticeAction }
 );
 
+/** A request to a model whose server has sent nothing for a while. */
+export interface Stall {
+  model: string;
+  destination: string;
+  /** When it was last heard from, or asked. ISO 8601. */
+  since: string;
+  midReply: boolean;
+}
+
+/** To be followed by the length of the wait. */
+export function describeStall({ model, destination, midReply }: Stall): string {
+  return `${model} (${destination}) ${midReply ? "has paused in its reply" : "has not replied"} for`;
+}
+
 /** One agent's conversation at one moment, work in flight included. Events that follow apply on top of it. */
 export interface ConversationView {
   sessionKey: string;
@@ -57,7 +71,11 @@ export interface ConversationView {
   approvals: PendingApproval[];
   running: boolean;
   activity: string | null;
+  /** The longest of this agent's and its descendants'. */
+  stall: Stall | null;
   usage: Usage;
+  /** Of the latest run, while the process that took it lives. */
+  runUsage: Usage;
   restorable: boolean;
 }
 

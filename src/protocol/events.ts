@@ -1,7 +1,7 @@
 import type { ChildStatus, StopReason } from "./agent";
 import type { PendingApproval } from "./approval";
 import type { Output } from "./cell";
-import type { Entry } from "./conversation";
+import type { Entry, Stall } from "./conversation";
 import type { Selection } from "./environment";
 import type { Generation } from "./generation";
 import type { Usage } from "./usage";
@@ -29,8 +29,10 @@ export type AgentEvent =
   | { type: "cell.output"; cellId: string; output: Output }
   /** A passing line about what is awaited, such as a retry or a place in a queue; null clears it. */
   | { type: "activity"; text: string | null }
-  /** The total of this agent and its descendants, over the whole session. */
-  | { type: "usage"; usage: Usage }
+  /** The longest silence of a model's server, for this agent and its descendants; null ends it. */
+  | { type: "stall"; stall: Stall | null }
+  /** The total of this agent and its descendants, over the whole session and in the latest run. */
+  | { type: "usage"; usage: Usage; runUsage: Usage }
   /** The transcript was cleared, rewound or imported: read it again. */
   | { type: "transcript.replaced" }
   | { type: "approval.requested"; approval: PendingApproval }

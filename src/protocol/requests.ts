@@ -17,6 +17,7 @@ import type { Attachment, ConversationView, SessionSummary } from "./conversatio
 import type { CurrentEnvironments, Environment, Language } from "./environment";
 import type { AssayEvent } from "./events";
 import type { Exported, ExportFormat } from "./export";
+import type { Usage } from "./usage";
 import type { Generation, KernelAddress, LiveKernel } from "./generation";
 import type {
   Credentials,
@@ -82,7 +83,7 @@ export interface Requests {
   "session/settings": Method<InSession, SessionSettings>;
   /** Starts a run and waits for it, or steers the one in progress. A failed run shows as a notice. */
   "session/send": Method<AgentAddress & { text: string; attachments?: Attachment[] }>;
-  /** Carries on from where the last run ended. */
+  /** Asks a silent server again, or else carries on from where the last run ended. */
   "session/retry": Method<InSession>;
   /** Replaces an earlier question, and runs from there. */
   "session/rewind": Method<InSession<{ entryId: string; text: string }>>;
@@ -94,7 +95,7 @@ export interface Requests {
   "session/delete": Method<InSession, boolean>;
 
   /** The sessions that have delegated, most recently used first. */
-  "child/sessions": Method<None, (SessionSummary & { children: number })[]>;
+  "child/sessions": Method<None, (SessionSummary & { children: number; usage: Usage })[]>;
   /** At every depth, oldest first. */
   "child/list": Method<InSession, ChildStatus[]>;
   "child/get": Method<{ agentId: string }, ChildStatus | null>;

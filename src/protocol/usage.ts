@@ -42,3 +42,17 @@ export function addUsage(a: Usage, b: Usage): Usage {
 export function storedUsage(stored: Partial<Usage>): Usage {
   return { ...NO_USAGE, costUsd: stored.totalTokens ? null : 0, ...stored };
 }
+
+const CENTS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+const LESS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumSignificantDigits: 2 });
+
+/** "$1.25", "$0.0042" or "unknown". What cost anything is never rounded to nothing. */
+export function formatCost(costUsd: number | null): string {
+  if (costUsd === null) return "unknown";
+  return (costUsd > 0 && costUsd < 0.01 ? LESS : CENTS).format(costUsd);
+}
+
+/** For a place with no other label: "est. $1.25" or "cost unknown". */
+export function describeCost({ costUsd }: Usage): string {
+  return costUsd === null ? "cost unknown" : `est. ${formatCost(costUsd)}`;
+}

@@ -1,6 +1,7 @@
 import type { Output } from "./cell";
 import type { ConversationView, Entry } from "./conversation";
 import type { AgentEvent } from "./events";
+import { NO_USAGE } from "./usage";
 
 /** What is kept while a cell runs. Its stored outputs replace all this when it ends. */
 const LIVE_CHARACTERS = 100_000;
@@ -10,7 +11,7 @@ const LIVE_OUTPUTS = 200;
 export function applyEvent(view: ConversationView, event: AgentEvent): ConversationView {
   switch (event.type) {
     case "run.started":
-      return { ...view, running: true };
+      return { ...view, running: true, runUsage: NO_USAGE };
     case "run.ended":
       return { ...view, running: false, activity: null };
     case "entry":
@@ -33,7 +34,9 @@ export function applyEvent(view: ConversationView, event: AgentEvent): Conversat
     case "activity":
       return { ...view, activity: event.text };
     case "usage":
-      return { ...view, usage: event.usage };
+      return { ...view, usage: event.usage, runUsage: event.runUsage };
+    case "stall":
+      return { ...view, stall: event.stall };
     case "restorable":
       return { ...view, restorable: event.restorable };
     case "approval.requested":

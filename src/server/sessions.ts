@@ -1,3 +1,4 @@
+import { NO_USAGE } from "../protocol/usage";
 import { AssayError } from "../base/errors";
 import { parseCommand } from "../core/sessions/commands";
 import { composeLetter } from "../core/sessions/letters";
@@ -41,7 +42,9 @@ export function sessionHandlers({ core, assay }: Served): HandlersOf<"session" |
       }
     },
     "session/retry"({ sessionKey }) {
-      const { transcript } = session(sessionKey).root;
+      const { root, running } = session(sessionKey);
+      const { transcript, stalls } = root;
+      if (stalls.retry() || running) return;
       return run(sessionKey, "", () => {
         const last = transcript.messages().findLast(({ assay }) => assay !== "command");
         if (last?.role === "assistant" || last?.interrupted) transcript.note("The user asks you to carry on.");
@@ -65,7 +68,11 @@ export function sessionHandlers({ core, assay }: Served): HandlersOf<"session" |
     "session/delete": ({ sessionKey }) => assay.sessions.delete(sessionKey),
 
     "child/sessions": () =>
-      store.sessions.withChildren().map((row) => ({ ...row, children: store.children.count(row.key) })),
+      store.sessions.withChildren().map((row) => ({
+        ...row,
+        children: store.children.count(row.key),
+        usage: store.sessions.get(row.key)?.usage ?? NO_USAGE,
+      })),
     "child/list": ({ sessionKey }) => store.children.ofSession(sessionKey),
     "child/get": ({ agentId }) => store.children.get(agentId) ?? null,
 

@@ -49,7 +49,7 @@ export async function openChat(entries: Entry[] = [], scene: Scene = {}) {
 }
 
 export function conversation(parts: Partial<ConversationView> = {}): ConversationView {
-  const idle = { running: false, activity: null, restorable: false, usage: usage(0) };
+  const idle = { running: false, activity: null, restorable: false, stall: null, usage: usage(0), runUsage: usage(0) };
   return {
     ...ADDRESS,
     ...idle,

@@ -32,7 +32,7 @@ interface Options extends WorkspaceOptions {
 const UNFINISHED: Partial<Record<RunResult["stopReason"], string>> = {
   max_turns: "The run reached its limit of turns (max_turns). Ask it to go on, or raise agents.defaults.maxTurns.",
   no_progress: "The run stopped because it was getting nowhere (no_progress).",
-  budget: "The run spent its token budget (budget). To allow more, raise limits.treeTokens.",
+  budget: "The run spent its budget (budget). To allow more, raise limits.runUsd or limits.treeTokens.",
   cancelled: "The run was cancelled.",
 };
 
@@ -75,10 +75,11 @@ async function run(words: string[], options: Options): Promise<void> {
       (await client.request("session/settings", { sessionKey: options.session })).approval === "ask" &&
       client.request("workspace/hasSandbox", {});
     client.subscribe((event) => progress.show(event));
+    if (canAsk) progress.offerRetry(() => client.request("session/retry", { sessionKey: options.session }));
     if (options.restore) await restore(assay, options.session);
     const present = options.json ? asJson : options.events ? asEvents : asText;
     const { stopReason } = await present({ assay, client, prompt, runOptions, progress }).finally(() =>
-      client.caughtUp(),
+      client.caughtUp().finally(() => progress.end()),
     );
     if (stopping.aborted || stopReason === "completed" || stopReason === "submitted") return;
     log.warn(UNFINISHED[stopReason] ?? `The run ended as ${stopReason}.`);

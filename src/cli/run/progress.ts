@@ -1,11 +1,14 @@
+import { messageOf } from "../../base/errors";
 import { counted, truncate } from "../../base/text";
 import type { ChildStatus } from "../../protocol/agent";
 import type { Cell } from "../../protocol/cell";
-import type { Entry } from "../../protocol/conversation";
+import type { Entry, Stall } from "../../protocol/conversation";
 import type { AssayEvent } from "../../protocol/events";
+import { describeCost, formatCost, type Usage } from "../../protocol/usage";
 import { stopping } from "../stopping";
 import { harmless, oneLine, streamsAreShared, tell } from "../terminal";
 import { CellOutput, filesWritten, plain } from "./cell-output";
+import { StallNotice } from "./stall-notice";
 
 type Style = Parameters<typeof tell>[1];
 
@@ -20,6 +23,9 @@ export class Progress {
   /** What was last said of each child and entry, so that an update that changes nothing says nothing. */
   readonly #said = new Map<string, string>();
   readonly #oneScreen = streamsAreShared();
+  readonly #stallNotice = new StallNotice((text) => this.#say(text, "yellow"));
+  #stall: Stall | null = null;
+  #spent: { usage: Usage; runUsage: Usage } | undefined;
   #rootAgentId: string | undefined;
   #midLine = false;
   #reply = { entryId: "", text: "" };
@@ -41,6 +47,9 @@ export class Progress {
     if (event.type === "text.completed") this.endLine();
     if (event.type === "entry") this.#entry(event.entry);
     if (event.type === "activity" && event.text !== null) this.#once("activity", event.text, "dim");
+    if (event.type === "usage") this.#spent = event;
+    if (event.type === "stall") this.#stall = event.stall;
+    if (event.type === "stall" && !this.#held) this.#stallNotice.show(event.stall);
     if (event.type === "cell.output") this.#lines(this.#cells.get(event.cellId)?.add(event.output) ?? []);
   }
 
@@ -58,6 +67,21 @@ export class Progress {
     this.#write(delta);
   }
 
+  /** Lets Enter call `retry` while a model's server is silent. */
+  offerRetry(retry: () => Promise<unknown>): void {
+    this.#stallNotice.retry = () => void retry().catch((error: unknown) => this.#say(messageOf(error), "red"));
+  }
+
+  /** Says what the run cost, however it ended. */
+  end(): void {
+    this.#stallNotice.show((this.#stall = null));
+    if (!this.#spent || !this.#showsWork) return;
+    const { usage, runUsage } = this.#spent;
+    const cached = runUsage.cachedTokens > 0 ? `, ${runUsage.cachedTokens.toLocaleString("en")} cached` : "";
+    const cost = `${formatCost(runUsage.costUsd)} for this run, ${formatCost(usage.costUsd)} for the session`;
+    this.#say(`[${counted(runUsage.totalTokens, "token")}${cached}; estimated cost: ${cost}]`, "dim");
+  }
+
   #write(text: string): void {
     if (text === "") return;
     process.stdout.write(harmless(text.replaceAll("\r", "")));
@@ -71,6 +95,7 @@ export class Progress {
   /** Holds progress back while `task` has the terminal, so that a question is not scrolled away from its subject. */
   async paused<T>(task: () => Promise<T>): Promise<T> {
     this.endLine();
+    this.#stallNotice.show(null);
     const held = (this.#held = { lines: [] as (() => void)[], dropped: 0 });
     try {
       return await task();
@@ -78,6 +103,7 @@ export class Progress {
       this.#held = undefined;
       for (const line of held.lines) line();
       if (held.dropped > 0) tell(`[${counted(held.dropped, "more line")} arrived meanwhile]`, "dim");
+      this.#stallNotice.show(this.#stall);
     }
   }
 
@@ -112,7 +138,7 @@ export class Progress {
   }
 
   #child({ agentId, name, task, state, stopReason, error, environmentName, turns, usage }: ChildStatus): void {
-    const spent = `${counted(turns, "turn")}, ${counted(usage.totalTokens, "token")}`;
+    const spent = `${counted(turns, "turn")}, ${counted(usage.totalTokens, "token")}, ${describeCost(usage)}`;
     const news = {
       queued: "queued",
       running: turns === 0 ? `running: ${truncate(oneLine(task), MAX_TASK_CHARS)}` : `running: ${spent}`,

@@ -9,7 +9,8 @@ import type { Transcript } from "../transcript/transcript";
 import type { Briefing } from "./briefing";
 import { compact, type Kept } from "./compaction";
 import { FenceScanner } from "./fences";
-import { report, type Run } from "./run";
+import { BudgetError } from "./meter";
+import { callModel, report, type Run } from "./run";
 import type { Agent } from "./tree/agent";
 
 /** Shares of the model's window: where compaction starts, what it keeps, and the least that is worth a summary. */
@@ -24,6 +25,7 @@ export interface Asked {
 /** Gets the model's next reply, after making room for the prompt if it needs that. */
 export async function askModel(agent: Agent, run: Run, briefing: Briefing, iteration: number): Promise<Asked> {
   const model = run.model();
+  await model.prepare(run.signal);
   const compose = async (): Promise<Pick<ModelRequest, "messages" | "tools">> => {
     const { system, tools } = await briefing.opening();
     return { messages: [{ role: "system", text: system }, ...agent.transcript.modelHistory()], tools };
@@ -33,6 +35,7 @@ export async function askModel(agent: Agent, run: Run, briefing: Briefing, itera
   const makeRoom = async (kept: Kept): Promise<boolean> => {
     const summary = await compact(agent, run, kept).catch((error: unknown) => {
       run.signal.throwIfAborted();
+      if (error instanceof BudgetError) throw error;
       run.summaryFailed = true;
       agent.transcript.notice(
         "warning",
@@ -46,8 +49,12 @@ export async function askModel(agent: Agent, run: Run, briefing: Briefing, itera
   const ask = async (): Promise<Asked> => {
     const live = new LiveReply(agent.transcript, run, iteration);
     try {
-      const reply = await model.reply({ messages, tools, signal: run.signal, onEvent: (event) => live.take(event) });
-      run.meter.spend(reply.usage);
+      const reply = await callModel(run, model, {
+        messages,
+        tools,
+        signal: run.signal,
+        onEvent: (event) => live.take(event),
+      });
       run.onReply?.();
       agent.tokenScales.set(model.info.model, Math.max(1, reply.usage.promptTokens / estimateTokens(messages, tools)));
       await live.endReasoning();
@@ -101,7 +108,7 @@ class LiveReply {
         this.#scanner = new FenceScanner();
         this.#shown = this.#reasoning = false;
         return this.transcript.setActivity(
-          `${event.reason} Trying again in ${Math.ceil(event.delayMs / 1000)} s (attempt ${event.attempt}).`,
+          `${event.reason} Trying again${event.delayMs > 0 ? ` in ${Math.ceil(event.delayMs / 1000)} s` : ""} (attempt ${event.attempt}).`,
         );
       case "progress":
         return;

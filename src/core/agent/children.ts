@@ -4,7 +4,7 @@ import type { Model } from "../models/model";
 import { ChildTable } from "../store/tables/children";
 import type { Terms } from "./assignment";
 import { Inbox, plainLetter } from "./inbox";
-import type { Budget } from "./meter";
+import type { Budget, BudgetError } from "./meter";
 import type { Run } from "./run";
 
 export interface ChildSetup {
@@ -30,7 +30,7 @@ export interface ChildHandle {
   readonly inbox: Inbox;
   /** `onEnd` is called before anyone is told of the end. */
   begin(onEnd: () => void): void;
-  stop(): void;
+  stop(reason?: BudgetError): void;
 }
 
 /** One agent's children. Those that have ended are read from the store, so they are there after a reload too. */
@@ -97,9 +97,9 @@ export class Children {
   }
 
   /** With a run, only those that it started. */
-  async stopAll(run?: Run): Promise<void> {
+  async stopAll(run?: Run, reason?: BudgetError): Promise<void> {
     const children = [...this.#unfinished.values()].filter(({ setup }) => !run || setup.run === run);
-    for (const child of children) child.stop();
+    for (const child of children) child.stop(reason);
     await Promise.all(children.map((child) => child.done));
   }
 

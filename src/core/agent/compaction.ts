@@ -5,7 +5,7 @@ import { textOf, type Message } from "../../protocol/message";
 import { estimateTokens } from "../models/estimate";
 import type { MessageRow } from "../store/tables/transcript";
 import { imagesShown, toolCallsOf } from "../transcript/model-history";
-import type { Run } from "./run";
+import { callModel, type RunSetup } from "./run";
 import type { Agent } from "./tree/agent";
 
 const MESSAGE_CHARACTERS = 8_000;
@@ -23,7 +23,7 @@ export type Kept = { messages: number } | { tokens: number; unlessBelowTokens?: 
  * Has a summary stand for the older messages in the model's history. The transcript is unchanged, and so is the
  * history if this rejects. Resolves to the summary, or to "" when there was nothing to summarise.
  */
-export async function compact(agent: Agent, run: Pick<Run, "model" | "meter" | "signal">, kept: Kept): Promise<string> {
+export async function compact(agent: Agent, run: RunSetup, kept: Kept): Promise<string> {
   const { key, transcript, services } = agent;
   const { store } = services;
   const earlier = store.transcript.summary(key);
@@ -96,19 +96,16 @@ function stepStarts(messages: Message[]): number[] {
 }
 
 /** A conversation too long for one request is folded into the summary piece by piece. */
-async function summarise(
-  { model, meter, signal }: Pick<Run, "model" | "meter" | "signal">,
-  start: string,
-  conversation: string,
-): Promise<string> {
+async function summarise(run: RunSetup, start: string, conversation: string): Promise<string> {
+  const { model, signal } = run;
+  await model().prepare(signal);
   let summary = start;
   let size = Math.max(LEAST_PIECE_CHARACTERS, model().info.contextWindowTokens * 2);
   for (let at = 0; at < conversation.length;) {
     const piece = conversation.slice(at, at + size);
     const text = `${summary && `<summary-so-far>\n${summary}\n</summary-so-far>\n\n`}<conversation>\n${piece.toWellFormed()}\n</conversation>`;
     try {
-      meter.check();
-      const reply = await model().reply({
+      const reply = await callModel(run, model(), {
         messages: [
           { role: "system", text: INSTRUCTION },
           { role: "user", text },
@@ -116,7 +113,6 @@ async function summarise(
         tools: [],
         signal,
       });
-      meter.spend(reply.usage);
       summary = reply.text.trim();
       if (summary === "" || reply.truncated)
         throw new AssayError("model.summary", "The model's summary was empty or cut off.");

@@ -24,6 +24,8 @@ export interface RunResult {
     model: string | null;
     modelPreset: string | null;
     latencyMs: number;
+    /** Of the whole session so far, this run included. */
+    sessionUsage: Usage;
     completionBullets: string[];
     numbers: CheckedNumber[];
     /** Lasting faults that this run was the first to meet, such as a server that cuts the prompt. */

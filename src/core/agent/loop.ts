@@ -8,6 +8,7 @@ import { checkAnswer, showSubmission } from "./answers";
 import { askModel, type Asked } from "./ask-model";
 import { Briefing } from "./briefing";
 import type { HookContext, ToolEvent } from "./hooks";
+import { BudgetError } from "./meter";
 import { describeFlaw, routeReply, type Action, type Call, type Flaw } from "./reply-routing";
 import { endingOf, explain, report, succeeded, type Ending, type Run } from "./run";
 import { performCalls } from "./tool-calls";
@@ -29,7 +30,8 @@ interface Step {
 
 /** Has the agent answer the messages in its transcript. Never rejects. */
 export async function converse(agent: Agent, run: Run): Promise<Ending> {
-  return conclude(agent, run, await iterate(agent, run).catch((error: unknown) => endingOf(error, run.signal)));
+  const ending = await iterate(agent, run).catch((error: unknown) => endingOf(error, run.signal));
+  return conclude(agent, run, { ...ending, resumable: true });
 }
 
 /** Winds up a run, however it ended. Never rejects: a fault on the way becomes the ending. */
@@ -44,6 +46,8 @@ export async function conclude(agent: Agent, run: Run, reached: Ending): Promise
   }
   if (reached.stopReason === "cancelled")
     await Promise.all([agent.children.stopAll(), agent.background.stopAll(run.id)]);
+  if (reached.fault instanceof BudgetError && reached.fault.code === "limit.cost")
+    await agent.children.stopAll(undefined, reached.fault);
   if (!succeeded(ending.stopReason)) announce(agent, ending);
   return ending;
 }
@@ -51,7 +55,8 @@ export async function conclude(agent: Agent, run: Run, reached: Ending): Promise
 /** Tells the user why a run gave no answer, and what they can do about it. Never throws. */
 export function announce({ transcript, assignment }: Agent, ending: Ending): void {
   const text = explain(ending) ?? "";
-  if (ending.stopReason === "cancelled") transcript.alert("info", "Stopped.");
+  const owesAnswer = !assignment && ending.resumable;
+  if (ending.stopReason === "cancelled") transcript.alert("info", "Stopped.", owesAnswer ? "retry" : undefined);
   else if (ending.stopReason !== "error") transcript.alert("warning", text, assignment ? undefined : "retry");
   else transcript.alert("error", text, assignment ? undefined : remedyFor(codeOf(ending.fault) ?? ""));
 }
@@ -63,7 +68,7 @@ async function iterate(agent: Agent, run: Run): Promise<Ending> {
 
   for (let iteration = 0; iteration < run.maxTurns; iteration += 1) {
     run.signal.throwIfAborted();
-    if (run.meter.exhaustion) return { stopReason: "budget", reason: run.meter.exhaustion };
+    run.meter.budget.check();
     agent.inbox.deliver();
     const context = ({ calls = [], events = [] }: Step): HookContext => ({
       iteration,

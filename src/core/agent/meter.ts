@@ -1,13 +1,52 @@
 import { AssayError } from "../../base/errors";
-import { addUsage, NO_USAGE, type Usage } from "../../protocol/usage";
+import type { ModelInfo } from "../../protocol/model";
+import { addUsage, formatCost, NO_USAGE, type Usage } from "../../protocol/usage";
 
-/** The tokens that a tree of agents may spend. */
-export interface Budget {
-  readonly limit: number;
-  spent: number;
+/** No more may be spent. It ends a run as `budget`. */
+export class BudgetError extends AssayError {}
+
+/** What a run may spend, together with its children and sub-calls. */
+export class Budget {
+  #tokens = 0;
+  /** Only what has a known price. */
+  #usd = 0;
+  readonly #unpriced = new Set<string>();
+
+  constructor(
+    private readonly limits: { treeTokens: number; runUsd?: number },
+    private readonly warn: (text: string) => void,
+  ) {}
+
+  /** Throws once either limit is reached. */
+  check(): void {
+    const { treeTokens, runUsd = Infinity } = this.limits;
+    if (this.#usd >= runUsd) {
+      const problem = `This run and its children have cost an estimated ${formatCost(this.#usd)} (limits.runUsd is ${runUsd}).`;
+      throw new BudgetError("limit.cost", problem, { remedy: "Ask it to go on, or raise the limit." });
+    }
+    if (this.#tokens >= treeTokens) {
+      const problem = `The token budget of this agent and its children is spent (limits.treeTokens is ${treeTokens}).`;
+      throw new BudgetError("limit.tokens", problem, { remedy: "Ask it to go on, or raise the limit." });
+    }
+  }
+
+  /** Says once that the limit in dollars cannot hold for this model. */
+  noteUnpriced({ model }: ModelInfo): void {
+    if (this.limits.runUsd === undefined || this.#unpriced.has(model)) return;
+    this.#unpriced.add(model);
+    this.warn(
+      `The price of ${model} is unknown, so limits.runUsd cannot count what it costs. ` +
+        'Give it a preset with a "price". limits.treeTokens still holds.',
+    );
+  }
+
+  spend({ totalTokens, costUsd }: Usage): void {
+    this.#tokens += totalTokens;
+    this.#usd += costUsd ?? 0;
+  }
 }
 
-/** Counts the tokens of one agent's run and of all below it. */
+/** Counts the usage of one agent's run and of all below it. */
 export class Meter {
   #usage = NO_USAGE;
   #budget: Budget | undefined;
@@ -26,22 +65,10 @@ export class Meter {
     return (this.#budget ??= this.above instanceof Meter ? this.above.budget : this.above());
   }
 
-  /** The reason that no more may be spent, if there is one. */
-  get exhaustion(): string | null {
-    const { spent, limit } = this.budget;
-    if (spent < limit) return null;
-    return `The token budget of this agent and its children is spent (limits.treeTokens is ${limit}).`;
-  }
-
-  check(): void {
-    const { exhaustion } = this;
-    if (exhaustion) throw new AssayError("limit.tokens", exhaustion);
-  }
-
   spend(usage: Usage): void {
     this.#usage = addUsage(this.#usage, usage);
     if (this.above instanceof Meter) this.above.spend(usage);
-    else this.budget.spent += usage.totalTokens;
+    else this.budget.spend(usage);
     this.onSpend(usage);
   }
 }

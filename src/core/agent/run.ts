@@ -3,10 +3,11 @@ import { messageOf } from "../../base/errors";
 import type { StopReason } from "../../protocol/agent";
 import type { CheckedNumber } from "../../protocol/conversation";
 import type { AgentEvent } from "../../protocol/events";
-import type { Model } from "../models/model";
+import type { Model, ModelRequest, Reply } from "../models/model";
 import type { Transcript } from "../transcript/transcript";
 import type { Hooks } from "./hooks";
-import type { Meter } from "./meter";
+import { BudgetError, type Meter } from "./meter";
+import type { Stalls } from "./stalls";
 
 /** How a run ended. */
 export interface Ending {
@@ -14,14 +15,18 @@ export interface Ending {
   /** The answer in words. */
   content?: string;
   submission?: Submission;
-  /** Why, when it is `error`. */
+  /** Why, when it is `error` or `budget`. */
   fault?: unknown;
   /** Why, when a limit ended it. */
   reason?: string;
   numbers?: CheckedNumber[];
+  /** Whether there is a question in the transcript to carry on with. A slash command leaves none. */
+  resumable?: boolean;
 }
 
 export function endingOf(fault: unknown, signal: AbortSignal): Ending {
+  const cause: unknown = signal.aborted ? signal.reason : fault;
+  if (cause instanceof BudgetError) return { stopReason: "budget", fault: cause, reason: cause.message };
   return signal.aborted ? { stopReason: "cancelled" } : { stopReason: "error", fault };
 }
 
@@ -41,6 +46,7 @@ export interface RunSetup {
   model: () => Model;
   maxTurns: number;
   meter: Meter;
+  stalls: Stalls;
   hooks?: Hooks;
   /** Gets the run's own events. The run waits for it, which is how a slow reader holds it back. Must not throw. */
   observe?: (event: AgentEvent) => void | Promise<void>;
@@ -57,6 +63,21 @@ export interface Run extends RunSetup {
 
 export function startRun(setup: RunSetup): Run {
   return { ...setup, id: randomUUID(), toolsUsed: [], summaryFailed: false };
+}
+
+/** The one way in which a run asks a model, for a step, a summary or a sub-call: within its budget, and never unseen. */
+export async function callModel(
+  { meter, stalls }: Pick<Run, "meter" | "stalls">,
+  model: Model,
+  request: ModelRequest,
+): Promise<Reply> {
+  await model.prepare(request.signal);
+  meter.budget.check();
+  if (!model.info.priced) meter.budget.noteUnpriced(model.info);
+  const reply = await stalls.watch(model, request);
+  meter.spend(reply.usage);
+  if (reply.usage.costUsd === null) meter.budget.noteUnpriced(model.info);
+  return reply;
 }
 
 /** Shows an event of the run, and waits until the run's own reader has room for it. */

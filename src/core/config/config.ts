@@ -51,6 +51,7 @@ export const configSchema = z.strictObject({
       childrenPerSession: z.int().nonnegative().default(1000),
       liveKernels: z.int().positive().default(8),
       treeTokens: z.int().positive().default(2_000_000),
+      runUsd: z.number().positive().optional(),
       subCalls: z.int().positive().default(8),
       checkpointMegabytes: z.int().nonnegative().default(2048),
     })

@@ -3,6 +3,7 @@ import { messageOf } from "../../base/errors";
 import { bulleted, code } from "../../base/text";
 import { LANGUAGE_NAMES } from "../../protocol/environment";
 import { withBlocks, type ContextBlock } from "../../protocol/message";
+import { formatCost, NO_USAGE } from "../../protocol/usage";
 import { compact } from "../agent/compaction";
 import { report, type Ending, type Run } from "../agent/run";
 import { sameEnvironment } from "../environments/identity";
@@ -57,7 +58,7 @@ export const COMMANDS: readonly Command[] = [
   {
     name: "status",
     usage: "",
-    description: "Show the model, the environment, the kernels and the tokens used",
+    description: "Show the model, the environment, the kernels, the tokens used and their cost",
     run: status,
   },
   {
@@ -157,6 +158,7 @@ function memory({ services }: Session, argument: string): string {
 async function status(session: Session, _argument: string, { signal }: Run): Promise<string> {
   const { root, services, key } = session;
   const { python, r } = await session.selection.current(signal);
+  const { totalTokens, cachedTokens, costUsd } = services.store.sessions.get(key)?.usage ?? NO_USAGE;
   const kernels = root.runner.slots.flatMap(({ kernel }) => {
     if (!kernel) return [];
     const { language, environment: reported, ordinal } = kernel.generation;
@@ -168,7 +170,8 @@ async function status(session: Session, _argument: string, { signal }: Run): Pro
     `Environment: ${python ? `${code(python.name)}, ${code(python.interpreter)}` : "none"}${r ? `; R from ${code(r.name)}` : ""}`,
     `Kernels: ${kernels.join("; ") || "none running"}`,
     `Approval: ${services.settings.approval}`,
-    `Tokens: ${services.store.sessions.get(key)?.usage.totalTokens ?? 0}`,
+    `Tokens: ${totalTokens}, of which ${cachedTokens} were read from the provider's cache`,
+    `Estimated cost: ${formatCost(costUsd)}`,
   ]);
 }
 

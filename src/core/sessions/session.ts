@@ -2,8 +2,9 @@ import { abortable, Mutex } from "../../base/waiting";
 import type { CellResult } from "../../protocol/cell";
 import type { Language } from "../../protocol/environment";
 import type { ModelSelector } from "../../protocol/model";
+import { NO_USAGE, type Usage } from "../../protocol/usage";
 import { compact } from "../agent/compaction";
-import { Meter, type Budget } from "../agent/meter";
+import { Budget, Meter } from "../agent/meter";
 import { startRun, type RunSetup } from "../agent/run";
 import { Agent } from "../agent/tree/agent";
 import type { Services } from "../agent/tree/services";
@@ -26,6 +27,8 @@ export class Session {
   /** Whether a turn is being taken. */
   running = false;
   readonly #turns = new Mutex();
+  /** Of the latest turn that this process took. */
+  meter: Meter | undefined;
   readonly #work = new Map<AbortController, Promise<unknown>>();
   /** The clearings and deletions that are asked for. A typed cell takes no turn, but waits for these. */
   readonly #erasures = new Set<Promise<unknown>>();
@@ -51,6 +54,10 @@ export class Session {
     return agentId === undefined ? this.root : this.root.tree.agents.get(agentId);
   }
 
+  get runUsage(): Usage {
+    return this.meter?.usage ?? NO_USAGE;
+  }
+
   /** The given one, else the session's own, else the default. */
   model(selector: ModelSelector = {}): Model {
     const { store, settings, models } = this.services;
@@ -70,14 +77,20 @@ export class Session {
   /** What a run of the root starts with: one model throughout, and a new budget unless children are still at work. */
   runSetup(signal: AbortSignal, selector?: ModelSelector): RunSetup {
     const { store, settings } = this.services;
-    const budget = (): Budget => this.root.children.budget ?? { limit: settings.config.limits.treeTokens, spent: 0 };
+    const budget = (): Budget =>
+      this.root.children.budget ?? new Budget(settings.config.limits, (text) => this.root.transcript.warnAgain(text));
     let model: Model | undefined;
     return {
       signal,
       model: () => (model ??= this.model(selector)),
       maxTurns: settings.config.agents.defaults.maxTurns,
+      stalls: this.root.stalls,
       meter: new Meter(budget, (usage) => {
-        this.root.transcript.tell({ type: "usage", usage: store.sessions.spend(this.key, usage) });
+        this.root.transcript.tell({
+          type: "usage",
+          usage: store.sessions.spend(this.key, usage),
+          runUsage: this.runUsage,
+        });
       }),
     };
   }

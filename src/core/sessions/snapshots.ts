@@ -4,6 +4,7 @@ import { AssayError } from "../../base/errors";
 import type { AgentKey } from "../../protocol/agent";
 import { ROLES, textOf, withoutRuntimeContext, type Message } from "../../protocol/message";
 import { rootAgentId } from "../../protocol/root-agent";
+import { storedUsage, type Usage } from "../../protocol/usage";
 import { toJsonText } from "../agent/run-context";
 import type { Store } from "../store/store";
 import { trim } from "./archive";
@@ -20,10 +21,13 @@ export interface SessionSnapshot {
   updatedAt: string;
   /** In an export of a compacted session: what the model has in place of the first `messages` messages. */
   summary?: { messages: number; text: string };
+  /** In an export of a session whose cost is known. */
+  usage?: Usage;
 }
 
 const metadataSchema = z.record(z.string(), z.unknown());
 const time = z.string().refine((text) => !Number.isNaN(Date.parse(text)), "expected a time");
+const amount = z.number().nonnegative();
 const snapshotSchema = z.object({
   key: z.string().min(1).optional(),
   title: z.string().nullish(),
@@ -32,6 +36,7 @@ const snapshotSchema = z.object({
   createdAt: time.nullish(),
   updatedAt: time.nullish(),
   summary: z.object({ messages: z.int().nonnegative(), text: z.string() }).optional(),
+  usage: z.record(z.string(), amount.nullable()).optional(),
 });
 const markerSchema = z.object({ sources: z.array(z.string()), suffix: z.string() }).optional();
 
@@ -43,7 +48,7 @@ export function rootOf(sessionKey: string): AgentKey {
 export function readSnapshot(store: Store, key: string): SessionSnapshot | null {
   const exported = exportSnapshot(store, key);
   if (!exported) return null;
-  const { summary, ...snapshot } = exported;
+  const { summary, usage, ...snapshot } = exported;
   return { ...snapshot, messages: snapshot.messages.map(withoutRuntimeContext) };
 }
 
@@ -51,7 +56,7 @@ export function readSnapshot(store: Store, key: string): SessionSnapshot | null 
 export function exportSnapshot(store: Store, key: string): SessionSnapshot | null {
   const record = store.sessions.get(key);
   if (!record) return null;
-  const { title, metadata, createdAt, updatedAt } = record;
+  const { title, metadata, createdAt, updatedAt, usage } = record;
   const rows = store.transcript.messages(rootOf(key));
   const summary = store.transcript.summary(rootOf(key));
   return {
@@ -61,6 +66,7 @@ export function exportSnapshot(store: Store, key: string): SessionSnapshot | nul
     metadata,
     createdAt,
     updatedAt,
+    ...(usage.totalTokens > 0 && usage.costUsd !== null && { usage }),
     ...(summary && {
       summary: { messages: rows.filter(({ seq }) => seq <= summary.throughSeq).length, text: summary.text },
     }),
@@ -107,6 +113,9 @@ export function restoreSnapshot(store: Store, given: unknown, target: string | u
     const { title, createdAt, updatedAt, summary } = snapshot;
     const now = new Date().toISOString();
     if (title) store.sessions.rename(key, title);
+    // Replies were paid for, even where the export does not say how much.
+    const paid = messages.some(({ role, assay }) => role === "assistant" && !assay);
+    store.sessions.spend(key, storedUsage(snapshot.usage ?? { costUsd: paid ? null : 0 }));
     store.sessions.setTimes(key, createdAt ?? now, updatedAt ?? now);
     const throughSeq =
       summary && store.transcript.seqBeforeLatest(root, Math.max(0, messages.length - summary.messages));

@@ -1,5 +1,6 @@
 import { withoutRuntimeContext, type Message } from "../../protocol/message";
 import type { ModelInfo, ModelSelector } from "../../protocol/model";
+import type { Usage } from "../../protocol/usage";
 import { Hooks, type Hook, type RunResult } from "../agent/hooks";
 import { commitLetter, type Letter } from "../agent/inbox";
 import { announce, conclude, converse } from "../agent/loop";
@@ -47,6 +48,7 @@ class TurnTaking {
   #model: ModelInfo | null | undefined;
   #messages: Message[] = [];
   #warnings: string[] = [];
+  #sessionUsage: Usage | undefined;
 
   constructor(
     private readonly session: Session,
@@ -67,6 +69,7 @@ class TurnTaking {
         const earlier = session.root.transcript.warnings.length;
         ending = await this.#answer(run);
         this.#warnings = session.root.transcript.warnings.slice(earlier);
+        this.#sessionUsage = session.services.store.sessions.get(session.key)?.usage;
         trim(session.services.store, session.root.key);
         this.#messages = session.root.transcript.messages().map(withoutRuntimeContext);
       });
@@ -87,6 +90,7 @@ class TurnTaking {
     const { root, services } = session;
     let ending: Ending;
     session.running = true;
+    session.meter = run.meter;
     try {
       await report(run, root.transcript, this.#start(run));
       const request = { ...turn.request, metadata: services.store.sessions.get(session.key)?.metadata ?? {} };
@@ -148,6 +152,7 @@ class TurnTaking {
         model: this.#model?.model ?? null,
         modelPreset: this.#model?.modelPreset ?? null,
         latencyMs: Math.round(performance.now() - this.#startedAt),
+        sessionUsage: this.#sessionUsage ?? { ...meter.usage },
         completionBullets: submission?.bullets ?? [],
         numbers,
         warnings: this.#warnings,

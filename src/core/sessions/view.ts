@@ -24,6 +24,8 @@ export function viewOf(session: Session, agentId = session.root.key.agentId): Co
     running: child ? child.state !== "ended" : session.running,
     activity: transcript.activity,
     usage: child?.usage ?? record?.usage ?? NO_USAGE,
+    runUsage: child?.usage ?? session.runUsage,
+    stall: agent?.stalls.longest ?? null,
     restorable: agent?.runner.restorable ?? false,
   };
 }

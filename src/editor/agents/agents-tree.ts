@@ -3,6 +3,7 @@ import { counted } from "../../base/text";
 import type { AgentAddress, ChildStatus } from "../../protocol/agent";
 import type { Requests } from "../../protocol/requests";
 import { rootAgentId } from "../../protocol/root-agent";
+import { describeCost, NO_USAGE } from "../../protocol/usage";
 import type { EditorContext } from "../context";
 import { childItem } from "./child-item";
 
@@ -25,6 +26,8 @@ export class AgentsTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
   readonly #children = new Map<string, ChildStatus>();
   readonly #context: EditorContext;
   readonly #stale = new Set<Row>();
+  /** The sessions whose cost has changed. */
+  readonly #spent = new Set<string>();
   #sessions: Requests["child/sessions"]["result"] = [];
   #grown = false;
   #batch: NodeJS.Timeout | undefined;
@@ -34,6 +37,7 @@ export class AgentsTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
     this.#context = context;
     context.subscribe((event) => {
       if (event.type === "child") this.#note(event.child);
+      else if (event.type === "usage") this.#spent.add(event.sessionKey);
       else if (event.type !== "sessions.changed") return;
       this.#batch ??= setTimeout(() => context.quietly(this.#refresh()), BATCH_MS);
     });
@@ -85,11 +89,11 @@ export class AgentsTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
   }
 
   #sessionItem(sessionKey: string): vscode.TreeItem {
-    const { title, children: count = 0 } = this.#sessions.find(({ key }) => key === sessionKey) ?? {};
+    const { title, children: count = 0, usage = NO_USAGE } = this.#sessions.find(({ key }) => key === sessionKey) ?? {};
     const newest = this.#sessions[0]?.key;
     return {
       label: title || "Untitled session",
-      description: counted(count, "child", "children"),
+      description: `${counted(count, "child", "children")} · ${describeCost(usage)}`,
       iconPath: new vscode.ThemeIcon("comment-discussion"),
       collapsibleState: vscode.TreeItemCollapsibleState[sessionKey === newest ? "Expanded" : "Collapsed"],
     };
@@ -108,6 +112,9 @@ export class AgentsTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
     const sessions = await this.#context.client.request("child/sessions", {});
     const titles = new Map(this.#sessions.map(({ key, title }) => [key, title]));
     const renamed = sessions.length !== titles.size || sessions.some(({ key, title }) => titles.get(key) !== title);
+    // Reloading a session's row reloads its children, so its cost waits until none is at work.
+    const working = new Set([...this.live.values()].map(({ sessionKey }) => sessionKey));
+    for (const { key } of sessions) if (!working.has(key) && this.#spent.delete(key)) this.#stale.add(`session:${key}`);
     if (this.#grown || renamed) this.#changed.fire(undefined);
     else if (this.#stale.size > 0) this.#changed.fire([...this.#stale]);
     this.#sessions = sessions;

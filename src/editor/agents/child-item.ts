@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { ChildStatus, StopReason } from "../../protocol/agent";
+import { describeCost } from "../../protocol/usage";
 
 const MAX_TASK_CHARACTERS = 600;
 
@@ -11,7 +12,7 @@ const STATES: Record<"queued" | "running" | StopReason, { word: string; icon: st
   cancelled: { word: "stopped", icon: "circle-slash" },
   max_turns: { word: "out of turns", icon: "warning", colour: "list.warningForeground" },
   no_progress: { word: "no progress", icon: "warning", colour: "list.warningForeground" },
-  budget: { word: "out of tokens", icon: "warning", colour: "list.warningForeground" },
+  budget: { word: "out of budget", icon: "warning", colour: "list.warningForeground" },
   error: { word: "failed", icon: "error", colour: "list.errorForeground" },
 };
 
@@ -21,7 +22,15 @@ export function childItem(child: ChildStatus, hasChildren: boolean): vscode.Tree
   const { name, state } = child;
   const { word, icon, colour } = STATES[state === "ended" ? (child.stopReason ?? "error") : state];
   const tokens = `${compact.format(child.usage.totalTokens)} tokens`;
-  const facts = [word, child.environmentName, tokens, elapsed(child)].filter(Boolean).join(" · ");
+  const facts = [
+    word,
+    child.environmentName,
+    tokens,
+    child.usage.totalTokens > 0 && describeCost(child.usage),
+    elapsed(child),
+  ]
+    .filter(Boolean)
+    .join(" · ");
   const task = child.task.slice(0, MAX_TASK_CHARACTERS);
   return {
     label: name,

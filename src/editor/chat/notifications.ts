@@ -12,7 +12,7 @@ const ENDINGS: Record<StopReason, string | null> = {
   submitted: "has finished",
   max_turns: "stopped at its limit of turns",
   no_progress: "stopped because it made no progress",
-  budget: "stopped at its token budget",
+  budget: "stopped at its budget",
   error: "failed",
   cancelled: null,
 };

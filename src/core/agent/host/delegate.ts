@@ -140,7 +140,7 @@ function checkRoom(site: CallSite, newChildren: number): void {
     const remedy = "Do the work here, or in a new session.";
     refuse(site, "childrenPerSession", "This session would have too many children", remedy);
   }
-  site.run.meter.check();
+  site.run.meter.budget.check();
 }
 
 function refuse({ config }: CallSite, limit: keyof Config["limits"], problem: string, remedy: string): never {

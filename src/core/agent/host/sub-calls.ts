@@ -3,6 +3,7 @@ import { AssayError, messageOf } from "../../../base/errors";
 import type { Claim } from "../../execution/journal";
 import type { Model } from "../../models/model";
 import { modelIdentity } from "../../models/selector";
+import { callModel } from "../run";
 import { hostMethod, modelNamed, type CallSite } from "./site";
 
 const BATCH_PROMPTS = 50_000;
@@ -71,16 +72,15 @@ async function pay(
   signal: AbortSignal,
 ): Promise<string> {
   signal.throwIfAborted();
-  run.meter.check();
-  const { text, usage, truncated } = await model.reply({
+  const { text, usage, truncated } = await callModel(run, model, {
     messages: [{ role: "user", text: prompt }],
     tools: [],
     signal,
   });
   claim.record(text, usage.totalTokens);
-  run.meter.spend(usage);
   cell.countSubCalls({ finished: 1 });
-  const warning = "The answer to a sub-call was cut off at the model's length limit.";
-  if (truncated && !cell.notes.includes(warning)) cell.notes.push(warning);
+  const fault = truncated ? "cut off at the model's length limit" : text.trim() === "" && "empty";
+  const warning = fault && `The answer to a sub-call was ${fault}.`;
+  if (warning && !cell.notes.includes(warning)) cell.notes.push(warning);
   return text;
 }

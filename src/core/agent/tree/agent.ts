@@ -13,6 +13,7 @@ import { Children, type ChildHandle, type ChildSetup } from "../children";
 import { answerHostCall } from "../host/calls";
 import { Inbox } from "../inbox";
 import type { Run, Submission } from "../run";
+import { Stalls } from "../stalls";
 import type { Surroundings } from "../surroundings";
 import type { ChildSemaphore } from "./semaphore";
 import type { Services } from "./services";
@@ -38,6 +39,7 @@ export class Agent {
   readonly services: Services;
   readonly transcript: Transcript;
   readonly inbox: Inbox;
+  readonly stalls: Stalls;
   readonly runner: CellRunner;
   readonly children: Children;
   readonly background: BackgroundCells;
@@ -56,6 +58,7 @@ export class Agent {
     const { store, settings, log } = services;
     this.transcript = new Transcript(key, store, services.emit);
     this.inbox = new Inbox(this.transcript);
+    this.stalls = new Stalls((stall) => this.transcript.tell({ type: "stall", stall }), parent?.stalls);
     this.runner = new CellRunner({
       services,
       frontend: this.transcript,

@@ -7,7 +7,7 @@ import { Assignment } from "../assignment";
 import { resultOf, type ChildHandle, type ChildSetup } from "../children";
 import { commitLetter, Inbox, plainLetter } from "../inbox";
 import { converse } from "../loop";
-import { Meter } from "../meter";
+import { Meter, type BudgetError } from "../meter";
 import { endingOf, explain, startRun, succeeded, type Ending } from "../run";
 import { Agent } from "./agent";
 import type { Waiter } from "./semaphore";
@@ -92,8 +92,8 @@ export class Child implements ChildHandle, Waiter {
       });
   }
 
-  stop(): void {
-    this.#stop.abort();
+  stop(reason?: BudgetError): void {
+    this.#stop.abort(reason);
   }
 
   async #work(): Promise<Ending> {
@@ -101,7 +101,7 @@ export class Child implements ChildHandle, Waiter {
     const { signal } = this.#stop;
     const meter: Meter = new Meter(setup.run.meter, () => {
       this.#update({ usage: meter.usage });
-      agent.transcript.tell({ type: "usage", usage: meter.usage });
+      agent.transcript.tell({ type: "usage", usage: meter.usage, runUsage: meter.usage });
     });
     try {
       commitLetter(agent.transcript, plainLetter(setup.task));
@@ -113,7 +113,7 @@ export class Child implements ChildHandle, Waiter {
       const onReply = (): void => this.#update({ turns: this.status.turns + 1 });
       return await converse(
         agent,
-        startRun({ signal, model: () => setup.model, maxTurns: setup.maxTurns, meter, onReply }),
+        startRun({ signal, model: () => setup.model, maxTurns: setup.maxTurns, meter, stalls: agent.stalls, onReply }),
       );
     } catch (error) {
       return endingOf(error, signal);

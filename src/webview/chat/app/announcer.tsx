@@ -3,7 +3,7 @@ import { useRef } from "preact/hooks";
 import type { ConversationView } from "../../../protocol/conversation";
 
 /** Tells a screen reader of each turn in the work. The conversation itself is silent, or every token would be read. */
-export function Announcer({ view: { approvals, running, entries } }: { view: ConversationView }): VNode {
+export function Announcer({ view: { approvals, running, entries, stall } }: { view: ConversationView }): VNode {
   const sawRun = useRef(false);
   sawRun.current ||= running;
   const last = entries.at(-1);
@@ -13,7 +13,9 @@ export function Announcer({ view: { approvals, running, entries } }: { view: Con
       {approvals.length > 0
         ? "Assay waits for your approval."
         : running
-          ? "Assay is working."
+          ? stall
+            ? "The model is slow to reply. You can retry."
+            : "Assay is working."
           : sawRun.current && outcome}
     </div>
   );

@@ -8,7 +8,7 @@ import { Button, Icon, IconButton } from "../../shared/controls";
 import { ApprovalCard } from "../entries/approval";
 import { AssistantMessage } from "../entries/assistant-message";
 import { CellCard } from "../entries/cell-card";
-import { Notice } from "../entries/notice";
+import { Notice, StallNotice } from "../entries/notice";
 import { ToolCall } from "../entries/tool-call";
 import { UserMessage } from "../entries/user-message";
 import type { ChatContext } from "../../../protocol/chat-page";
@@ -92,7 +92,7 @@ export function Transcript({ view, context, destination }: Props): VNode {
             .map((approval) => (
               <ApprovalCard key={approval.approvalId} approval={approval} offerSandbox={context.offerSandbox} />
             ))}
-          <Activity view={view} />
+          {view.stall ? <StallNotice stall={view.stall} /> : <Activity view={view} />}
         </div>
       </div>
       {!following && (

@@ -121,7 +121,9 @@ export function Composer({ view, context, onSent }: Props): VNode {
           )}
         </div>
       </div>
-      {!view.child && <SettingsLine context={context} usage={view.usage} language={language ?? "python"} />}
+      {!view.child && (
+        <SettingsLine context={context} usage={view.usage} runUsage={view.runUsage} language={language ?? "python"} />
+      )}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { ApprovalMode } from "../../../protocol/approval";
 import type { Language } from "../../../protocol/environment";
-import type { Usage } from "../../../protocol/usage";
+import { describeCost, formatCost, type Usage } from "../../../protocol/usage";
 import { Icon } from "../../shared/controls";
 import { formatTokens } from "../../shared/format";
 import { act } from "../editor";
@@ -23,10 +23,11 @@ export function ModelButton({ model }: { model: ChatContext["model"] }): VNode {
 interface Props {
   context: ChatContext;
   usage: Usage;
+  runUsage: Usage;
   language: Language;
 }
 
-export function SettingsLine({ context, usage, language }: Props): VNode {
+export function SettingsLine({ context, usage, runUsage, language }: Props): VNode {
   return (
     <div class="settings-line row muted small">
       <Picker
@@ -37,7 +38,7 @@ export function SettingsLine({ context, usage, language }: Props): VNode {
         action="select-environment"
       />
       <Picker name="Approval" {...APPROVALS[context.approval]} action="select-approval" />
-      {usage.totalTokens > 0 && <TokenUsage usage={usage} />}
+      {usage.totalTokens > 0 && <Spending usage={usage} runUsage={runUsage} />}
     </div>
   );
 }
@@ -62,15 +63,39 @@ function Picker({ name, icon, text, detail, hint, action }: PickerProps): VNode 
   );
 }
 
-function TokenUsage({ usage }: { usage: Usage }): VNode {
-  const { promptTokens, completionTokens, totalTokens, estimatedTokens } = usage;
-  const parts = Object.entries({ sent: promptTokens, received: completionTokens, estimated: estimatedTokens })
-    .filter(([, count]) => count > 0)
-    .map(([name, count]) => `${count.toLocaleString("en")} ${name}`);
+function Spending({ usage, runUsage }: Pick<Props, "usage" | "runUsage">): VNode {
+  const hasRun = runUsage.totalTokens > 0;
+  const hint = [
+    hasRun && `Latest run: ${itemise(runUsage)}`,
+    `This session: ${itemise(usage)}`,
+    "Child agents, sub-calls and summaries are included.",
+    usage.costUsd === null
+      ? 'Part of it has no known price. A preset\'s "price" gives one.'
+      : "Costs are estimates. Your provider's bill may differ.",
+  ];
+  const apart = hasRun && runUsage.costUsd !== null && runUsage.costUsd !== usage.costUsd;
   return (
-    <span class="usage" title={`This session, child agents included: ${parts.join(", ")}`}>
-      {estimatedTokens > 0 && "≈ "}
-      {formatTokens(totalTokens)}
+    <span class="usage" title={hint.filter(Boolean).join("\n")}>
+      <span>
+        {usage.estimatedTokens > 0 && "≈ "}
+        {formatTokens(usage.totalTokens)}
+      </span>
+      {" · "}
+      <span>{apart ? `${describeCost(runUsage)} run, ${formatCost(usage.costUsd)} session` : describeCost(usage)}</span>
     </span>
   );
+}
+
+function itemise(usage: Usage): string {
+  const counts = {
+    sent: usage.promptTokens,
+    "of them cached": usage.cachedTokens,
+    received: usage.completionTokens,
+    "of them reasoning": usage.reasoningTokens,
+    estimated: usage.estimatedTokens,
+  };
+  const parts = Object.entries(counts).flatMap(([name, count]) =>
+    count > 0 ? `${count.toLocaleString("en")} ${name}` : [],
+  );
+  return [...parts, describeCost(usage)].join(", ");
 }

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { counted } from "../../../base/text";
 import type { ChildStatus, StopReason } from "../../../protocol/agent";
+import { describeCost } from "../../../protocol/usage";
 import { Icon, IconButton, type Tone } from "../../shared/controls";
 import { formatTokens } from "../../shared/format";
 import { Elapsed } from "../elapsed";
@@ -13,7 +14,7 @@ const STATES: Record<StopReason | "queued" | "running", { icon: string; tone?: T
   submitted: { icon: "check", tone: "good", label: "Done" },
   max_turns: { icon: "warning", tone: "caution", label: "Out of turns" },
   no_progress: { icon: "warning", tone: "caution", label: "No progress" },
-  budget: { icon: "warning", tone: "caution", label: "Out of tokens" },
+  budget: { icon: "warning", tone: "caution", label: "Out of budget" },
   cancelled: { icon: "stop-circle", tone: "muted", label: "Stopped" },
   error: { icon: "error", tone: "bad", label: "Failed" },
 };
@@ -76,6 +77,7 @@ export function ChildFacts({ child }: { child: ChildStatus }): VNode {
   const rest = [
     turns > 0 && counted(turns, "turn"),
     usage.totalTokens > 0 && formatTokens(usage.totalTokens),
+    usage.totalTokens > 0 && describeCost(usage),
     environmentName,
   ].flatMap((fact) => (fact ? ` · ${fact.replaceAll(" ", "\u00a0")}` : []));
   return (

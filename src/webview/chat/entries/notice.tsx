@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
-import type { Entry, NoticeAction } from "../../../protocol/conversation";
+import { describeStall, type Entry, type NoticeAction, type Stall } from "../../../protocol/conversation";
 import { Button, Icon } from "../../shared/controls";
 import { act } from "../editor";
+import { Elapsed } from "../elapsed";
 import { focusComposer } from "../keys";
 
 const ACTION_LABELS: Record<Exclude<NoticeAction, "restore">, string> = {
@@ -33,7 +34,7 @@ export function Notice({ entry: { level, text, action }, current }: Props): VNod
           <div class="buttons">
             {[...actions].map((name) => (
               <Button
-                kind={name === remedy ? "primary" : "secondary"}
+                kind={name === remedy && level !== "info" ? "primary" : "secondary"}
                 onClick={() => {
                   act(name);
                   focusComposer();
@@ -44,6 +45,29 @@ export function Notice({ entry: { level, text, action }, current }: Props): VNod
             ))}
           </div>
         )}
+      </div>
+    </div>
+  );
+}
+
+export function StallNotice({ stall }: { stall: Stall }): VNode {
+  const retry = (): void => {
+    act("retry");
+    focusComposer();
+  };
+  return (
+    <div class="notice">
+      <Icon name="loading" />
+      <div class="grow">
+        <p>
+          {describeStall(stall)} <Elapsed from={stall.since} to={null} />.{" "}
+          <span class="muted">It may still be working.</span>
+        </p>
+        <div class="buttons">
+          <Button kind="secondary" onClick={retry}>
+            Retry
+          </Button>
+        </div>
       </div>
     </div>
   );
