@@ -7,11 +7,15 @@ OLDEST_R <- "4.0.0"
 session <- new.env()
 session$cell_count <- 0L
 session$observers <- list()
+# These come with `start`, as `session$folders` does. They are explained in kernels/settings.ts.
+limits <- NULL
 
 `%||%` <- function(value, fallback) if (is.null(value)) fallback else value
 
 start_session <- function(params) {
   if (getRversion() < OLDEST_R) stop("Assay needs R ", OLDEST_R, " or later, and this is R ", getRversion(), ".")
+  limits <<- params$limits
+  session$folders <- lapply(params$folders, unlist)
   session$pid <- Sys.getpid()
   session$workspace <- params$cwd %||% getwd()
   session$scratch <- params$scratch %||% tempdir()

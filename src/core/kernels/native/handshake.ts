@@ -5,6 +5,7 @@ import { OLDEST_PYTHON } from "../../../protocol/environment";
 import type { ActivatedEnvironment } from "../../environments/environment";
 import { bootstrapPayload } from "../launchers/bootstrap";
 import type { Launch } from "../launchers/launcher";
+import { KERNEL_FOLDERS, KERNEL_LIMITS } from "../settings";
 import type { Connection } from "./connection";
 import { outputSchema, reportSchema, spawnedSchema, type Spawned } from "./messages";
 
@@ -39,6 +40,8 @@ export async function shakeHands(
     const params = {
       language,
       observers,
+      limits: KERNEL_LIMITS,
+      folders: KERNEL_FOLDERS,
       cwd,
       temporaryFolder,
       heartbeatTimeoutMs,

@@ -1,12 +1,11 @@
 import type { Display, Output } from "../../../protocol/cell";
 import type { Execution } from "../kernel";
+import { KERNEL_LIMITS } from "../settings";
 import { LiveOutput } from "./live";
 import { StreamLog } from "./stream-log";
 
 export const MAX_DISPLAYS = 200;
 const MAX_DISPLAY_CHARACTERS = 64 * 1024 * 1024;
-/** The supervisor's limit, for the note. */
-const SPILL_MEGABYTES = 32;
 
 type Shown = Pick<Execution, "stdout" | "stderr" | "displays" | "outputs" | "notes">;
 
@@ -76,7 +75,7 @@ export class OutputCollector {
     const notes = [];
     if (this.spill && (this.#streams.stdout.truncated || this.#streams.stderr.truncated)) {
       const printed = `The cell printed ${this.#characters.toLocaleString("en-US")} characters, and the middle was left out.`;
-      notes.push(`${printed} Up to the first ${SPILL_MEGABYTES} MB are in ${this.spill}`);
+      notes.push(`${printed} Up to the first ${KERNEL_LIMITS.spillBytes >> 20} MB are in ${this.spill}`);
     }
     if (this.#droppedDisplays > 0) {
       const limit = `${MAX_DISPLAYS} displays or ${MAX_DISPLAY_CHARACTERS >> 20} MB`;

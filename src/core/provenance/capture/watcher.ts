@@ -7,11 +7,12 @@ import { codeOf, messageOf } from "../../../base/errors";
 import type { Log } from "../../../base/log";
 import { SKIPPED } from "../../../base/skipped-folders";
 import { within } from "../../../base/waiting";
+import { KERNEL_LIMITS } from "../../kernels/settings";
 import type { Disk, FoundFile } from "../archive/disk";
 import { MAX_FILES_PER_CELL, MAX_WATCHED_FOLDERS } from "../archive/limits";
 
 /** File times come from a clock that lags by up to one tick. */
-const TICK_MS = 11;
+const TICK_MS = KERNEL_LIMITS.clockTickMs;
 /** The most coarse file times there are, on FAT. */
 const COARSE_MS = 2000;
 /** Linux drops events without a word once 16,384 are queued. */

@@ -16,6 +16,7 @@ from .frames import Message
 from .host import api_names
 from .interrupts import Interrupts
 from .session import Session
+from .settings import FOLDERS, LIMITS
 from .streams import Streams
 from .supervisor import system
 
@@ -63,6 +64,8 @@ class Worker:
             return frames.failure(request["id"], error)
 
     def _start(self, params: dict[str, Any]) -> dict[str, Any]:
+        LIMITS.update(params["limits"])
+        FOLDERS.update(params["folders"])
         session = self._session = Session(params["cwd"], params["scratch"])
         for name, value in api_names(self._channel.call).items():
             session.reserve(name, value)

@@ -2,8 +2,6 @@
 
 include("observers/originals", "observers/paths")
 
-COMMAND_WORDS <- 200L
-
 watch_files <- function() {
   # NULL between cells, and while a hook is at work.
   seen <- NULL
@@ -60,7 +58,7 @@ note_command <- function(found, command, arguments = NULL) {
   found$flags$spawned <- TRUE
   quoted <- unlist(strsplit(c(command, arguments), "['\"]"))
   words <- unique(c(quoted, unlist(strsplit(quoted, "[[:space:]<>|;&()=]+"))))
-  note_files(found, "named", utils::head(words, COMMAND_WORDS))
+  note_files(found, "named", utils::head(words, limits$commandWords))
 }
 
 # What the cell has written itself is no input.
@@ -69,7 +67,7 @@ note_files <- function(found, list, paths) {
   for (path in absolute_path(paths[file.exists(paths) & !dir.exists(paths)])) {
     label <- found$label(path)
     if (is.null(label) || !is.null(found[[list]][[label]]) || !is.null(found$originals$targets[[label]])) next
-    if (found$count >= WATCHED_FILES) stop("There are too many files to list.")
+    if (found$count >= limits$filesPerCell) stop("There are too many files to list.")
     found$count <- found$count + 1L
     assign(label, TRUE, found[[list]])
   }

@@ -1,10 +1,6 @@
 # Copies of files as they were before a cell wrote to them, for Undo and for replay. Copy N of a cell is `kept/CELL/N`
 # in the scratch folder, and `N.path` names its file, in case the kernel dies.
 
-COPIED_FILE_BYTES <- 100 * 2^20
-COPIED_CELL_BYTES <- 2^30
-COPIED_CELL_FILES <- 5000L
-
 # By label, each file as this kernel last left it. The host has those contents already.
 own_files <- new.env()
 
@@ -27,7 +23,7 @@ expect_change <- function(originals, path, label) {
 
 # By label, for each file that did change: the number of its copy, "own", "absent", or NULL if it was not kept.
 changed_originals <- function(originals) {
-  if (length(own_files) > WATCHED_FILES) own_files <<- new.env()
+  if (length(own_files) > limits$filesPerCell) own_files <<- new.env()
   changed <- Filter(
     function(target) !identical(signature_of(target$path), target$signature),
     as.list(originals$targets, all.names = TRUE)
@@ -39,9 +35,9 @@ changed_originals <- function(originals) {
 # NULL when the file is past a limit or cannot be copied.
 copy_original <- function(originals, path, label) {
   bytes <- file.size(path)
-  room_bytes <- min(COPIED_FILE_BYTES, COPIED_CELL_BYTES - originals$bytes)
+  room_bytes <- min(limits$copiedFileBytes, limits$copiedBytesPerCell - originals$bytes)
   # A pipe has the size 0 too, and reading it would take what the cell is about to send.
-  if (bytes == 0 || bytes > room_bytes || originals$count >= COPIED_CELL_FILES) return(NULL)
+  if (bytes == 0 || bytes > room_bytes || originals$count >= limits$copiedFilesPerCell) return(NULL)
   originals$count <- originals$count + 1L
   originals$bytes <- originals$bytes + bytes
   dir.create(originals$folder, recursive = TRUE)

@@ -1,13 +1,5 @@
 # Which files provenance is about, and the names that it knows them by.
 
-WATCHED_FILES <- 20000L
-NOT_DATA <- "(^|/)(\\.git|\\.venv|\\.pixi|node_modules|site-packages|renv/library)/"
-SYSTEM_FOLDERS <- c("/proc", "/sys", "/dev", "/etc", "/usr", "/lib", "/run", "/var/cache", "/System", "/Library")
-# People's own files within those: disks and shares on Linux, and what macOS syncs with iCloud, Dropbox and the like.
-DATA_FOLDERS <- c("/run/media", "/System/Volumes/Data", "~/Library/CloudStorage", "~/Library/Mobile Documents")
-# Google Drive keeps a folder that someone has shared under the one name that is let through.
-HIDDEN <- "/\\.(?!shortcut-targets-by-id/)|/AppData/"
-
 is_absolute <- function(path) {
   grepl("^([A-Za-z]:)?/", path)
 }
@@ -23,8 +15,8 @@ path_labeller <- function() {
   workspace <- as_prefixes(session$workspace)
   private <- as_prefixes(c(R.home(), .libPaths(), session$scratch, tempdir(), worker_folder))
   private <- private[!startsWith(workspace, private)]
-  system <- as_prefixes(c(SYSTEM_FOLDERS, "~/Library"))
-  data <- as_prefixes(c(DATA_FOLDERS, file.path(Sys.getenv("XDG_RUNTIME_DIR", "/run"), "gvfs")))
+  system <- as_prefixes(session$folders$system)
+  data <- as_prefixes(c(session$folders$data, file.path(Sys.getenv("XDG_RUNTIME_DIR", "/run"), "gvfs")))
   environment <- as_prefixes(as.character(session$root))
 
   function(path) {
@@ -32,7 +24,10 @@ path_labeller <- function() {
     inside <- startsWith(path, workspace)
     label <- if (inside) substring(path, nchar(workspace) + 1L) else path
     of_system <- any(startsWith(path, system)) && !any(startsWith(path, data))
-    hidden <- !inside && (of_system || any(startsWith(path, environment)) || grepl(HIDDEN, path, perl = TRUE))
-    if (!hidden && !grepl(NOT_DATA, label)) label
+    parts <- strsplit(label, "/", fixed = TRUE)[[1]]
+    folders <- parts[-length(parts)]
+    hidden <- any(startsWith(setdiff(parts, session$folders$hiddenData), ".")) || "AppData" %in% folders
+    skipped <- any(folders %in% session$folders$skipped) || grepl("(^|/)renv/library/", label)
+    if (!skipped && (inside || !(hidden || of_system || any(startsWith(path, environment))))) label
   }
 }

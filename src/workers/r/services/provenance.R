@@ -2,11 +2,6 @@
 
 include("observers/paths")
 
-HASHED_BYTES <- 2^30
-SCANNED_FILES <- 200000L
-# File times come from a clock that lags by up to one tick.
-TICK_SECONDS <- 0.011
-
 # The last answer, as times by label: a file of the cell before may be within a tick of this one.
 reported_changes <- numeric()
 
@@ -16,19 +11,20 @@ provenance_changed <- function(params) {
   folders <- normalizePath(session$workspace, "/")
   found <- numeric()
   scanned <- 0L
-  while (length(folders) > 0L && scanned < SCANNED_FILES) {
+  tick <- limits$clockTickMs / 1000
+  while (length(folders) > 0L && scanned < limits$scannedFiles) {
     paths <- list.files(folders, all.files = TRUE, full.names = TRUE, no.. = TRUE)
     paths <- paths[Sys.readlink(paths) %in% ""]
     scanned <- scanned + length(paths)
     status <- file.info(paths, extra_cols = FALSE)
     times <- pmax(as.numeric(status$ctime), if (.Platform$OS.type == "windows") as.numeric(status$mtime) else 0)
-    during <- times >= session$cell_span[[1]] - TICK_SECONDS & times <= session$cell_span[[2]] + TICK_SECONDS
+    during <- times >= session$cell_span[[1]] - tick & times <= session$cell_span[[2]] + tick
     for (index in which(during & !status$isdir)) found[label_of(paths[[index]])] <- times[[index]]
     folders <- Filter(function(folder) !is.null(label_of(paste0(folder, "/file"))), paths[which(status$isdir)])
   }
   repeated <- which(found == reported_changes[names(found)])
   reported_changes <<- found
-  json_array(utils::head(setdiff(names(found), names(repeated)), WATCHED_FILES))
+  json_array(utils::head(setdiff(names(found), names(repeated)), limits$filesPerCell))
 }
 
 # NULL where there is no file; FALSE for one that is too large or cannot be hashed.
@@ -36,7 +32,7 @@ provenance_hashes <- function(params) {
   lapply(params$paths, function(label) {
     path <- if (is_absolute(label)) label else file.path(session$workspace, label)
     if (!utils::file_test("-f", path)) return(NULL)
-    digest <- if (file.size(path) <= HASHED_BYTES) sha256_of(path)
+    digest <- if (file.size(path) <= limits$hashedFileBytes) sha256_of(path)
     if (isTRUE(grepl("^[0-9a-f]{64}$", digest))) digest else FALSE
   })
 }

@@ -2,8 +2,6 @@
 
 include("values/description", "tables/rows", "tables/summary")
 
-REMEMBERED_ORDERS <- 4L
-
 # Scrolling asks for the same order again and again. Only positions are kept, never the data.
 orders <- list()
 
@@ -15,10 +13,10 @@ tables_window <- function(params) {
   if (!is.null(order)) rows <- order[rows]
   columns <- lapply(span_of(params$columns, table$width), function(column) {
     values <- table$column(column, rows)
-    cells <- json_array(shorten(cell_texts(values), CELL_CHARACTERS))
+    cells <- json_array(shorten(cell_texts(values), limits$tableCellCharacters))
     list(name = column_name(table, column), type = type_of(values), kind = kind_of(values), cells = cells)
   })
-  labels <- shorten(table$labels(rows), CELL_CHARACTERS)
+  labels <- shorten(table$labels(rows), limits$tableCellCharacters)
   list(
     totalRows = table$height,
     matchingRows = matching,
@@ -64,6 +62,6 @@ rows_for <- function(table, path, filters, sort) {
   } else {
     ordered_rows(table, rows_for(table, path, filters, list()), sort)
   }
-  orders <<- utils::tail(c(orders[names(orders) != key], structure(list(rows), names = key)), REMEMBERED_ORDERS)
+  orders <<- utils::tail(c(orders[names(orders) != key], structure(list(rows), names = key)), limits$cachedRowOrders)
   rows
 }

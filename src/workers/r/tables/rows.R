@@ -47,7 +47,7 @@ kind_of <- function(values) {
 }
 
 column_name <- function(table, column) {
-  sprintf("%s", shorten(table$names[[column]], CELL_CHARACTERS))
+  sprintf("%s", shorten(table$names[[column]], limits$tableCellCharacters))
 }
 
 # A plain vector of numbers, logicals or text.

@@ -1,6 +1,3 @@
-HISTOGRAM_BINS <- 20L
-TOP_VALUES <- 10L
-
 summarise_column <- function(values) {
   missing <- is_missing(values)
   summary <- list(
@@ -31,17 +28,17 @@ number_summary <- function(numbers) {
 # NULL when the range is too narrow or too wide to divide.
 histogram_of <- function(numbers) {
   ends <- range(numbers)
-  width <- (ends[[2]] - ends[[1]]) / HISTOGRAM_BINS
+  width <- (ends[[2]] - ends[[1]]) / limits$histogramBins
   if (!is.finite(width) || width <= 0) return(NULL)
-  bins <- pmin(as.integer((numbers - ends[[1]]) / width) + 1L, HISTOGRAM_BINS)
-  list(low = ends[[1]], high = ends[[2]], counts = json_array(tabulate(bins, HISTOGRAM_BINS)))
+  bins <- pmin(as.integer((numbers - ends[[1]]) / width) + 1L, limits$histogramBins)
+  list(low = ends[[1]], high = ends[[2]], counts = json_array(tabulate(bins, limits$histogramBins)))
 }
 
 frequency_summary <- function(values) {
   distinct <- unique(values)
   counts <- tabulate(match(values, distinct), length(distinct))
-  top <- lapply(utils::head(order(-counts), TOP_VALUES), function(position) {
-    list(value = shorten(as.character(distinct[[position]]), CELL_CHARACTERS), count = counts[[position]])
+  top <- lapply(utils::head(order(-counts), limits$topValues), function(position) {
+    list(value = shorten(as.character(distinct[[position]]), limits$tableCellCharacters), count = counts[[position]])
   })
   list(distinct = length(distinct), top = top)
 }

@@ -2,8 +2,6 @@
 
 include("values/contents", "values/preview")
 
-CELL_CHARACTERS <- 500L
-
 is_tabular <- function(value) {
   if (is.data.frame(value)) return(TRUE)
   is.atomic(value) && !is_unread(value) && plain_length(value) > 1L && length(attr(value, "dim", exact = TRUE)) <= 2L
@@ -53,7 +51,7 @@ cell_texts <- function(values, digits = 15L) {
   if (inherits(values, "integer64") && isNamespaceLoaded("bit64")) return(bit64::as.character.integer64(values))
   plain <- as.vector(unclass(values))
   texts <- if (is.list(plain)) {
-    vapply(plain, preview, "", CELL_CHARACTERS, USE.NAMES = FALSE)
+    vapply(plain, preview, "", limits$tableCellCharacters, USE.NAMES = FALSE)
   } else if (is.factor(values)) {
     attr(values, "levels")[plain]
   } else if (inherits(values, "Date")) {

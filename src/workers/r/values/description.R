@@ -5,7 +5,7 @@ include("values/contents", "values/preview", "values/columns")
 SIZE_SAMPLE <- 1000L
 
 describe_value <- function(name, value) {
-  row <- list(name = shorten(name, PREVIEW_CHARACTERS), type = type_of(value), preview = preview(value))
+  row <- list(name = shorten(name, limits$previewCharacters), type = type_of(value), preview = preview(value))
   # One malformed object must not hide the other variables.
   details <- tryCatch(
     list(

@@ -8,7 +8,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from .files import MAX_FILES, Signature, files_under, is_path, removable, signature_of
+from ..settings import LIMITS
+from .files import Signature, files_under, is_path, removable, signature_of
 from .open_files import still_open
 from .originals import Originals
 from .paths import Paths, as_text
@@ -193,7 +194,7 @@ class FileAccess:
         self.ever_spawned = self._flags["spawned"] = True
         arguments = [as_text(part) or "" for part in (command if isinstance(command, (list, tuple)) else [command])]
         words = " ".join(arguments).translate(_SHELL_PUNCTUATION).split()
-        paths = list(dict.fromkeys(arguments + words))[:200]
+        paths = list(dict.fromkeys(arguments + words))[: LIMITS["commandWords"]]
         self._absent.update(os.path.abspath(path) for path in paths if not os.path.lexists(path))
         self._on_suspects(paths)
         if "rm" in words:
@@ -234,7 +235,9 @@ class FileAccess:
     def _aim(self, paths: list[str]) -> None:
         """Tells the host which of several cells that run at once has probably written a file unseen."""
         aimed = self._lists.get("aimed", {})
-        labels = self.paths.label_all(path for path in paths if is_path(path)) if len(aimed) < MAX_FILES else []
+        labels = (
+            self.paths.label_all(path for path in paths if is_path(path)) if len(aimed) < LIMITS["filesPerCell"] else []
+        )
         labels = [label for label in labels if label not in aimed and not os.path.isabs(label)]
         if labels and self._originals:
             self._lists.setdefault("aimed", {}).update(dict.fromkeys(labels))
@@ -246,7 +249,7 @@ class FileAccess:
             return None
         target = self._targets.get(label)
         if target is None:
-            if len(self._targets) >= MAX_FILES:
+            if len(self._targets) >= LIMITS["filesPerCell"]:
                 self._flags.update(incomplete=True, native=True)
                 return None
             target = self._targets[label] = _Target(os.path.abspath(path))
@@ -278,7 +281,7 @@ class FileAccess:
         self._opened.difference_update(opened)
         labels = [label for label in self.paths.label_all(opened) if self._is_as_found(label)]
         reads = self._lists.setdefault("reads", {})
-        room = max(MAX_FILES - len(reads), 0)
+        room = max(LIMITS["filesPerCell"] - len(reads), 0)
         reads.update(dict.fromkeys(labels[:room]))
         if len(labels) > room:
             self._flags["incomplete"] = True
@@ -286,7 +289,7 @@ class FileAccess:
     def _compare_targets(self) -> dict[str, object]:
         """For each file that changed: the number of its copy, "own" for this kernel's last write, "absent" or None."""
         before: dict[str, object] = {}
-        if len(self._own) > MAX_FILES:
+        if len(self._own) > LIMITS["filesPerCell"]:
             self._own.clear()
         written = {label: target.path for label, target in self._targets.items() if target.seen}
         self._held = still_open(written)
@@ -308,7 +311,7 @@ class FileAccess:
     def _note(self, key: str, given: object) -> None:
         path = as_text(given)
         label = self.paths.label(os.path.abspath(path)) if path else None
-        if label and not os.path.isabs(label) and len(self._lists.get(key, ())) < MAX_FILES:
+        if label and not os.path.isabs(label) and len(self._lists.get(key, ())) < LIMITS["filesPerCell"]:
             self._add(key, label)
 
     def _add(self, key: str, label: str) -> None:

@@ -6,9 +6,9 @@ import os
 import stat
 from collections.abc import Iterator
 
-Signature = tuple[int, int, int]
+from ..settings import LIMITS
 
-MAX_FILES = 20_000
+Signature = tuple[int, int, int]
 
 
 def signature_of(path: str) -> Signature | None:
@@ -38,5 +38,5 @@ def files_under(folder: str) -> Iterator[str]:
     for parent, _, names in os.walk(folder):
         yield from (os.path.join(parent, name) for name in names)
         count += len(names)
-        if count > MAX_FILES:
+        if count > LIMITS["filesPerCell"]:
             return

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-MAX_FILE_BYTES = 100 * 1024 * 1024
-MAX_CELL_BYTES = 1024 * 1024 * 1024
-MAX_CELL_FILES = 5000
+from ..settings import LIMITS
+
 _CHUNK_BYTES = 1024 * 1024
 
 
@@ -23,7 +22,8 @@ class Originals:
 
     def keep(self, path: str, label: str, size: int) -> int | None:
         """The number of the copy; None when the file is past a limit or cannot be copied."""
-        if size > MAX_FILE_BYTES or self._bytes + size > MAX_CELL_BYTES or self._count >= MAX_CELL_FILES:
+        room_bytes = min(LIMITS["copiedFileBytes"], LIMITS["copiedBytesPerCell"] - self._bytes)
+        if size > room_bytes or self._count >= LIMITS["copiedFilesPerCell"]:
             return None
         self._count += 1
         self._bytes += size

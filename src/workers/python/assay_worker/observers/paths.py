@@ -6,14 +6,8 @@ import os
 import sys
 from collections.abc import Iterable
 
-_NOT_DATA = frozenset(
-    (".git", "__pycache__", "node_modules", "site-packages", ".ipynb_checkpoints", ".venv", ".pixi", "conda-meta")
-)
-_SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/usr", "/lib", "/run", "/var/cache", "/System", "/Library")
-# People's own files within those: disks and shares on Linux, and what macOS syncs with iCloud, Dropbox and the like.
-_DATA_FOLDERS = ("/run/media", "/System/Volumes/Data", "~/Library/CloudStorage", "~/Library/Mobile Documents")
-# Google Drive keeps a folder that someone has shared under this name.
-_SHARED_WITH_USER = ".shortcut-targets-by-id"
+from ..settings import FOLDERS
+
 _CODE_SUFFIXES = (".py", ".pyc", ".so", ".pth", ".ttf", ".otf", ".pem")
 
 
@@ -24,11 +18,11 @@ class Paths:
         self._roots = _prefixes((workspace,))
         environment = _prefixes((sys.prefix, sys.base_prefix, scratch))
         self._skipped_inside = tuple(p for p in environment if p.startswith(self._roots) and p not in self._roots)
-        system = (*_SYSTEM_FOLDERS, os.environ.get("SYSTEMROOT", "/proc"), os.path.expanduser("~/Library"))
+        system = (*FOLDERS["system"], os.environ.get("SYSTEMROOT", "/proc"))
         shares = os.path.join(os.environ.get("XDG_RUNTIME_DIR", "/run"), "gvfs")
         self._environment = environment
-        self._system = _prefixes(system)
-        self._data = _prefixes(map(os.path.expanduser, (*_DATA_FOLDERS, shares)))
+        self._system = _prefixes(map(os.path.expanduser, system))
+        self._data = _prefixes(map(os.path.expanduser, (*FOLDERS["data"], shares)))
 
     def label_all(self, paths: Iterable[object]) -> list[str]:
         """Labels paths as `open` got them. A cell may open tens of thousands, in a few folders."""
@@ -70,7 +64,7 @@ class Paths:
         comparable = os.path.normcase(absolute)
         root = next((root for root in self._roots if comparable.startswith(root)), None)
         parts = absolute[len(root or "") :].split(os.sep)
-        if not _NOT_DATA.isdisjoint(parts):
+        if not set(parts).isdisjoint(FOLDERS["skipped"]):
             return None
         if root is not None:
             return None if comparable.startswith(self._skipped_inside) else "/".join(parts)
@@ -88,7 +82,7 @@ def as_text(path: object) -> str | None:
 
 
 def _is_hidden(folder: str) -> bool:
-    return folder == "AppData" or (folder[:1] == "." and folder != _SHARED_WITH_USER)
+    return folder == "AppData" or (folder[:1] == "." and folder not in FOLDERS["hiddenData"])
 
 
 def _prefixes(folders: Iterable[str]) -> tuple[str, ...]:

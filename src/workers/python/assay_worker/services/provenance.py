@@ -10,34 +10,31 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from ..observers.files import MAX_FILES
 from ..observers.guard import protect
 from ..observers.paths import Paths
 from ..observers.provenance import last_cell_ns
 from ..session import Session
+from ..settings import LIMITS
 
-MAX_HASHED_BYTES = 1024**3
-MAX_SCANNED = 200_000
-# File times come from a clock that lags by up to one tick.
-_TICK_NS = 11_000_000
 _reported: dict[str, int] = {}
 
 
 def changed(session: Session, _params: dict[str, Any]) -> list[str]:
     """The files of the workspace that changed during the last cell."""
     found: dict[str, int] = {}
-    for entry in islice(_files(session.workspace, Paths(session.workspace, session.scratch)), MAX_SCANNED):
+    tick_ns = LIMITS["clockTickMs"] * 1_000_000
+    for entry in islice(_files(session.workspace, Paths(session.workspace, session.scratch)), LIMITS["scannedFiles"]):
         try:
             status = entry.stat(follow_symlinks=False)
         except OSError:
             continue
         changed_ns = max(status.st_ctime_ns, status.st_mtime_ns if os.name == "nt" else 0)
-        if last_cell_ns[0] - _TICK_NS <= changed_ns <= last_cell_ns[1] + _TICK_NS:
+        if last_cell_ns[0] - tick_ns <= changed_ns <= last_cell_ns[1] + tick_ns:
             found[os.path.relpath(entry.path, session.workspace).replace(os.sep, "/")] = changed_ns
     fresh = [label for label, changed_ns in found.items() if _reported.get(label) != changed_ns]
     _reported.clear()
     _reported.update(found)
-    return fresh[:MAX_FILES]
+    return fresh[: LIMITS["filesPerCell"]]
 
 
 def hashes(session: Session, params: dict[str, Any]) -> list[str | bool | None]:
@@ -88,7 +85,7 @@ def _hash(path: str) -> str | bool | None:
         return None
     digest = hashlib.sha256()
     try:
-        if os.path.getsize(path) > MAX_HASHED_BYTES:
+        if os.path.getsize(path) > LIMITS["hashedFileBytes"]:
             return False
         with open(path, "rb") as file:
             while chunk := file.read(1024 * 1024):

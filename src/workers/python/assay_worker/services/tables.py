@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..session import Session
+from ..settings import LIMITS
 from ..tables.numpy_table import NumpyTable
 from ..tables.pandas_table import PandasTable
 from ..tables.polars_table import PolarsTable
@@ -16,7 +17,6 @@ from ..values.description import is_tabular
 from ..values.kinds import library_of, name_of, plain_frame
 
 _TABLES: dict[str, Callable[[Any], Table]] = {"pandas": PandasTable, "polars": PolarsTable, "numpy": NumpyTable}
-_REMEMBERED_ORDERS = 4
 
 # Scrolling asks for the same order again and again. Only positions are kept, never the data.
 _orders: dict[str, Rows] = {}
@@ -80,7 +80,7 @@ def _rows(session: Session, table: Table, path: list[Any], filters: list[Any], s
     else:
         rows = table.ordered(_rows(session, table, path, filters, []), sort) if sort else table.matching(filters)
     _orders[key] = rows
-    while len(_orders) > _REMEMBERED_ORDERS:
+    while len(_orders) > LIMITS["cachedRowOrders"]:
         del _orders[next(iter(_orders))]
     return rows
 

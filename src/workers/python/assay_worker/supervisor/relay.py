@@ -133,7 +133,7 @@ class Supervisor:
         if params.get("cwd"):
             os.chdir(os.path.expanduser(params["cwd"]))
         scratch = self._scratch = files.make_private_folder(params.get("temporaryFolder"))
-        self._spill = Spill(scratch)
+        self._spill = Spill(scratch, params["limits"]["spillBytes"])
         self._host_cleans_up = params.get("hostCleansUp", False)
         self._is_python = params["language"] == "python"
         os.environ.update(params.get("variables", {}))
@@ -150,7 +150,7 @@ class Supervisor:
             self._silence_seconds = params["heartbeatTimeoutMs"] / 1000
 
         place = {"cwd": os.getcwd(), "scratch": scratch}
-        forwarded = {"language": params["language"], "observers": params["observers"], **place}
+        forwarded = {name: params[name] for name in ("language", "observers", "limits", "folders")} | place
         worker.inbox.write(frames.encode({"id": request_id, "method": "start", "params": forwarded}))
         placement = {"platform": sys.platform, "host": system.host_name(), "pid": str(worker.pid)}
         self._host.write(frames.notification("spawned", {**place, "placement": placement}))

@@ -6,12 +6,12 @@ import os
 
 # No more than the host keeps, so that there is a file whenever it leaves something out.
 THRESHOLD_BYTES = 128 * 1024
-MAX_BYTES = 32 * 1024 * 1024
 MAX_FILES = 4
 
 
 class Spill:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
         self._folder = folder
         self._files = 0
         self._held: list[bytes] = []
@@ -22,7 +22,7 @@ class Spill:
 
     def add(self, chunk: bytes) -> str | None:
         """Returns the file's path when this chunk began it."""
-        chunk = chunk[: MAX_BYTES - self._size]
+        chunk = chunk[: self._max_bytes - self._size]
         begins = self._size <= THRESHOLD_BYTES
         self._size += len(chunk)
         if not chunk:
@@ -38,7 +38,7 @@ class Spill:
             if begins and os.path.exists(oldest := self._path(self._files - MAX_FILES)):
                 os.remove(oldest)
         except OSError:  # A full disk costs the file, not the cell.
-            self._size = MAX_BYTES
+            self._size = self._max_bytes
             return None
         return self._path(self._files) if begins else None
 

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from .table import COMPARISONS, HISTOGRAM_BINS, TOP_VALUES, Rows, bin_width, cell_text, operand, summary_of
+from ..settings import LIMITS
+from .table import COMPARISONS, Rows, bin_width, cell_text, operand, summary_of
 
 _KINDS = {"i": "number", "u": "number", "f": "number", "b": "boolean", "M": "datetime", "U": "text", "T": "text"}
 
@@ -63,7 +64,7 @@ class NumpyTable:
         if kind == "datetime":
             return summary_of(*counts, statistics={"min": present.min(), "max": present.max()})
         distinct, times = self._numpy.unique(present, return_counts=True)
-        top = (-times).argsort(kind="stable")[:TOP_VALUES]
+        top = (-times).argsort(kind="stable")[: LIMITS["topValues"]]
         return summary_of(*counts, distinct=len(distinct), top=list(zip(distinct[top], times[top])))
 
     def _column(self, column: int) -> Any:
@@ -115,6 +116,10 @@ def number_summary(count: int, missing: int, present: Any) -> dict[str, Any]:
     if len(finite):
         low, high = float(finite.min()), float(finite.max())
         if width := bin_width(low, high):
-            bins = numpy.minimum(((finite - low) / width).astype("i8"), HISTOGRAM_BINS - 1)
-            histogram = {"low": low, "high": high, "counts": numpy.bincount(bins, minlength=HISTOGRAM_BINS).tolist()}
+            bins = numpy.minimum(((finite - low) / width).astype("i8"), LIMITS["histogramBins"] - 1)
+            histogram = {
+                "low": low,
+                "high": high,
+                "counts": numpy.bincount(bins, minlength=LIMITS["histogramBins"]).tolist(),
+            }
     return summary_of(count, missing, statistics=statistics, histogram=histogram)

@@ -6,8 +6,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from ..settings import LIMITS
 from .numpy_table import number_summary
-from .table import COMPARISONS, TOP_VALUES, Rows, cell_text, operand, summary_of
+from .table import COMPARISONS, Rows, cell_text, operand, summary_of
 
 _KINDS = {"i": "number", "u": "number", "f": "number", "b": "boolean", "M": "datetime", "U": "text"}
 _OBJECT_KINDS = {"string": "text", "date": "datetime", "datetime": "datetime", "boolean": "boolean"}
@@ -67,7 +68,9 @@ class PandasTable:
             return summary_of(len(values), missing, statistics={"min": present.min(), "max": present.max()})
         times = present.value_counts()
         times = times[times > 0]
-        return summary_of(len(values), missing, distinct=len(times), top=list(times.iloc[:TOP_VALUES].items()))
+        return summary_of(
+            len(values), missing, distinct=len(times), top=list(times.iloc[: LIMITS["topValues"]].items())
+        )
 
     def _column(self, column: int) -> Any:
         return self._frame if self._frame.ndim == 1 else self._frame.iloc[:, column]

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from .table import COMPARISONS, HISTOGRAM_BINS, TOP_VALUES, Rows, bin_width, cell_text, operand, summary_of
+from ..settings import LIMITS
+from .table import COMPARISONS, Rows, bin_width, cell_text, operand, summary_of
 
 
 class PolarsTable:
@@ -59,7 +60,7 @@ class PolarsTable:
         if kind == "datetime":
             return summary_of(*counts, statistics={"min": present.min(), "max": present.max()})
         times = (self._texts(present) if kind == "other" else present).alias("value").value_counts(sort=True)
-        return summary_of(*counts, distinct=len(times), top=times.head(TOP_VALUES).rows())
+        return summary_of(*counts, distinct=len(times), top=times.head(LIMITS["topValues"]).rows())
 
     def _column(self, column: int, rows: Rows = None) -> Any:
         """NaN counts as missing, as it does in the other libraries."""
@@ -107,7 +108,7 @@ class PolarsTable:
         width = bin_width(finite.min(), finite.max()) if len(finite) else None
         if width is None:
             return None
-        bins = ((finite - finite.min()) / width).cast(self._polars.Int64).clip(0, HISTOGRAM_BINS - 1)
+        bins = ((finite - finite.min()) / width).cast(self._polars.Int64).clip(0, LIMITS["histogramBins"] - 1)
         times = dict(bins.alias("bin").value_counts().rows())
-        counts = [times.get(index, 0) for index in range(HISTOGRAM_BINS)]
+        counts = [times.get(index, 0) for index in range(LIMITS["histogramBins"])]
         return {"low": finite.min(), "high": finite.max(), "counts": counts}

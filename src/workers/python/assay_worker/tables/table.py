@@ -7,12 +7,10 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
+from ..settings import LIMITS
 from ..values.kinds import is_of
 from ..values.preview import preview, shorten
 
-CELL_CHARACTERS = 500
-HISTOGRAM_BINS = 20
-TOP_VALUES = 10
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
     "!=": operator.ne,
@@ -47,8 +45,8 @@ class Table(Protocol):
 
 def cell_text(value: Any) -> str:
     if is_of(value, str):
-        return shorten(str.__getitem__(value, slice(CELL_CHARACTERS + 1)), CELL_CHARACTERS)
-    return preview(value, CELL_CHARACTERS)
+        return shorten(str.__getitem__(value, slice(LIMITS["tableCellCharacters"] + 1)), LIMITS["tableCellCharacters"])
+    return preview(value, LIMITS["tableCellCharacters"])
 
 
 def operand(text: str, heading: dict[str, str], parse_time: Callable[[str], Any]) -> Any:
@@ -87,5 +85,5 @@ def summary_of(
 
 def bin_width(low: float, high: float) -> float | None:
     """None when the range is too narrow or too wide to divide."""
-    width = (high - low) / HISTOGRAM_BINS
+    width = (high - low) / LIMITS["histogramBins"]
     return width if math.isfinite(width) and width > 0 else None

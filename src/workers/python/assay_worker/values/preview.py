@@ -7,11 +7,10 @@ import types
 from collections.abc import Iterable
 from typing import Any
 
+from ..settings import LIMITS
 from .contents import Field, container_class, contents, count_contents, public_fields
 from .kinds import is_of, library_class, library_of, name_of, own_fields, plain_frame
 
-PREVIEW_CHARACTERS = 120
-_ITEMS = 12
 _FIELDS = 20
 _DEPTH = 3
 _LONGEST_INTEGER_BITS = 1024
@@ -20,7 +19,8 @@ _BRACKETS: dict[Any, tuple[str, str]] = {list: ("[", "]"), tuple: ("(", ")"), co
 _PRINTABLE_LIBRARIES = ("datetime", "decimal", "fractions", "pathlib", "uuid", "zoneinfo", "ipaddress")
 
 
-def preview(value: Any, limit: int = PREVIEW_CHARACTERS, depth: int = _DEPTH) -> str:
+def preview(value: Any, limit: int | None = None, depth: int = _DEPTH) -> str:
+    limit = limit or LIMITS["previewCharacters"]
     try:
         text = _text(value, limit, depth)
     except Exception:  # A half-built object, or a container that a thread is changing.
@@ -33,7 +33,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def label(key: Any) -> str:
-    return shorten(str(key), PREVIEW_CHARACTERS) if type(key) is Field else preview(key)
+    return shorten(str(key), LIMITS["previewCharacters"]) if type(key) is Field else preview(key)
 
 
 def _text(value: Any, limit: int, depth: int) -> str:
@@ -56,7 +56,7 @@ def _text(value: Any, limit: int, depth: int) -> str:
     frame = plain_frame(value)
     cls = container_class(value)
     if frame is not None and library_of(frame) != "numpy" and len(frame.shape) == 2:
-        names = (name if type(name) is str else preview(name) for name in frame.columns[:_ITEMS])
+        names = (name if type(name) is str else preview(name) for name in frame.columns[: LIMITS["previewItems"]])
         return _join(names, frame.shape[1], limit) or "no columns"
     if frame is not None and not frame.shape:
         return preview(frame[()], limit, depth - 1)
@@ -65,7 +65,7 @@ def _text(value: Any, limit: int, depth: int) -> str:
         return f"<{kind}>"
 
     keyed = cls in (dict, collections.OrderedDict)
-    items = (_item(key, item, keyed, limit, depth - 1) for key, item in contents(value, 0, _ITEMS))
+    items = (_item(key, item, keyed, limit, depth - 1) for key, item in contents(value, 0, LIMITS["previewItems"]))
     inside = _join(items, count_contents(value), limit) if cls or frame is None else _values(frame, limit, depth)
     if frame is not None:
         return f"[{inside}]"
@@ -108,7 +108,9 @@ def _item(key: Any, item: Any, keyed: bool, limit: int, depth: int) -> str:
 
 
 def _values(frame: Any, limit: int, depth: int) -> str:
-    return _join((preview(item, limit, depth - 1) for _, item in contents(frame, 0, _ITEMS)), len(frame), limit)
+    return _join(
+        (preview(item, limit, depth - 1) for _, item in contents(frame, 0, LIMITS["previewItems"])), len(frame), limit
+    )
 
 
 def _join(texts: Iterable[str], total: int, limit: int) -> str:
