@@ -110,8 +110,8 @@ describe("what a checkpoint holds", () => {
     if (process.platform === "win32") this.skip();
     const { assay, run } = await openSession();
     await run(python`
-      import time, assay_worker.snapshots.stalling
-      assay_worker.snapshots.stalling.STALL_SECONDS = 1
+      import time, assay_worker.snapshots.watchdog
+      assay_worker.snapshots.watchdog.STALL_SECONDS = 1
       class Endless:
           def __reduce__(self): time.sleep(600)
       endless, answer = Endless(), 42

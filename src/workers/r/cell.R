@@ -1,6 +1,6 @@
 # Runs one cell as the console would: statement by statement, printing each visible value.
 
-include("conditions", "figures", "flow/effects", "leftovers", "show", "values/bindings")
+include("conditions", "figures", "flow/effects", "show", "values/bindings")
 
 execute_cell <- function(cell_id, code, stopped) {
   session$cell_count <- session$cell_count + 1L
@@ -14,8 +14,8 @@ execute_cell <- function(cell_id, code, stopped) {
   before <- binding_addresses()
 
   for (observer in session$observers) observer$before_cell(cell_id)
-  failure <- if (stopped) interruption(list()) else guarded(run_statements(cell))
-  notes <- clear_leftovers()
+  failure <- if (stopped) interruption(list()) else catch_failure(run_statements(cell))
+  notes <- reset_output()
   cell$effects <- with_plain_options(follow_cell(cell, rebound_since(before)))
   observations <- with_plain_options(lapply(session$observers, observation_of, cell))
 
@@ -62,3 +62,20 @@ evaluate <- function(statement) {
 
 # What R names as the call of a condition that a statement signals directly.
 OWN_CALLS <- list(quote(eval(statement, globalenv())))
+
+# Undoes what a cell left behind that would swallow the output of later cells. Gives the notes for the model.
+reset_output <- function() {
+  setTimeLimit()
+  diverted <- sink.number() > 0L || sink.number("message") != 2L
+  while (sink.number() > 0L) sink()
+  sink(type = "message")
+  unfinished <- tryCatch(finish_figures(), error = function(error) conditionMessage(error))
+  devices <- names(grDevices::dev.list())
+  c(
+    if (diverted) "A sink() lasts only until its cell ends, so output is no longer diverted.",
+    if (!is.null(unfinished)) paste("A figure could not be finished:", unfinished),
+    if (length(devices) > 0L) {
+      sprintf("A %s device is still open. Plots go there, and are not shown, until dev.off().", devices[[1]])
+    }
+  )
+}

@@ -1,6 +1,6 @@
 # Messages to and from the supervisor. No connection stays open, so a cell cannot close or divert one.
 
-include("json-read", "json-write")
+include("json")
 
 # As they are before the worker patches them for cells.
 exit_process <- base::quit

@@ -1,7 +1,7 @@
 # Turns everything that can end a cell early into a failure: a `status`, a `name`, a `message`, and the call `stack`.
 
 # NULL when the code ran to its end.
-guarded <- function(code) {
+catch_failure <- function(code) {
   stack <- list()
   remember_stack <- function(condition) stack <<- sys.calls()
   # Without a handler here, R exits on a condition that `stop` raises and that is not of the class "error".

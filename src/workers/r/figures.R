@@ -65,7 +65,6 @@ send_page <- function(page, canvas) {
   bytes <- readBin(page, "raw", file.size(page))
   unlink(page)
   if (length(bytes) == 0L || is_blank(bytes, canvas)) return()
-  include("base64")
   pixels <- readBin(bytes[17:24], "integer", 2L, endian = "big")
   send_display(list("text/plain" = sprintf("<Figure %dx%d>", pixels[[1]], pixels[[2]]), "image/png" = to_base64(bytes)))
 }
@@ -87,4 +86,16 @@ draw_blank <- function(canvas) {
   grDevices::dev.off()
   path <- file.path(canvas$folder, "blank.png")
   readBin(path, "raw", file.size(path))
+}
+
+BASE64_DIGITS <- charToRaw(paste(c(LETTERS, letters, 0:9, "+", "/"), collapse = ""))
+
+to_base64 <- function(bytes) {
+  padding <- -length(bytes) %% 3L
+  triples <- matrix(c(as.integer(bytes), integer(padding)), nrow = 3L)
+  words <- triples[1L, ] * 65536L + triples[2L, ] * 256L + triples[3L, ]
+  sextets <- rbind(words %/% 262144L, words %/% 4096L %% 64L, words %/% 64L %% 64L, words %% 64L)
+  digits <- BASE64_DIGITS[sextets + 1L]
+  digits[length(digits) + 1L - seq_len(padding)] <- charToRaw("=")
+  rawToChar(digits)
 }

@@ -1,7 +1,5 @@
 # What the worker knows for as long as it runs.
 
-include("patch")
-
 OLDEST_R <- "4.0.0"
 
 session <- new.env()
@@ -70,4 +68,17 @@ with_plain_options <- function(code) {
 # False in a process that a cell forked, as `parallel::mclapply` does.
 is_kernel_process <- function() {
   Sys.getpid() == session$pid
+}
+
+# Has a function of base R call `hook` first, with its own frame. Its arguments and its messages stay as they are.
+run_before <- function(name, hook) {
+  patched <- baseenv()[[name]]
+  body(patched) <- call("{", as.call(list(hook, quote(environment()))), body(patched))
+  rebind(name, patched, baseenv())
+}
+
+rebind <- function(name, value, environment) {
+  unlockBinding(name, environment)
+  assign(name, value, environment)
+  lockBinding(name, environment)
 }

@@ -17,9 +17,9 @@ def encode(message: Message) -> bytes:
     try:
         text = _encode(framed)
     except (TypeError, ValueError):
-        from .plain import plain
+        from .jsonable import jsonable
 
-        text = _encode(plain(framed))
+        text = _encode(jsonable(framed))
     if len(text) > MAX_FRAME_BYTES:
         raise RuntimeError(f"A message to Assay can hold {MAX_FRAME_BYTES >> 20} MB. Send this one in smaller parts.")
     return text.encode("ascii") + b"\n"

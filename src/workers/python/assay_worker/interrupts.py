@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 # The host repeats an interrupt until the cell ends. This is how long its `except` and `finally` blocks are left alone.
 CLEAN_UP_SECONDS = 2.0
+_SIGALRM: int | None = getattr(signal, "SIGALRM", None)
 
 
 class Interrupts:
@@ -98,3 +99,22 @@ class _Deferral:
         if threading.get_ident() == self._interrupts.main_thread:
             self.depth = 0
             self._interrupts.check()
+
+
+class Alarms:
+    """A cell's handler of SIGALRM is in place only inside this block.
+
+    So a timeout that a cell left running cannot raise in the worker's own code, which would end the kernel.
+    """
+
+    def __init__(self) -> None:
+        self._handler: Any = None
+
+    def __enter__(self) -> None:
+        if _SIGALRM and self._handler:
+            signal.signal(_SIGALRM, self._handler)
+
+    def __exit__(self, *_: object) -> None:
+        self._handler = None
+        if _SIGALRM and callable(signal.getsignal(_SIGALRM)):
+            self._handler = signal.signal(_SIGALRM, lambda *_: None)

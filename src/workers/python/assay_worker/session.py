@@ -27,6 +27,14 @@ class Session:
         self.namespace: dict[str, Any] = vars(module)
         self.namespace["__builtins__"] = builtins
 
+    def variables(self) -> dict[str, Any]:
+        """The user's own. From a copy, since a thread of theirs may be assigning."""
+        return {
+            name: value
+            for name, value in self.namespace.copy().items()
+            if type(name) is str and name not in self.reserved and not _is_special(name)
+        }
+
     def reserve(self, name: str, value: object) -> None:
         self.reserved[name] = self.namespace[name] = value
 
@@ -36,3 +44,7 @@ class Session:
         self.namespace.update(self.reserved)
         self.namespace.setdefault("__name__", "__main__")
         return changed
+
+
+def _is_special(name: str) -> bool:
+    return name == "_" or (name.startswith("__") and name.endswith("__"))

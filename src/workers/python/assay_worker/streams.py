@@ -32,7 +32,7 @@ class Streams:
 
     def flush(self) -> None:
         for output in self._outputs:
-            output.settle()
+            output.stop_buffering()
         for stream in (sys.stdout, sys.stderr):
             _flush(stream)
         system.flush_c_streams()
@@ -53,7 +53,7 @@ class _Output:
     def __init__(self, name: str, descriptor: int) -> None:
         self._name = name
         self._descriptor = descriptor
-        self._spare = os.dup(descriptor)
+        self._duplicate = os.dup(descriptor)
         self._writes = 0
         self._counted_since = 0.0
         self._flood: object | None = None
@@ -61,13 +61,13 @@ class _Output:
         setattr(sys, name, self._text)
 
     def repair(self) -> None:
-        os.dup2(self._spare, self._descriptor)
+        os.dup2(self._duplicate, self._descriptor)
         if not _is_open(self._text):
             self._open()
         if not _is_open(getattr(sys, self._name, None)):
             setattr(sys, self._name, self._text)
 
-    def settle(self) -> None:
+    def stop_buffering(self) -> None:
         self._writes = 0
         if self._flood is not None:
             self._flood = None
@@ -114,7 +114,7 @@ class _Output:
             if self._flood is not flood:
                 return
             _flush(self._text)
-        self.settle()
+        self.stop_buffering()
 
     def _configure(self, **settings: Any) -> None:
         with contextlib.suppress(OSError, ValueError):  # The cell closed the descriptor or detached the stream.

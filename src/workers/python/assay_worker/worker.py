@@ -9,7 +9,7 @@ import os
 import sys
 from typing import Any, NoReturn
 
-from . import adaptations, display, frames
+from . import display, frames, patches
 from .cells.runner import CellRunner
 from .channel import Channel
 from .frames import Message
@@ -31,7 +31,7 @@ class Worker:
         # The number of the last cell that showed as many displays as a cell can.
         self._full_cell: int | None = None
         self._channel = Channel(inbox, outbox, self._interrupts, self._answer_during_call)
-        system.around_fork(before=self._streams.flush, in_child=self._leave_to_child)
+        system.around_fork(before=self._streams.flush, in_child=self._after_fork_in_child)
 
     def run(self) -> NoReturn:
         self._channel.listen(on_lost=system.end_own_tree)
@@ -73,7 +73,7 @@ class Worker:
         vars(builtins)["display"] = display.display
         observers = {name: _module("observers", name).Observer(session) for name in params["observers"]}
         self._cells = CellRunner(session, self._interrupts, self._streams, observers)
-        adaptations.install(session)
+        patches.install(session)
         sys.argv = [""]
         _add_working_folder()
         version = sys.version.split()[0]
@@ -90,7 +90,7 @@ class Worker:
             if self._channel.call("display", shown):
                 self._full_cell = self._session.cell_count
 
-    def _leave_to_child(self) -> None:
+    def _after_fork_in_child(self) -> None:
         self._channel.disconnect()
         self._interrupts.release()
         self._streams.share_lines()

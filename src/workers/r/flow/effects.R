@@ -1,10 +1,10 @@
 # Which variables a cell used, defined and changed. It errs on the side of too many.
 
-include("flow/knowledge", "flow/nature", "flow/reading", "values/bindings")
+include("flow/categories", "flow/known-functions", "flow/syntax", "values/bindings")
 
 # For each variable that is not plain data: the `names` that using it may look up, the `outer` ones that it may
 # assign, and whether it is a `reference` or an S3 `method`.
-carried <- new.env()
+dependencies <- new.env()
 
 # Runs after the cell, when the variables show what they hold. `rebound` are the names whose object is another.
 follow_cell <- function(cell, rebound) {
@@ -14,7 +14,7 @@ follow_cell <- function(cell, rebound) {
       for (position in seq_len(cell$current)) {
         follow_statement(cell$statements[[position]], finished = position <= cell$finished, effects)
       }
-      for (name in setdiff(rebound, c(effects$defines, effects$changes))) carry(name, NULL, fresh = TRUE)
+      for (name in setdiff(rebound, c(effects$defines, effects$changes))) record_dependencies(name, NULL, fresh = TRUE)
       TRUE
     },
     # Code can be nested more deeply than R lets us recurse.
@@ -39,7 +39,7 @@ follow_statement <- function(statement, finished, effects) {
   assignment <- split_assignment(statement)
   certain <- if (finished) assignment$names
   # Defining a function runs none of it.
-  reach <- if (!assignment$is_function) reach_of(code)
+  reach <- if (!assignment$is_function) reachable_from(code)
   changed <- setdiff(c(code$bound, reach$outer, reach$references), assignment$names)
   if (any(reach$names %in% IN_PLACE)) changed <- c(changed, Filter(function(name) is.list(peek(name)), reach$names))
 
@@ -51,23 +51,23 @@ follow_statement <- function(statement, finished, effects) {
   filled <- if (length(assignment$names) == 0L) intersect(code$bound, code$names)
   effects$assigned <- union(effects$assigned, c(certain, filled))
 
-  for (name in certain) carry(name, code, fresh = TRUE)
-  for (name in changed) carry(name, code, fresh = FALSE)
+  for (name in certain) record_dependencies(name, code, fresh = TRUE)
+  for (name in changed) record_dependencies(name, code, fresh = FALSE)
   link_references(c(certain, changed, reach$references))
 }
 
 # `do.call("f", ...)` names a function, and `glue("{x}")` any variable.
 names_in_strings <- function(code) {
   if (length(code$strings) == 0L) return(NULL)
-  if (!any(code$names %in% STRING_EVALUATORS)) return(intersect(code$strings, names(carried)))
+  if (!any(code$names %in% STRING_EVALUATORS)) return(intersect(code$strings, names(dependencies)))
   intersect(unlist(strsplit(valid_utf8(code$strings), "[^[:alnum:]._]+")), variable_names())
 }
 
-# What the code names, and what those variables carry in turn. Any code may dispatch to a method that a cell defined.
-reach_of <- function(code) {
+# What the code names, and what those variables depend on. Any code may dispatch to a method that a cell defined.
+reachable_from <- function(code) {
   names <- union(code$names, session$methods)
   repeat {
-    records <- mget(intersect(names, names(carried)), carried)
+    records <- mget(intersect(names, names(dependencies)), dependencies)
     more <- setdiff(unlist(lapply(records, `[[`, "names")), names)
     if (length(more) == 0L) break
     names <- c(names, more)
@@ -80,31 +80,32 @@ reach_of <- function(code) {
 }
 
 # `code` is the statement that assigned or changed the variable.
-carry <- function(name, code, fresh) {
+record_dependencies <- function(name, code, fresh) {
   value <- peek(name)
-  nature <- if (is_unread(value)) "code" else nature_of(value)
-  if (nature == "data") return(remember_carried(name, NULL))
-  earlier <- if (!fresh) carried[[name]]
+  category <- if (is_unread(value)) "code" else category_of(value)
+  if (category == "data") return(set_dependencies(name, NULL))
+  earlier <- if (!fresh) dependencies[[name]]
   own <- if (typeof(value) == "closure" && identical(topenv(environment(value)), globalenv())) {
     read_code(call("function", formals(value), body(value)))
   }
-  remember_carried(name, list(
+  set_dependencies(name, list(
     names = unique(c(earlier$names, code$names, own$names)),
     outer = unique(c(earlier$outer, code$outer, own$outer)),
-    reference = nature == "reference",
+    reference = category == "reference",
     method = is.function(value) && is_method_name(name)
   ))
 }
 
-remember_carried <- function(name, record) {
-  if (!is.null(record)) carried[[name]] <- record else if (!is.null(carried[[name]])) rm(list = name, envir = carried)
+set_dependencies <- function(name, record) {
+  if (is.null(record) && !is.null(dependencies[[name]])) rm(list = name, envir = dependencies)
+  if (!is.null(record)) dependencies[[name]] <- record
   session$methods <- c(setdiff(session$methods, name), if (isTRUE(record$method)) name)
 }
 
 # References that met in one statement may be one object from then on.
 link_references <- function(names) {
-  linked <- Filter(function(name) isTRUE(carried[[name]]$reference), unique(names))
-  for (name in linked) carried[[name]]$names <- union(carried[[name]]$names, linked)
+  linked <- Filter(function(name) isTRUE(dependencies[[name]]$reference), unique(names))
+  for (name in linked) dependencies[[name]]$names <- union(dependencies[[name]]$names, linked)
 }
 
 is_method_name <- function(name) {

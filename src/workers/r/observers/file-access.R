@@ -1,6 +1,6 @@
 # What a cell does to files. R has no audit events, so base R's own functions report what they are given.
 
-include("observers/originals", "observers/paths")
+include("observers/backups", "observers/paths")
 
 watch_files <- function() {
   # NULL between cells, and while a hook is at work.
@@ -33,14 +33,14 @@ watch_files <- function() {
   list(
     start = function(cell_id) {
       lists <- list(reads = new.env(), named = new.env(), flags = list(), count = 0L)
-      seen <<- list2env(c(lists, label = path_labeller(), originals = keep_originals(cell_id)))
+      seen <<- list2env(c(lists, label = path_labeller(), backups = new_backups(cell_id)))
     },
     # Only what happened is in the report.
     stop = function() {
       found <- seen
       seen <<- NULL
       labels <- lapply(list(reads = found$reads, named = found$named), function(set) json_array(sort(names(set))))
-      report <- c(labels, list(before = changed_originals(found$originals)), found$flags)
+      report <- c(labels, list(before = changed_files(found$backups)), found$flags)
       report[lengths(report) > 0L]
     }
   )
@@ -51,7 +51,7 @@ note_connection <- function(found, path, mode) {
   # Without a mode, the connection may be opened later in either direction.
   if (!startsWith(mode, "w")) note_files(found, if (nzchar(mode)) "reads" else "named", path)
   label <- if (nzchar(path) && grepl("[wa+]", mode)) found$label(absolute_path(path))
-  if (!is.null(label)) expect_change(found$originals, absolute_path(path), label)
+  if (!is.null(label)) track_write(found$backups, absolute_path(path), label)
 }
 
 note_command <- function(found, command, arguments = NULL) {
@@ -66,7 +66,7 @@ note_files <- function(found, list, paths) {
   if (!is.character(paths)) return()
   for (path in absolute_path(paths[file.exists(paths) & !dir.exists(paths)])) {
     label <- found$label(path)
-    if (is.null(label) || !is.null(found[[list]][[label]]) || !is.null(found$originals$targets[[label]])) next
+    if (is.null(label) || !is.null(found[[list]][[label]]) || !is.null(found$backups$targets[[label]])) next
     if (found$count >= limits$filesPerCell) stop("There are too many files to list.")
     found$count <- found$count + 1L
     assign(label, TRUE, found[[list]])

@@ -12,7 +12,7 @@ write_part <- function(names, folder, linked = FALSE) {
     names = names,
     first = first,
     linked = linked,
-    carried = mget(intersect(names, names(carried)), carried),
+    dependencies = mget(intersect(names, names(dependencies)), dependencies),
     libraries = .libPaths(),
     # The methods of a tibble come with its namespace, which nothing in the tibble names.
     namespaces = if (any(vapply(values, is.recursive, NA) | vapply(values, is.object, NA))) loadedNamespaces()
@@ -60,5 +60,5 @@ bind_values <- function(values, header) {
   # Without its spare columns, which no file keeps, a data.table cannot grow in place.
   revive <- function(value) if (inherits(value, "data.table")) data.table::setalloccol(value) else value
   list2env(structure(lapply(values, revive)[header$first], names = header$names), globalenv())
-  for (name in header$names) remember_carried(name, header$carried[[name]])
+  for (name in header$names) set_dependencies(name, header$dependencies[[name]])
 }

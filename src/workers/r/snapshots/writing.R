@@ -57,7 +57,7 @@ holds_live_pointer <- function(value, pointers) {
   if (length(pointers) == 0L) return(FALSE)
   # The null pointer, and the one that marks the definition of each S4 class.
   empty <- c(methods::new("externalptr"), methods:::.newExternalptr())
-  length(without(pointers, c(empty, spare_pointers(nodes_of(value))))) > 0L
+  length(without(pointers, c(empty, dispensable_pointers(nodes_of(value))))) > 0L
 }
 
 has_alias <- function(value) {

@@ -9,7 +9,7 @@ import sys
 import time
 from types import ModuleType
 
-from .. import FOLDER, imports
+from .. import FOLDER, import_hooks
 from ..session import Session
 
 Signature = tuple[int, int, int]
@@ -23,10 +23,10 @@ class LocalModules:
         self._installed = (os.path.dirname(os.__file__) + os.sep, FOLDER + os.sep)
         self._files: dict[str, tuple[str, Signature | None]] = {}
 
-    def remember(self) -> None:
+    def record_imports(self) -> None:
         """Notes the files of the modules imported since the last call."""
-        while imports.started:
-            name, started_ns = imports.started.popitem()
+        while import_hooks.started:
+            name, started_ns = import_hooks.started.popitem()
             module = sys.modules.get(name)
             # Not `getattr`, which would make a lazy module load.
             path = (
@@ -47,7 +47,7 @@ class LocalModules:
             elif signature != known:
                 self._files[name] = (path, signature)
                 notes.append(self._reload(sys.modules[name], path))
-                imports.started.pop(name, None)
+                import_hooks.started.pop(name, None)
         return notes
 
     def _reload(self, module: ModuleType, path: str) -> str:

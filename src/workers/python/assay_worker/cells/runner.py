@@ -8,11 +8,10 @@ from types import CodeType
 from typing import Any
 
 from .. import display
-from ..interrupts import Interrupts
+from ..interrupts import Alarms, Interrupts
 from ..session import Session
 from ..streams import Streams
 from . import sources
-from .alarms import Alarms
 from .compiler import Bindings, CompiledCell, Compiler
 from .reloading import LocalModules
 
@@ -65,7 +64,7 @@ class CellRunner:
 
         self._streams.flush()
         result["observations"] = {name: observer.after_cell() for name, observer in self._observers.items()}
-        self._modules.remember()
+        self._modules.record_imports()
         if restored := session.restore_reserved():
             result["notes"].append(_describe_restored(restored))
         if cell is None or not cell.defines:
@@ -100,7 +99,7 @@ class CellRunner:
         value = eval(code, self._session.namespace)
         if not code.co_flags & _CO_COROUTINE:
             return value
-        from .awaiting import run_to_end
+        from .top_level_await import run_to_end
 
         return run_to_end(value)
 

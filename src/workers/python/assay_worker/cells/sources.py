@@ -47,7 +47,7 @@ def parse(filename: str, session: Session) -> ast.Module:
         return ast.Module([], [])
 
 
-def teach_inspect(inspect: Any, session: Session) -> None:
+def patch_inspect(inspect: Any, session: Session) -> None:
     """`inspect` looks for a class in its module's file, and `__main__` has none."""
     original = inspect.findsource
 

@@ -105,6 +105,6 @@ def _as_text(kind: str, content: Any) -> str:
             if kind in _BINARY
             else content.decode(errors="replace")
         )
-    from ..plain import plain
+    from ..jsonable import jsonable
 
-    return json.dumps(plain(content))
+    return json.dumps(jsonable(content))

@@ -6,7 +6,7 @@ import ast
 import builtins
 import re
 
-from . import knowledge
+from . import libraries
 from .statement import StatementReader
 
 
@@ -34,10 +34,10 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
     users = bool(owners) and all(owner in flow.code and flow.kind(owner)[1] == "__main__" for owner in owners)
     if isinstance(call.func, ast.Attribute):
         # `self.rows.append(row)` is a call on the user's object, but not of the user's code.
-        users &= name not in knowledge.CONTAINER_CHANGERS and any(getattr(node, "name", "") == name for node in code)
-    if users or name in knowledge.READERS or name.startswith(knowledge.READER_PREFIXES):
+        users &= name not in libraries.CONTAINER_CHANGERS and any(getattr(node, "name", "") == name for node in code)
+    if users or name in libraries.READERS or name.startswith(libraries.READER_PREFIXES):
         effects.file_arguments += [] if isinstance(call.func, ast.Name) and name == "open" else expressions
-    if name in knowledge.STRING_EVALUATORS:
+    if name in libraries.STRING_EVALUATORS:
         _use_names_in_strings(reader, expressions)
     if name == "delegate":
         _use_names_in_strings(reader, [keyword.value for keyword in call.keywords if keyword.arg == "share"])
@@ -45,16 +45,16 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
         return everything | returned
     if isinstance(call.func, ast.Name) and not owners and hasattr(builtins, name):
         effects.opaque |= name == "vars" and not call.args
-        if name in knowledge.ONLOOKERS:
+        if name in libraries.PURE_BUILTINS:
             return set()
 
     for keyword in call.keywords:
         if keyword.arg == "out":
             reader.change(reader.visit(keyword.value))
     changed = {owner for owner in owners if _changes_owner(reader, owner, name, call)}
-    trusted = all(flow.kind(owner)[1] in knowledge.KNOWN_PACKAGES for owner in owners)
+    trusted = all(flow.kind(owner)[1] in libraries.KNOWN_PACKAGES for owner in owners)
     given = {source for source in arguments if flow.kind(source)[0] not in ("value", "library")}
-    if not trusted or name in knowledge.ARGUMENT_CHANGERS:
+    if not trusted or name in libraries.ARGUMENT_CHANGERS:
         reader.change(given)
     else:
         reader.change({source for source in given if flow.kind(source)[0] == "object" and source not in flow.code})
@@ -62,7 +62,7 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
     reader.links += [(owner, _kept_by(reader, owner, given)) for owner in changed]
 
     if any(flow.kind(owner)[0] == "table" or flow.kind(owner)[1] in ("pandas", "polars") for owner in owners):
-        views = name in knowledge.VIEWS or name in ("DataFrame", "Series")
+        views = name in libraries.VIEWS or name in ("DataFrame", "Series")
         return {source for source in everything if views or flow.kind(source)[0] != "table"} | returned
     return everything | returned
 
@@ -80,21 +80,21 @@ def _analyse_magic(reader: StatementReader, name: str, call: ast.Call) -> set[st
 def _changes_owner(reader: StatementReader, owner: str, method: str, call: ast.Call) -> bool:
     kind, package = reader.flow.kind(owner)
     if kind == "library":
-        if package not in knowledge.KNOWN_PACKAGES:
+        if package not in libraries.KNOWN_PACKAGES:
             reader.changed.add("@" + package)
         # `sys.path.insert`, `plt.rcParams.update`; `os.remove` and `np.append` are not of this kind.
         nested = isinstance(call.func, ast.Attribute) and not isinstance(call.func.value, (ast.Name, ast.Call))
         direct = not any(isinstance(node, ast.Call) for node in ast.walk(call.func))
-        setter = method in knowledge.SETTERS or method == "set" or method.startswith(knowledge.SETTER_PREFIXES)
-        return direct and (setter or (nested and method in knowledge.CONTAINER_CHANGERS))
+        setter = method in libraries.SETTERS or method == "set" or method.startswith(libraries.SETTER_PREFIXES)
+        return direct and (setter or (nested and method in libraries.CONTAINER_CHANGERS))
     if any(keyword.arg == "inplace" for keyword in call.keywords):
         return True
     if kind == "table":
-        return method in knowledge.TABLE_CHANGERS and not (package == "polars" and method == "sort")
+        return method in libraries.TABLE_CHANGERS and not (package == "polars" and method == "sort")
     if kind == "container":
-        return method not in knowledge.CONTAINER_READERS
+        return method not in libraries.CONTAINER_READERS
     if kind == "value":
-        return method in knowledge.CONTAINER_CHANGERS
+        return method in libraries.CONTAINER_CHANGERS
     return package != "assay_worker"
 
 
@@ -103,7 +103,7 @@ def _kept_by(reader: StatementReader, owner: str, given: set[str]) -> set[str]:
     kind, package = reader.flow.kind(owner)
     if kind == "table":
         return set()
-    if package in knowledge.NATIVE_PACKAGES:
+    if package in libraries.NATIVE_PACKAGES:
         return {source for source in given if reader.flow.kind(source)[0] == "object"}
     return given
 

@@ -9,13 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 from ..settings import LIMITS
-from .files import Signature, files_under, is_path, removable, signature_of
-from .open_files import still_open
-from .originals import Originals
+from .backups import Backups
+from .files import Signature, files_under, is_path, removable, signature_of, still_open
 from .paths import Paths, as_text
 
 # A file that is only named on a command line will probably be read, so a large one is not worth a copy.
-MAX_SUSPECT_BYTES = 16 * 1024 * 1024
+MAX_ARGUMENT_BYTES = 16 * 1024 * 1024
 MAX_DATABASES = 20
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC
 _SHELL_PUNCTUATION = str.maketrans("<>|;&()='\"", " " * 10)
@@ -41,25 +40,25 @@ class FileAccess:
         self.paths = Paths(workspace, scratch)
         self.ever_spawned = False
         self._scratch = scratch
-        self._originals: Originals | None = None
+        self._backups: Backups | None = None
         self._lock = threading.RLock()
         self._handling = False
         self._own: dict[str, Signature] = {}
         self._held: dict[str, str] = {}
-        self._last: Originals | None = None
+        self._last: Backups | None = None
         # Words of command lines that named nothing, and may name a folder by the end of the cell.
         self._absent: set[str] = set()
         self._opened: set[object] = set()
         self._older_threads: set[int] = set()
         self._databases: dict[str, None] = {}
         # Compiled code may be about to change a file, so that it matters whether a read comes before or after.
-        self._wary = False
+        self._native_write_pending = False
         self._targets: dict[str, _Target] = {}
         self._lists: dict[str, dict[str, None]] = {}
         self._flags: dict[str, bool] = {}
         sys.addaudithook(self._make_hook())
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=lambda: setattr(self, "_originals", None))
+            os.register_at_fork(after_in_child=lambda: setattr(self, "_backups", None))
 
     @property
     def reads(self) -> set[str]:
@@ -67,7 +66,7 @@ class FileAccess:
 
     def start(self, cell_id: str) -> None:
         self._opened.clear()
-        self._wary = False
+        self._native_write_pending = False
         self._older_threads = sys._current_frames().keys() - {threading.get_ident()}
         self._targets, self._lists, self._flags = {}, {}, {}
         if self._last:
@@ -75,7 +74,7 @@ class FileAccess:
         for label, path in self._held.items():
             target = self._targets[label] = _Target(path)
             target.copy, target.seen, target.inherited = "own", True, True
-        self._originals = self._last = Originals(self._scratch, cell_id)
+        self._backups = self._last = Backups(self._scratch, cell_id)
 
     def note_databases(self, paths: list[str]) -> None:
         """A connection may change its file in any later cell."""
@@ -84,14 +83,16 @@ class FileAccess:
                 self._databases[os.path.abspath(path)] = None
         self._databases = dict.fromkeys(list(self._databases)[-MAX_DATABASES:])
 
-    def foresee(self, paths: list[str], *, databases: bool) -> None:
+    def expect_writes(self, paths: list[str], *, databases: bool) -> None:
         """The cell is about to hand these paths or patterns to a writer, and perhaps to change a database."""
-        self._handle(self._on_foreseen, (list(filter(is_path, paths)), list(self._databases) if databases else []))
+        self._handle(
+            self._on_expected_writes, (list(filter(is_path, paths)), list(self._databases) if databases else [])
+        )
 
     def stop(self) -> dict[str, object]:
         """Only what happened is in the report, so that of a cell that touched no file is empty."""
         with self._lock:
-            self._originals = None
+            self._backups = None
             self._label_reads()
             while self._absent:
                 if os.path.isdir(path := self._absent.pop()):
@@ -125,10 +126,10 @@ class FileAccess:
 
         # Every audit event of the process comes through here: reading a file costs one set insertion.
         def hook(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in handlers and self._originals is not None:
+            if event in handlers and self._backups is not None:
                 if event == "open" and not arguments[2] & _WRITING:
                     opened.add(arguments[0])
-                    if self._wary:
+                    if self._native_write_pending:
                         self._handle(self._label_reads, ())
                 else:
                     self._handle(handlers[event], arguments)
@@ -153,7 +154,7 @@ class FileAccess:
         if path is None:
             return
         real = os.path.realpath(path)
-        target = self._expect(
+        target = self._track(
             real if self.paths.is_inside(real) or os.path.islink(path) else path, reads=not flags & os.O_TRUNC
         )
         if target and flags & os.O_TRUNC and os.access(path, os.W_OK):
@@ -161,15 +162,15 @@ class FileAccess:
 
     def _on_remove(self, path: str, folder_fd: int | None) -> None:
         if folder_fd in (None, -1):
-            self._expect(os.fsdecode(path), reads=False)
+            self._track(os.fsdecode(path), reads=False)
 
     def _on_rmtree(self, path: str, *_: object) -> None:
         for file in files_under(os.fsdecode(path)):
-            self._expect(file, reads=False)
+            self._track(file, reads=False)
 
     def _on_link(self, source: str, destination: str, *_: object) -> None:
         self._opened.add(source)
-        self._expect(os.fsdecode(destination), reads=False)
+        self._track(os.fsdecode(destination), reads=False)
 
     def _on_rename(self, source: str, destination: str, *_: object) -> None:
         source, destination = os.fsdecode(source), os.fsdecode(destination)
@@ -178,8 +179,8 @@ class FileAccess:
             self._note("made", destination)
             moved = [(file, os.path.join(destination, os.path.relpath(file, source))) for file in files_under(source)]
         for old, new in moved:
-            self._expect(old, reads=True)
-            self._expect(new, reads=False)
+            self._track(old, reads=True)
+            self._track(new, reads=False)
 
     def _on_mkdir(self, path: str, *_: object) -> None:
         self._note("folders" if os.path.isdir(path) else "made", path)
@@ -196,54 +197,54 @@ class FileAccess:
         words = " ".join(arguments).translate(_SHELL_PUNCTUATION).split()
         paths = list(dict.fromkeys(arguments + words))[: LIMITS["commandWords"]]
         self._absent.update(os.path.abspath(path) for path in paths if not os.path.lexists(path))
-        self._on_suspects(paths)
+        self._on_native_paths(paths)
         if "rm" in words:
             for file in removable(paths):
-                self._guard(file)
+                self._back_up(file)
 
     def _on_database(self, given: object) -> None:
         paths = [as_text(given) or ""]
         self.note_databases(paths)
-        self._on_suspects(paths)
+        self._on_native_paths(paths)
 
-    def _on_foreseen(self, paths: list[str], databases: list[str]) -> None:
-        self._aim(paths + databases)
+    def _on_expected_writes(self, paths: list[str], databases: list[str]) -> None:
+        self._announce_candidates(paths + databases)
         for path in databases:
-            self._guard(path)
+            self._back_up(path)
         for path in paths:
-            if signature_of(path) and self._expect(path, reads=False, seen=False):
-                self._wary = True
+            if signature_of(path) and self._track(path, reads=False, seen=False):
+                self._native_write_pending = True
 
-    def _on_suspects(self, paths: list[str]) -> None:
+    def _on_native_paths(self, paths: list[str]) -> None:
         """Files handed to code that no audit event follows: it may read them, and it may change them."""
         self._flags["native"] = True
-        self._aim(paths)
+        self._announce_candidates(paths)
         for path in paths:
             signature = signature_of(path)
             label = self.paths.label(os.fsdecode(path)) if signature else None
-            if signature is None or label is None or not self._is_as_found(label):
+            if signature is None or label is None or not self._is_unchanged(label):
                 continue
             if not os.path.isabs(label) or not os.access(path, os.X_OK):
                 self._add("suspects", label)
-            self._guard(path)
+            self._back_up(path)
 
-    def _guard(self, path: str) -> None:
+    def _back_up(self, path: str) -> None:
         signature = signature_of(path)
-        if signature and signature[1] <= MAX_SUSPECT_BYTES:
-            self._expect(path, reads=False, seen=False)
+        if signature and signature[1] <= MAX_ARGUMENT_BYTES:
+            self._track(path, reads=False, seen=False)
 
-    def _aim(self, paths: list[str]) -> None:
+    def _announce_candidates(self, paths: list[str]) -> None:
         """Tells the host which of several cells that run at once has probably written a file unseen."""
         aimed = self._lists.get("aimed", {})
         labels = (
             self.paths.label_all(path for path in paths if is_path(path)) if len(aimed) < LIMITS["filesPerCell"] else []
         )
         labels = [label for label in labels if label not in aimed and not os.path.isabs(label)]
-        if labels and self._originals:
+        if labels and self._backups:
             self._lists.setdefault("aimed", {}).update(dict.fromkeys(labels))
-            self._originals.announce("aimed", labels)
+            self._backups.append_listing("aimed", labels)
 
-    def _expect(self, path: str, *, reads: bool, seen: bool = True) -> _Target | None:
+    def _track(self, path: str, *, reads: bool, seen: bool = True) -> _Target | None:
         label = self.paths.label(path)
         if label is None:
             return None
@@ -255,20 +256,20 @@ class FileAccess:
             target = self._targets[label] = _Target(os.path.abspath(path))
             if target.before and target.before == self._own.get(label):
                 target.copy = "own"
-            elif target.before and self._originals and not os.path.isabs(label):
-                target.copy = self._originals.keep(path, label, target.before[1])
+            elif target.before and self._backups and not os.path.isabs(label):
+                target.copy = self._backups.keep(path, label, target.before[1])
                 # The copy's read is not the cell's.
                 self._opened.discard(path)
-        if reads and target.before and self._is_as_found(label):
+        if reads and target.before and self._is_unchanged(label):
             self._add("reads", label)
-        if seen and self._originals and (target.inherited or not target.seen):
-            self._originals.announce("written", [label])
+        if seen and self._backups and (target.inherited or not target.seen):
+            self._backups.append_listing("written", [label])
         if seen and threading.get_ident() in self._older_threads:
             self._add("doubtful", label)
         target.seen = target.seen or seen
         return target
 
-    def _is_as_found(self, label: str) -> bool:
+    def _is_unchanged(self, label: str) -> bool:
         """Whether reading a file gives what it held before the cell."""
         target = self._targets.get(label)
         return target is None or (not target.seen and signature_of(target.path) == target.before)
@@ -279,7 +280,7 @@ class FileAccess:
             return
         opened = list(self._opened)
         self._opened.difference_update(opened)
-        labels = [label for label in self.paths.label_all(opened) if self._is_as_found(label)]
+        labels = [label for label in self.paths.label_all(opened) if self._is_unchanged(label)]
         reads = self._lists.setdefault("reads", {})
         room = max(LIMITS["filesPerCell"] - len(reads), 0)
         reads.update(dict.fromkeys(labels[:room]))

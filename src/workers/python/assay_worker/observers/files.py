@@ -1,4 +1,4 @@
-"""What is on the disk at a path, without opening any file."""
+"""What is on the disk at a path, and which files this process holds open. Nothing here opens one."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from ..settings import LIMITS
 
 Signature = tuple[int, int, int]
+MAX_HELD = 200
+_GUESSED_DESCRIPTORS = 256
 
 
 def signature_of(path: str) -> Signature | None:
@@ -40,3 +42,27 @@ def files_under(folder: str) -> Iterator[str]:
         count += len(names)
         if count > LIMITS["filesPerCell"]:
             return
+
+
+def still_open(paths: dict[str, str]) -> dict[str, str]:
+    """Those of the paths, by label, for which this process has a descriptor: a write raises no audit event."""
+    if not paths:
+        return {}
+    held = {_identity(descriptor) for descriptor in _descriptors()} - {None}
+    found = [(label, path) for label, path in paths.items() if _identity(path) in held]
+    return dict(found[:MAX_HELD])
+
+
+def _descriptors() -> list[int]:
+    try:
+        return [int(name) for name in os.listdir("/dev/fd")]
+    except OSError:
+        return list(range(_GUESSED_DESCRIPTORS))
+
+
+def _identity(file: int | str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

@@ -7,22 +7,24 @@ import sys
 import time
 
 # A folder that changed this recently could change again without its time moving.
-_SETTLED_NS = 50_000_000
+_MTIME_RESOLUTION_NS = 50_000_000
 
 
-class Installed:
+class InstalledPackages:
     def __init__(self) -> None:
         self._times: list[tuple[str, int]] | None = None
         self._last: dict[str, dict[str, str]] | None = None
 
-    def news(self, workspace: str) -> dict[str, dict[str, str]] | None:
+    def changes(self, workspace: str) -> dict[str, dict[str, str]] | None:
         """None while nothing has changed since the last call, which costs one `stat` for each folder."""
         folders = [folder for folder in sys.path if isinstance(folder, str) and folder not in ("", ".", workspace)]
         conda_folder = os.path.join(sys.prefix, "conda-meta")
         times = [(folder, _modified_ns(folder)) for folder in (*folders, conda_folder)]
         if times == self._times:
             return None
-        self._times = times if all(abs(time.time_ns() - modified) > _SETTLED_NS for _, modified in times) else None
+        self._times = (
+            times if all(abs(time.time_ns() - modified) > _MTIME_RESOLUTION_NS for _, modified in times) else None
+        )
         conda = _conda_packages(conda_folder)
         packages = dict(conda)
         for folder in reversed(folders):

@@ -86,5 +86,5 @@ def _is_hidden(folder: str) -> bool:
 
 
 def _prefixes(folders: Iterable[str]) -> tuple[str, ...]:
-    spellings = (spell(folder) for folder in folders for spell in (os.path.abspath, os.path.realpath))
-    return tuple(dict.fromkeys(os.path.normcase(os.path.join(folder, "")) for folder in spellings))
+    forms = (form(folder) for folder in folders for form in (os.path.abspath, os.path.realpath))
+    return tuple(dict.fromkeys(os.path.normcase(os.path.join(folder, "")) for folder in forms))

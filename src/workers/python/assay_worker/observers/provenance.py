@@ -7,11 +7,10 @@ import time
 
 from ..session import Session
 from .file_access import FileAccess
-from .installed import Installed
-from .intentions import foresee, reachable
-from .named_files import named_files
+from .installed import InstalledPackages
+from .native_files import named_files, predict_writes, reachable
 from .paths import Paths
-from .spellings import Spellings
+from .string_values import StringValues
 from .variables import VariableFlow
 
 # A cell that lasts this long may be waiting for a process that an earlier cell started.
@@ -26,7 +25,7 @@ class Observer:
         self._session = session
         self._files = FileAccess(session.workspace, session.scratch)
         self._workspace = session.workspace
-        self._installed = Installed()
+        self._installed = InstalledPackages()
         self._flow = VariableFlow(session.namespace)
         self._tree: ast.Module | None = None
         self._nodes: list[ast.AST] = []
@@ -41,7 +40,7 @@ class Observer:
         if self._tree:
             self._nodes = reachable(self._tree, self._flow.code)
             try:
-                foresee(self._nodes, self._session.namespace, self._files)
+                predict_writes(self._nodes, self._session.namespace, self._files)
             except Exception:  # It looks at the user's objects. Without it, only a copy for Undo is lost.
                 return
 
@@ -63,9 +62,9 @@ class Observer:
         return report
 
     def _add_installed(self, report: dict[str, object]) -> None:
-        news = self._installed.news(self._workspace)
-        if news:
-            report["installed"] = news
+        changes = self._installed.changes(self._workspace)
+        if changes:
+            report["installed"] = changes
 
     def _analyse(self, tree: ast.Module, report: dict[str, object]) -> None:
         effects = self._flow.follow(tree)
@@ -73,9 +72,9 @@ class Observer:
         if effects.native:
             report["native"] = True
         if effects.native and effects.file_arguments:
-            spellings = Spellings(self._nodes, self._session.namespace)
+            strings = StringValues(self._nodes, self._session.namespace)
             seen = self._files.reads
-            groups = map(self._files.paths.label_all, named_files(effects.file_arguments, spellings))
+            groups = map(self._files.paths.label_all, named_files(effects.file_arguments, strings))
             # Where a pattern fits a file that Python opened, the reader is one whose reads are all seen.
             report["named"] = [label for labels in groups if seen.isdisjoint(labels) for label in labels]
 

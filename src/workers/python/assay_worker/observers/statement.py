@@ -7,7 +7,7 @@ import builtins
 from collections.abc import Iterable
 from typing import Protocol
 
-from . import knowledge
+from . import libraries
 from .effects import Effects
 
 # About a tenth of a second. Past it, the cell is taken to use and change everything.
@@ -24,7 +24,7 @@ class Flow(Protocol):
 
     def kind(self, name: str) -> tuple[str, str]: ...
 
-    def came_from_elsewhere(self, name: str) -> bool: ...
+    def was_loaded(self, name: str) -> bool: ...
 
 
 class StatementReader:
@@ -80,14 +80,14 @@ class StatementReader:
             return set(self.locals[name])
         self.used.add(name)
         if name not in self.flow.namespace and hasattr(builtins, name):
-            self.effects.opaque |= name in knowledge.NAMESPACE_READERS
+            self.effects.opaque |= name in libraries.NAMESPACE_READERS
             return set()
         kind, package = self.flow.kind(name)
-        if package == "__main__" and name not in self.flow.code and self.flow.came_from_elsewhere(name):
+        if package == "__main__" and name not in self.flow.code and self.flow.was_loaded(name):
             self.effects.opaque = self.effects.native = True
         if kind == "stream":
             self.changed.add(name)
-        if package not in knowledge.PLAIN_PACKAGES and package != "__main__":
+        if package not in libraries.PLAIN_PACKAGES and package != "__main__":
             self.effects.native = True
             self.used.add("@matplotlib" if package in ("seaborn", "pandas") else "@" + package)
         return {name} | self.enter(self.flow.code.get(name, ()), {name})
@@ -260,8 +260,8 @@ class StatementReader:
             package = module.partition(".")[0]
             name = alias.asname or alias.name.partition(".")[0]
             self.effects.opaque |= package == "__main__"
-            self.effects.native |= package not in knowledge.PLAIN_PACKAGES
-            if package not in knowledge.QUIET_IMPORTS or name == "*":
+            self.effects.native |= package not in libraries.PLAIN_PACKAGES
+            if package not in libraries.PURE_IMPORTS or name == "*":
                 self.changed.add("@settings")
             if name == "*":
                 continue

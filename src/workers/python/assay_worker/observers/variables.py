@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 import sys
 
-from . import knowledge
+from . import libraries
 from .calls import CallReader
 from .effects import Effects
 
@@ -37,7 +37,7 @@ class VariableFlow:
             reader.visit(statement)
             self._apply(statement, reader, effects)
             bound |= reader.bound
-        self._settle(bound)
+        self._record_kinds(bound)
         self._follow_hidden_state(effects)
         if isinstance(tree.body[-1], ast.Expr):
             effects.changes.add("_")
@@ -48,12 +48,12 @@ class VariableFlow:
         """A name that changed kind in this cell is of no known kind."""
         if name not in self._kinds:
             earlier = self._earlier_kinds.get(name)
-            now = knowledge.kind_of(self.namespace[name]) if name in self.namespace else earlier
+            now = libraries.kind_of(self.namespace[name]) if name in self.namespace else earlier
             agree = now is not None and (earlier is None or earlier[0] in (now[0], "value"))
             self._kinds[name] = now if now and agree else ("object", now[1] if now else "builtins")
         return self._kinds[name]
 
-    def came_from_elsewhere(self, name: str) -> bool:
+    def was_loaded(self, name: str) -> bool:
         """Whether a variable was restored or shared, so that the code which it carries has not been read."""
         return name in self.namespace and name not in self._earlier_kinds and name not in self._bound
 
@@ -63,16 +63,16 @@ class VariableFlow:
         # Aliases are looked up before and after, since a statement can change an object and then rebind its name.
         changed = self._with_aliases(reader.changed)
         links = [(name, self._with_aliases(sources)) for name, sources in reader.links]
-        carried = {node for name in reader.used for node in self.code.get(name, ())} | reader.definitions
+        definitions = {node for name in reader.used for node in self.code.get(name, ())} | reader.definitions
         for name in certain:
             self._forget(name)
         for name, sources in links:
             self._link({name, *sources})
         if not certain:
             changed |= self._with_aliases(reader.changed)
-        for name in reader.bound | reader.changed if carried else ():
+        for name in reader.bound | reader.changed if definitions else ():
             if self.kind(name)[0] not in ("value", "table", "library"):
-                self.code.setdefault(name, set()).update(carried)
+                self.code.setdefault(name, set()).update(definitions)
         effects.changes |= changed | (reader.bound - certain)
         effects.defines |= certain
         effects.imports -= reader.bound
@@ -100,10 +100,10 @@ class VariableFlow:
         self._aliases.pop(name, set()).discard(name)
         self.code.pop(name, None)
 
-    def _settle(self, bound: set[str]) -> None:
+    def _record_kinds(self, bound: set[str]) -> None:
         for name in bound:
             if name in self.namespace:
-                self._earlier_kinds[name] = knowledge.kind_of(self.namespace[name])
+                self._earlier_kinds[name] = libraries.kind_of(self.namespace[name])
             else:
                 self._earlier_kinds.pop(name, None)
             if self._earlier_kinds.get(name, ("value",))[0] == "value":

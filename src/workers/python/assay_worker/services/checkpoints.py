@@ -10,7 +10,6 @@ from typing import Any
 from ..session import Session
 from ..snapshots.changes import Saved, changed_names, names_in
 from ..values.kinds import is_module, is_of
-from ..values.namespace import user_variables
 
 _saved: dict[str, Saved] = {}
 # The files that `_saved` describes. The host may still hold others, if it could not keep the last write.
@@ -20,13 +19,13 @@ _saved_cell_count = 0
 
 
 def write(session: Session, params: dict[str, Any]) -> dict[str, Any]:
-    variables = user_variables(session)
+    variables = session.variables()
     mentioned = _mentioned(session)
     mentioned |= _aliases(session, mentioned - variables.keys(), variables)
     parts = [part for part in params["parts"] if part["file"] in _saved_files]
     changed = changed_names(variables, _saved, parts, mentioned)
     parts = [part for part in parts if changed.isdisjoint(part["names"])]
-    saved = {name: memory for name, memory in _saved.items() if name not in changed}
+    saved = {name: entry for name, entry in _saved.items() if name not in changed}
 
     if not changed.isdisjoint(variables):
         # Only now, because the picklers cost an otherwise empty kernel a megabyte.
@@ -43,7 +42,7 @@ def write(session: Session, params: dict[str, Any]) -> dict[str, Any]:
         saved.update(remembered)
 
     _remember(session, saved, parts)
-    skipped = [{"name": name, "reason": memory.reason} for name, memory in saved.items() if memory.reason]
+    skipped = [{"name": name, "reason": entry.reason} for name, entry in saved.items() if entry.reason]
     return {
         "asOfCellId": session.cell_id,
         "holdsData": not all(map(_is_imported, variables.values())),

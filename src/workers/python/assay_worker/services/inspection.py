@@ -9,12 +9,11 @@ from ..values.contents import contents, count_contents, value_at
 from ..values.description import describe_value
 from ..values.kinds import is_module
 from ..values.memory import resident_bytes
-from ..values.namespace import user_variables
 from ..values.preview import label
 
 
 def variables(session: Session, params: dict[str, Any]) -> dict[str, Any]:
-    values = user_variables(session)
+    values = session.variables()
     if "context" in session.namespace:
         values["context"] = session.namespace["context"]
     names = sorted(name for name, value in values.items() if not is_module(value))

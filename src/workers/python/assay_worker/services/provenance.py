@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from ..observers.guard import protect
 from ..observers.paths import Paths
 from ..observers.provenance import last_cell_ns
+from ..observers.write_guard import protect
 from ..session import Session
 from ..settings import LIMITS
 

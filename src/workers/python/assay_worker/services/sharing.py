@@ -8,14 +8,13 @@ from typing import Any
 
 from ..session import Session
 from ..snapshots.digest import start_digest
+from ..snapshots.dry_run import groups_of, measure, uses_of
 from ..snapshots.parts import load_parts, write_part
-from ..snapshots.survey import groups_of, survey, uses_of
 from ..values.description import describe_value
-from ..values.namespace import user_variables
 
 
 def plan(session: Session, params: dict[str, Any]) -> dict[str, Any]:
-    available = user_variables(session)
+    available = session.variables()
     if "context" in params["names"] and "context" in session.namespace:
         available["context"] = session.namespace["context"]
     unknown = [name for name in params["names"] if name not in available]
@@ -26,21 +25,23 @@ def plan(session: Session, params: dict[str, Any]) -> dict[str, Any]:
         warnings.simplefilter("ignore")
         values = {name: available[name] for name in params["names"]}
         while True:
-            findings = survey(session, values, params["limitBytes"])
-            refused = {name: reason for name in params["names"] if (reason := findings[name].reason)}
+            measurements = measure(session, values, params["limitBytes"])
+            refused = {name: reason for name in params["names"] if (reason := measurements[name].reason)}
             if refused:
                 return _refusal(refused)
             # A function is of no use without the imports, functions and data that it names.
-            needed = {name for finding in findings.values() for name in finding.uses if name in available}
+            needed = {name for measurement in measurements.values() for name in measurement.uses if name in available}
             if needed <= values.keys():
                 break
             values.update({name: available[name] for name in sorted(needed)})
 
     return {
-        "groups": [{"names": group, "uses": sorted(uses_of(group, findings))} for group in groups_of(findings)],
+        "groups": [{"names": group, "uses": sorted(uses_of(group, measurements))} for group in groups_of(measurements)],
         "skipped": [],
-        "variables": [describe_value(name, value) for name, value in values.items() if not findings[name].reason],
-        "modules": sorted({name for finding in findings.values() for name in finding.modules if _is_installed(name)}),
+        "variables": [describe_value(name, value) for name, value in values.items() if not measurements[name].reason],
+        "modules": sorted(
+            {name for measurement in measurements.values() for name in measurement.modules if _is_installed(name)}
+        ),
     }
 
 

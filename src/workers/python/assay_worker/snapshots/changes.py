@@ -44,12 +44,12 @@ def changed_names(
     changed = {name for name in saved if name not in variables or id(variables[name]) != saved[name].identity}
     changed |= {name for name in variables if name not in saved or not (name in in_parts or saved[name].reason)}
     # Nothing is known of the inside of a value that could not be saved, nor of what a thread does.
-    blind = any(saved[name].reason for name in mentioned & saved.keys()) or _has_user_threads()
+    unknown = any(saved[name].reason for name in mentioned & saved.keys()) or _has_user_threads()
     for part in parts:
-        if part["bytes"] <= _CHEAP_BYTES and (blind or _is_held_elsewhere(variables, part["names"])):
+        if part["bytes"] <= _CHEAP_BYTES and (unknown or _is_held_elsewhere(variables, part["names"])):
             changed.update(part["names"])
 
-    reached = _closure(mentioned, {name: memory.reaches for name, memory in saved.items()})
+    reached = _closure(mentioned, {name: entry.reaches for name, entry in saved.items()})
     if reached & _REACH_EVERYTHING:
         return {*variables, *saved, *in_parts}
     together = {name: set(part["names"]) for part in parts for name in part["names"][:1]}

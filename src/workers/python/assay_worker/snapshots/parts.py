@@ -8,9 +8,9 @@ import warnings
 from typing import Any
 
 from ..session import Session
+from .dry_run import describe
 from .part_file import PartReader, PartWriter
 from .pickler import VariablePickler, VariableUnpickler
-from .survey import describe
 
 
 def write_part(

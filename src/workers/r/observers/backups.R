@@ -4,47 +4,47 @@
 # By label, each file as this kernel last left it. The host has those contents already.
 own_files <- new.env()
 
-keep_originals <- function(cell_id) {
+new_backups <- function(cell_id) {
   list2env(list(folder = file.path(session$scratch, "kept", cell_id), targets = new.env(), count = 0L, bytes = 0))
 }
 
-expect_change <- function(originals, path, label) {
-  if (!is.null(originals$targets[[label]])) return()
+track_write <- function(backups, path, label) {
+  if (!is.null(backups$targets[[label]])) return()
   signature <- signature_of(path)
   copy <- if (is.null(signature)) {
     "absent"
   } else if (identical(signature, own_files[[label]])) {
     "own"
   } else if (!is_absolute(label)) {
-    copy_original(originals, path, label)
+    back_up(backups, path, label)
   }
-  assign(label, list(path = path, signature = signature, copy = copy), originals$targets)
+  assign(label, list(path = path, signature = signature, copy = copy), backups$targets)
 }
 
 # By label, for each file that did change: the number of its copy, "own", "absent", or NULL if it was not kept.
-changed_originals <- function(originals) {
+changed_files <- function(backups) {
   if (length(own_files) > limits$filesPerCell) own_files <<- new.env()
   changed <- Filter(
     function(target) !identical(signature_of(target$path), target$signature),
-    as.list(originals$targets, all.names = TRUE)
+    as.list(backups$targets, all.names = TRUE)
   )
   for (label in names(changed)) own_files[[label]] <- signature_of(changed[[label]]$path)
   lapply(changed, `[[`, "copy")
 }
 
 # NULL when the file is past a limit or cannot be copied.
-copy_original <- function(originals, path, label) {
+back_up <- function(backups, path, label) {
   bytes <- file.size(path)
-  room_bytes <- min(limits$copiedFileBytes, limits$copiedBytesPerCell - originals$bytes)
+  room_bytes <- min(limits$copiedFileBytes, limits$copiedBytesPerCell - backups$bytes)
   # A pipe has the size 0 too, and reading it would take what the cell is about to send.
-  if (bytes == 0 || bytes > room_bytes || originals$count >= limits$copiedFilesPerCell) return(NULL)
-  originals$count <- originals$count + 1L
-  originals$bytes <- originals$bytes + bytes
-  dir.create(originals$folder, recursive = TRUE)
-  copy <- file.path(originals$folder, originals$count)
+  if (bytes == 0 || bytes > room_bytes || backups$count >= limits$copiedFilesPerCell) return(NULL)
+  backups$count <- backups$count + 1L
+  backups$bytes <- backups$bytes + bytes
+  dir.create(backups$folder, recursive = TRUE)
+  copy <- file.path(backups$folder, backups$count)
   if (!file.copy(path, copy)) return(NULL)
   writeBin(charToRaw(valid_utf8(label)), paste0(copy, ".path"))
-  originals$count
+  backups$count
 }
 
 signature_of <- function(path) {

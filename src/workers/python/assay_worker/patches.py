@@ -6,7 +6,7 @@ import importlib
 import sys
 from typing import Any
 
-from . import imports
+from . import import_hooks
 from .cells import sources
 from .display import display
 from .session import Session
@@ -15,10 +15,10 @@ MATPLOTLIB_BACKEND = f"module://{__package__}.display.matplotlib_backend"
 
 
 def install(session: Session) -> None:
-    imports.watch(
+    import_hooks.watch(
         {
             "linecache": lambda _: sources.cache_all_lines(session),
-            "inspect": lambda module: sources.teach_inspect(module, session),
+            "inspect": lambda module: sources.patch_inspect(module, session),
             "multiprocessing.context": _prefer_fork,
             "multiprocessing.spawn": lambda module: _send_definitions(module, session),
             "pandas": _show_columns,

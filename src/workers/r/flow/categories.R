@@ -3,13 +3,13 @@ WALKED_NODES <- 20000L
 # - "data" changes only by assignment, and depends on no other variable.
 # - "code", such as a function, a formula or a plot, looks variables up when it is used.
 # - "reference", such as an environment or a connection, can also be changed by whatever gets hold of it.
-nature_of <- function(value) {
+category_of <- function(value) {
   if (is.atomic(value) && is.null(attributes(value))) return("data")
   if (inherits(value, "ggplot")) return("code")
   nodes <- nodes_of(value)
   if (is.null(nodes) || any(vapply(nodes, inherits, NA, "data.table"))) return("reference")
   live <- nodes[!vapply(nodes, function(node) is.atomic(node) || is.list(node) || is.null(node), NA)]
-  live <- without(live, spare_pointers(nodes))
+  live <- without(live, dispensable_pointers(nodes))
   if (length(live) == 0L) "data" else if (any(vapply(live, is_reference, NA))) "reference" else "code"
 }
 
@@ -27,7 +27,7 @@ nodes_of <- function(value) {
 }
 
 # A data frame is whole without the pointers that readr and data.table hang on it.
-spare_pointers <- function(nodes) {
+dispensable_pointers <- function(nodes) {
   frames <- nodes[vapply(nodes, inherits, NA, "data.frame")]
   pointers_in(lapply(frames, function(frame) attributes(frame)[c("problems", ".internal.selfref")]))
 }

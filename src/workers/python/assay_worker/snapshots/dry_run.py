@@ -11,7 +11,7 @@ from ..session import Session
 from . import arrays, definitions
 from .part_file import Buffer, Sink, flat_bytes
 from .pickler import ATOMS, VariablePickler
-from .stalling import STALL_SECONDS, StalledError, run_unless_stalled
+from .watchdog import STALL_SECONDS, StalledError, run_unless_stalled
 
 _REASON_CHARACTERS = 300
 _LONG_TEXT = 1 << 10
@@ -22,7 +22,7 @@ _CONSTANT_MODULES = (
 )
 
 
-class Finding:
+class Measurement:
     def __init__(self) -> None:
         self.size = 0
         # Why the variable cannot be saved.
@@ -31,48 +31,48 @@ class Finding:
         self.uses: set[str] = set()
         # The top-level modules that loading it imports.
         self.modules: set[str] = set()
-        # The variables, among those surveyed before it, with which it shares an object.
+        # The variables, among those measured before it, with which it shares an object.
         self.shares_with: set[str] = set()
 
 
-def survey(session: Session, variables: dict[str, Any], limit_bytes: int) -> dict[str, Finding]:
+def measure(session: Session, variables: dict[str, Any], limit_bytes: int) -> dict[str, Measurement]:
     holders: dict[int, tuple[str, Any]] = {}
-    findings = {}
+    measurements = {}
     variable_ids = set(map(id, variables.values()))
     for name, value in variables.items():
-        finding = findings[name] = Finding()
-        surveyor = _Surveyor(_Scale(finding, limit_bytes), session, variable_ids)
+        measurement = measurements[name] = Measurement()
+        pickler = _DryRunPickler(_ByteCounter(measurement, limit_bytes), session, variable_ids)
         try:
-            surveyor.examine(name, value, finding, holders)
+            pickler.measure(name, value, measurement, holders)
         except KeyboardInterrupt:
             raise
         except StalledError:
-            finding.reason = f"Saving it made no progress for {STALL_SECONDS} seconds."
+            measurement.reason = f"Saving it made no progress for {STALL_SECONDS} seconds."
         except _TooLargeError:
-            finding.reason = too_large(limit_bytes)
+            measurement.reason = too_large(limit_bytes)
         except BaseException as error:  # A __reduce__ may exit, and a Rust library may panic.
-            finding.reason = f"This {type(value).__name__} cannot be saved ({describe(error)})."
-    return findings
+            measurement.reason = f"This {type(value).__name__} cannot be saved ({describe(error)})."
+    return measurements
 
 
-def groups_of(findings: dict[str, Finding]) -> list[list[str]]:
+def groups_of(measurements: dict[str, Measurement]) -> list[list[str]]:
     """The variables that can be saved, gathered so that no two groups share an object."""
     group_of: dict[str, list[str]] = {}
-    for name, finding in findings.items():
+    for name, measurement in measurements.items():
         group = group_of[name] = [name]
-        for other in sorted(finding.shares_with):
+        for other in sorted(measurement.shares_with):
             theirs = group_of[other]
             if theirs is not group:
                 theirs.extend(group)
                 group_of.update(dict.fromkeys(group, theirs))
                 group = theirs
     distinct = {id(group): group for group in group_of.values()}.values()
-    savable = ([name for name in group if findings[name].reason is None] for group in distinct)
+    savable = ([name for name in group if measurements[name].reason is None] for group in distinct)
     return [group for group in savable if group]
 
 
-def uses_of(group: list[str], findings: dict[str, Finding]) -> set[str]:
-    return {used for name in group for used in findings[name].uses}
+def uses_of(group: list[str], measurements: dict[str, Measurement]) -> set[str]:
+    return {used for name in group for used in measurements[name].uses}
 
 
 def too_large(limit_bytes: int) -> str:
@@ -87,9 +87,9 @@ class _TooLargeError(BaseException):
     pass
 
 
-class _Scale(Sink):
-    def __init__(self, finding: Finding, limit_bytes: int) -> None:
-        self._finding = finding
+class _ByteCounter(Sink):
+    def __init__(self, measurement: Measurement, limit_bytes: int) -> None:
+        self._measurement = measurement
         self._limit_bytes = limit_bytes
 
     def write(self, data: Any) -> None:
@@ -105,25 +105,25 @@ class _Scale(Sink):
             raise _TooLargeError
 
     def _add(self, size: int) -> None:
-        self._finding.size += size
-        self.expect(self._finding.size)
+        self._measurement.size += size
+        self.expect(self._measurement.size)
 
 
-class _Surveyor(VariablePickler):
-    def __init__(self, scale: _Scale, session: Session, variable_ids: set[int]) -> None:
-        super().__init__(scale, session, variable_ids)
-        self._scale = scale
+class _DryRunPickler(VariablePickler):
+    def __init__(self, counter: _ByteCounter, session: Session, variable_ids: set[int]) -> None:
+        super().__init__(counter, session, variable_ids)
+        self._counter = counter
 
-    def examine(self, name: str, value: Any, finding: Finding, holders: dict[int, tuple[str, Any]]) -> None:
+    def measure(self, name: str, value: Any, measurement: Measurement, holders: dict[int, tuple[str, Any]]) -> None:
         """`holders` has the first variable in which each object was met, and keeps the object so that its id lasts."""
         self._name = name
-        self._finding = finding
+        self._measurement = measurement
         self._holders = holders
         self._index_memory: dict[int, Any] = {}
         self._constant_types: dict[type, bool] = {}
         if type(value) in (str, bytes) and len(value) > _LONG_TEXT:
             self._hold(value)
-        run_unless_stalled(lambda: self.dump(value), progress=lambda: (finding.size, len(holders)))
+        run_unless_stalled(lambda: self.dump(value), progress=lambda: (measurement.size, len(holders)))
 
     def persistent_id(self, value: Any) -> Any:
         kind = type(value)
@@ -139,12 +139,12 @@ class _Surveyor(VariablePickler):
 
     def _note(self, value: Any, kind: type) -> None:
         if kind is types.ModuleType:
-            self._finding.modules.add(value.__name__.partition(".")[0])
+            self._measurement.modules.add(value.__name__.partition(".")[0])
         if kind is types.FunctionType or issubclass(kind, type):
             if definitions.is_importable(value) or (kind is type and value.__module__ == "builtins"):
                 return
             if kind is types.FunctionType and value.__globals__ is self._session.namespace:
-                self._finding.uses |= definitions.globals_used(value.__code__)
+                self._measurement.uses |= definitions.globals_used(value.__code__)
         elif kind is tuple:
             if id(value) not in self._variable_ids or not value:
                 return
@@ -157,9 +157,9 @@ class _Surveyor(VariablePickler):
                 owner = arrays.memory_owner(labels)
                 self._index_memory[id(owner)] = owner
         elif _is_a(kind, "torch", "Tensor"):
-            self._scale.expect(value.nelement() * value.element_size())
+            self._counter.expect(value.nelement() * value.element_size())
         elif _is_a(kind, "numpy", "ndarray"):
-            self._scale.expect(value.nbytes)
+            self._counter.expect(value.nbytes)
             owner = arrays.memory_owner(value)
             if id(owner) in self._index_memory and id(value) not in self._variable_ids:
                 return
@@ -170,7 +170,7 @@ class _Surveyor(VariablePickler):
         constant = self._constant_types.get(kind)
         if constant is None:
             module = f"{kind.__module__}."
-            self._finding.modules.add(module.partition(".")[0])
+            self._measurement.modules.add(module.partition(".")[0])
             constant = self._constant_types[kind] = (
                 issubclass(kind, (types.ModuleType, types.BuiltinFunctionType, types.CodeType, enum.Enum, range))
                 or module.startswith(tuple(f"{name}." for name in _CONSTANT_MODULES))
@@ -184,7 +184,7 @@ class _Surveyor(VariablePickler):
     def _hold(self, value: Any) -> None:
         holder = self._holders.setdefault(id(value), (self._name, value))[0]
         if holder is not self._name:
-            self._finding.shares_with.add(holder)
+            self._measurement.shares_with.add(holder)
 
 
 def _is_a(kind: type, module: str, name: str) -> bool:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import ast
 
 _MAX_ITEMS = 5000
-_MAX_SPELLINGS = 200
+_MAX_COMBINATIONS = 200
 _MAX_TEXT = 100_000
 _PATH_BUILDERS = ("join", "Path", "str", "fspath", "sorted", "list", "expanduser", "abspath")
 _PATH_METHODS = ("glob", "rglob", "joinpath", "resolve", "absolute", "expanduser", "as_posix")
 
 
-class Spellings:
+class StringValues:
     """`nodes` are those of a cell, its module first, and of the functions that it may call."""
 
     def __init__(self, nodes: list[ast.AST], namespace: dict[str, object]) -> None:
@@ -47,9 +47,9 @@ class Spellings:
             now = self._names[name] = _texts(self._namespace.get(name))
             texts = list(now)
             for value in self._bindings.get(name, ()):
-                spelled = self.of(value) or ["*"]
+                values = self.of(value) or ["*"]
                 # What a top-level assignment gave is in the namespace; a loop or a function has had other values.
-                texts += [text for text in spelled if "*" not in text] if now and value in self._final else spelled
+                texts += [text for text in values if "*" not in text] if now and value in self._final else values
             self._names[name] = list(dict.fromkeys(texts))[:_MAX_ITEMS]
         return self._names[name]
 
@@ -72,9 +72,11 @@ class Spellings:
     def _joined(self, parts: list[ast.expr], separator: str) -> list[str]:
         texts = self.of(parts[0]) or ["*"] if parts else []
         for part in parts[1:]:
-            ends = (self.of(part) or ["*"])[:_MAX_SPELLINGS]
+            ends = (self.of(part) or ["*"])[:_MAX_COMBINATIONS]
             texts = [
-                (start + separator + end)[:_MAX_TEXT] for start in texts[: _MAX_SPELLINGS // len(ends)] for end in ends
+                (start + separator + end)[:_MAX_TEXT]
+                for start in texts[: _MAX_COMBINATIONS // len(ends)]
+                for end in ends
             ]
         return texts
 

@@ -15,7 +15,7 @@ from typing import Any
 MAX_DEPTH = 100
 
 
-def plain(value: Any, depth: int = 0) -> Any:
+def jsonable(value: Any, depth: int = 0) -> Any:
     """A missing or infinite number becomes None, a table a list of rows, and a date its ISO form."""
     if value is None or isinstance(value, (str, int)):
         return value
@@ -24,14 +24,14 @@ def plain(value: Any, depth: int = 0) -> Any:
     if depth > MAX_DEPTH:
         raise RuntimeError(f"A value sent to Assay cannot contain itself, or be nested more than {MAX_DEPTH} deep.")
     if isinstance(value, Mapping):
-        return {_key(key): plain(item, depth + 1) for key, item in value.items()}
+        return {_key(key): jsonable(item, depth + 1) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
-        return [plain(item, depth + 1) for item in value]
-    return plain(_simpler(value), depth + 1)
+        return [jsonable(item, depth + 1) for item in value]
+    return jsonable(_simpler(value), depth + 1)
 
 
 def _key(key: object) -> object:
-    simple = key if isinstance(key, tuple) else plain(key)
+    simple = key if isinstance(key, tuple) else jsonable(key)
     return simple if simple is None or isinstance(simple, (str, int, float)) else str(key)
 
 

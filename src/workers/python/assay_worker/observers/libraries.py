@@ -24,7 +24,7 @@ NATIVE_PACKAGES = _words("""
 """)
 KNOWN_PACKAGES = PLAIN_PACKAGES | NATIVE_PACKAGES
 # Importing these changes nothing either, but they hold state that any call may change.
-QUIET_IMPORTS = KNOWN_PACKAGES | _words("asyncio concurrent ctypes duckdb multiprocessing requests sqlite3 threading")
+PURE_IMPORTS = KNOWN_PACKAGES | _words("asyncio concurrent ctypes duckdb multiprocessing requests sqlite3 threading")
 
 SETTERS = _words("""
     seed use rc rcdefaults chdir putenv umask setlocale setcontext getcontext filterwarnings simplefilter basicConfig
@@ -52,7 +52,9 @@ VIEWS = _words("""
     astype diagonal get items iteritems pipe ravel reshape squeeze swapaxes to_frame to_numpy transpose view xs
 """)
 # Functions that only look at what they are given, whatever it is, and return nothing of it.
-ONLOOKERS = _words("print display repr str len type isinstance id hash format bool int float round abs callable range")
+PURE_BUILTINS = _words(
+    "print display repr str len type isinstance id hash format bool int float round abs callable range"
+)
 NAMESPACE_READERS = _words("eval exec globals locals __import__ get_ipython")
 # Calls whose string arguments may name variables: `df.query("a > @limit")`, SQL over a DataFrame, a formula.
 STRING_EVALUATORS = _words("query eval sql execute evaluate ols glm logit from_formula dmatrix dmatrices")

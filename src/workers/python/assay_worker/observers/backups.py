@@ -9,7 +9,7 @@ from ..settings import LIMITS
 _CHUNK_BYTES = 1024 * 1024
 
 
-class Originals:
+class Backups:
     """Copy N of a cell is `kept/CELL/N` in the scratch folder. `N.path` names its file, in case the kernel dies."""
 
     def __init__(self, scratch: str, cell_id: str) -> None:
@@ -40,7 +40,7 @@ class Originals:
             return None
         return self._count
 
-    def announce(self, listing: str, labels: list[str]) -> None:
+    def append_listing(self, listing: str, labels: list[str]) -> None:
         """Lists files where the host can see them while the cell runs, and if the kernel dies."""
         path = os.path.join(self._scratch, listing)
         heading = "" if listing in self._listings else self._cell_id
