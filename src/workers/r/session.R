@@ -1,17 +1,19 @@
 # What the worker knows for as long as it runs.
 
-include("patch")
-
 OLDEST_R <- "4.0.0"
 
 session <- new.env()
 session$cell_count <- 0L
 session$observers <- list()
+# These come with `start`, as `session$folders` does. They are explained in kernels/settings.ts.
+limits <- NULL
 
 `%||%` <- function(value, fallback) if (is.null(value)) fallback else value
 
 start_session <- function(params) {
   if (getRversion() < OLDEST_R) stop("Assay needs R ", OLDEST_R, " or later, and this is R ", getRversion(), ".")
+  limits <<- params$limits
+  session$folders <- lapply(params$folders, unlist)
   session$pid <- Sys.getpid()
   session$workspace <- params$cwd %||% getwd()
   session$scratch <- params$scratch %||% tempdir()
@@ -66,4 +68,17 @@ with_plain_options <- function(code) {
 # False in a process that a cell forked, as `parallel::mclapply` does.
 is_kernel_process <- function() {
   Sys.getpid() == session$pid
+}
+
+# Has a function of base R call `hook` first, with its own frame. Its arguments and its messages stay as they are.
+run_before <- function(name, hook) {
+  patched <- baseenv()[[name]]
+  body(patched) <- call("{", as.call(list(hook, quote(environment()))), body(patched))
+  rebind(name, patched, baseenv())
+}
+
+rebind <- function(name, value, environment) {
+  unlockBinding(name, environment)
+  assign(name, value, environment)
+  lockBinding(name, environment)
 }

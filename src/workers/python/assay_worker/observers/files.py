@@ -1,4 +1,4 @@
-"""What is on the disk at a path, without opening any file."""
+"""What is on the disk at a path, and which files this process holds open. Nothing here opens one."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ import os
 import stat
 from collections.abc import Iterator
 
-Signature = tuple[int, int, int]
+from ..settings import LIMITS
 
-MAX_FILES = 20_000
+Signature = tuple[int, int, int]
+MAX_HELD = 200
+_GUESSED_DESCRIPTORS = 256
 
 
 def signature_of(path: str) -> Signature | None:
@@ -38,5 +40,29 @@ def files_under(folder: str) -> Iterator[str]:
     for parent, _, names in os.walk(folder):
         yield from (os.path.join(parent, name) for name in names)
         count += len(names)
-        if count > MAX_FILES:
+        if count > LIMITS["filesPerCell"]:
             return
+
+
+def still_open(paths: dict[str, str]) -> dict[str, str]:
+    """Those of the paths, by label, for which this process has a descriptor: a write raises no audit event."""
+    if not paths:
+        return {}
+    held = {_identity(descriptor) for descriptor in _descriptors()} - {None}
+    found = [(label, path) for label, path in paths.items() if _identity(path) in held]
+    return dict(found[:MAX_HELD])
+
+
+def _descriptors() -> list[int]:
+    try:
+        return [int(name) for name in os.listdir("/dev/fd")]
+    except OSError:
+        return list(range(_GUESSED_DESCRIPTORS))
+
+
+def _identity(file: int | str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

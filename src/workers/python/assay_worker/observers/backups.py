@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 
-MAX_FILE_BYTES = 100 * 1024 * 1024
-MAX_CELL_BYTES = 1024 * 1024 * 1024
-MAX_CELL_FILES = 5000
+from ..settings import LIMITS
+
 _CHUNK_BYTES = 1024 * 1024
 
 
-class Originals:
+class Backups:
     """Copy N of a cell is `kept/CELL/N` in the scratch folder. `N.path` names its file, in case the kernel dies."""
 
     def __init__(self, scratch: str, cell_id: str) -> None:
@@ -23,7 +22,8 @@ class Originals:
 
     def keep(self, path: str, label: str, size: int) -> int | None:
         """The number of the copy; None when the file is past a limit or cannot be copied."""
-        if size > MAX_FILE_BYTES or self._bytes + size > MAX_CELL_BYTES or self._count >= MAX_CELL_FILES:
+        room_bytes = min(LIMITS["copiedFileBytes"], LIMITS["copiedBytesPerCell"] - self._bytes)
+        if size > room_bytes or self._count >= LIMITS["copiedFilesPerCell"]:
             return None
         self._count += 1
         self._bytes += size
@@ -40,7 +40,7 @@ class Originals:
             return None
         return self._count
 
-    def announce(self, listing: str, labels: list[str]) -> None:
+    def append_listing(self, listing: str, labels: list[str]) -> None:
         """Lists files where the host can see them while the cell runs, and if the kernel dies."""
         path = os.path.join(self._scratch, listing)
         heading = "" if listing in self._listings else self._cell_id
