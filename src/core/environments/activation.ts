@@ -30,7 +30,7 @@ export async function activate(
   ]);
   const inherited = inheritable(machine.variables, secrets);
   if (environment.launcher !== undefined)
-    return { ...environment, variables: inherited, forwarded: declared, warnings };
+    return { ...environment, variables: inherited, dotenv: declared, forwarded: declared, warnings };
 
   const outside = { ...inherited, ...declared };
   let variables = enter(environment, outside, machine.platform);
@@ -54,7 +54,13 @@ export async function activate(
   }
   await preferOwnLibrary(variables, environment, machine.platform);
   if (python) await offerPython(variables, environment, python, machine.platform);
-  return { ...environment, variables: inheritable(variables, secrets), warnings, confined: confine !== undefined };
+  return {
+    ...environment,
+    variables: inheritable(variables, secrets),
+    dotenv: declared,
+    warnings,
+    confined: confine !== undefined,
+  };
 }
 
 export async function requireUsable(environment: Environment): Promise<void> {

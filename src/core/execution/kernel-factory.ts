@@ -175,6 +175,7 @@ export class KernelFactory {
 function withoutActivation({
   variables,
   warnings,
+  dotenv,
   forwarded,
   confined,
   ...environment

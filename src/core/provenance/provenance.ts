@@ -53,7 +53,8 @@ export class Provenance {
     return this.#closing.signal;
   }
 
-  adopt(kernel: Kernel): void {
+  adopt(kernel: Kernel, dotenv?: Record<string, string>): void {
+    this.#stateOf(kernel).dotenv = dotenv;
     this.#watcher.start();
     if (kernel.generation.requested.launcher === undefined || !kernel.sharesFiles) return;
     const check = filesystemOf(this.options.workspace).then(({ network }) => {

@@ -68,6 +68,7 @@ export function environmentOf(archive: Archive, row: VersionRow): ArtifactEnviro
 
 /** How a file differs from what a cell read; null when it does not, or when that cannot be known. */
 export function changeOf(input: Input, file: Fingerprint | null | undefined): FileChange["change"] | null {
+  if (input.kind !== undefined || input.keyId !== undefined) return null;
   if (!file) return "deleted";
   if (input.signature !== undefined) return file.signature === input.signature ? null : "modified";
   return input.sha256 !== null && file.sha256 === input.sha256 ? null : "modified";

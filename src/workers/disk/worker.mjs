@@ -3,10 +3,11 @@
 import { parentPort } from "node:worker_threads";
 import { fingerprint, put } from "./contents.mjs";
 import { commit } from "./git.mjs";
+import { list, targets } from "./listings.mjs";
 import { startTurn } from "./turns.mjs";
 import { changes, folders, scan, stat } from "./walk.mjs";
 
-const TASKS = { changes, commit, fingerprint, folders, put, scan, stat };
+const TASKS = { changes, commit, fingerprint, folders, list, put, scan, stat, targets };
 
 parentPort.on("message", ({ id, task, input }) => {
   startTurn();

@@ -40,6 +40,15 @@ interface Tasks {
   folders: [Walk & { paths: string[]; maxEntries: number }, string[]];
   scan: [Walk & { sinceMs: number; maxEntries: number }, FoundFile[]];
   changes: [Walk & { paths: string[]; appeared: string[]; late: string[]; sinceMs: number }, FoundFile[]];
+  list: [
+    {
+      listings: { folder: string; fits?: RegExp; depth: number; untilMs?: number }[];
+      ignored: RegExp;
+      maxEntries: number;
+    },
+    (string[] | null)[],
+  ];
+  targets: [{ paths: string[] }, (string | null)[]];
   commit: [{ folder: string }, string | null];
 }
 

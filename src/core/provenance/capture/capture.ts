@@ -17,6 +17,7 @@ import { writtenSoFar } from "./kernel-files";
 import { copiesLeftBy, takeOriginals } from "./originals";
 import { localOutputs, type Outputs } from "./outputs";
 import { blindReport, parseReport, touchedFiles, type Report } from "./report";
+import { statementsOf } from "./statements";
 import type { Watcher, Window } from "./watcher";
 
 export interface Captured extends Pick<Cell, "artifacts" | "undoable"> {
@@ -27,6 +28,8 @@ export interface Captured extends Pick<Cell, "artifacts" | "undoable"> {
 /** What is known of a kernel from one cell to the next. */
 export interface KernelState {
   environment: EnvironmentTracker;
+  /** The values of the workspace's `.env` that it started with. */
+  dotenv?: Record<string, string>;
   /** Stores the `context` variable, once a cell has used it. */
   context?: () => Promise<Trace["context"]>;
 }
@@ -123,7 +126,8 @@ export class Capture implements Contender {
     const trace = await this.#trace(execution, report);
     if (touchedFiles(report) || figures.length > 0) return this.#recordFiles(trace, report, figures, execution.notes);
     const idle = execution.status === "ok" && Object.keys(report.effects).length + this.#answers.length === 0;
-    const save = (): void => this.services.archive.traces.save(this.cell.cellId, trace, [], this.#answers);
+    const whole = { ...trace, statements: statementsOf(report, [], []) };
+    const save = (): void => this.services.archive.traces.save(this.cell.cellId, whole, [], this.#answers);
     return { artifacts: this.registered, undoable: [], save: idle ? undefined : save };
   }
 
@@ -138,14 +142,15 @@ export class Capture implements Contender {
     ]);
     const byPath = new Map([...copies, ...outputs.displaced].map((original) => [original.path, original]));
     const originals = [...byPath.values()].filter((original) => this.#isUsers(original));
-    const inputs = new CellInputs(archive, this, report, new Set(outputs.files.keys()), copies);
+    const inputs = new CellInputs(archive, this, report, outputs, copies);
+    const statements = statementsOf(report, outputs.files.keys(), figures);
     const made = outputs.files.size + figures.length > 0;
     const [versions, snapshot] = made
       ? await Promise.all([this.#store(outputs.files, figures), this.state.environment.snapshot()])
       : [[], null];
 
     const artifacts = archive.store.write(() => {
-      const whole = withFiles(trace, report, outputs, archive.versions.lastSeq());
+      const whole = withFiles({ ...trace, statements }, report, outputs, archive.versions.lastSeq());
       archive.traces.save(cellId, whole, made ? inputs.listed : [], this.#answers);
       for (const original of originals) archive.originals.add(cellId, original);
       const snapshotId = snapshot && archive.snapshots.add(snapshot);
@@ -233,7 +238,7 @@ function withFiles(trace: Trace, report: Report, outputs: Outputs, horizon: numb
   return {
     ...trace,
     horizon,
-    unseen: report.native || report.incomplete || undefined,
+    unseen: (trace.statements?.some(({ unseen }) => unseen) ?? (report.native || report.incomplete)) || undefined,
     folders: listed(report.folders),
     made: listed([...report.made, ...outputs.newFolders]),
     created: listed([...absent, ...outputs.newFiles]),

@@ -3,6 +3,8 @@ import type { Display } from "../../../protocol/cell";
 export interface Figure {
   /** No file has this path. */
   path: string;
+  /** Its position among the cell's displays. */
+  display: number;
   content: string;
   encoding: "utf8" | "base64";
 }
@@ -19,10 +21,10 @@ const FORMS: [mime: RegExp, suffix: string, encoding: Figure["encoding"]][] = [
 
 /** The pictures and charts among what a cell showed, each in its best form. */
 export function figuresOf(cellId: string, displays: Display[]): Figure[] {
-  const forms = displays.flatMap(({ data }) => {
+  const forms = displays.flatMap(({ data }, display) => {
     for (const [mime, suffix, encoding] of FORMS) {
       const content = Object.entries(data).find(([type]) => mime.test(type))?.[1];
-      if (content !== undefined) return [{ suffix, content, encoding }];
+      if (content !== undefined) return [{ suffix, display, content, encoding }];
     }
     return [];
   });

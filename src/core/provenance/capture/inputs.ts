@@ -1,15 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { within } from "../../../base/waiting";
-import type { Kernel } from "../../kernels/kernel";
 import type { Input } from "../../store/schema/trace";
 import type { Original } from "../../store/tables/originals";
 import type { Archive } from "../archive/archive";
+import { conceal, DOTENV, isDotenv } from "../archive/dotenv";
 import type { Contender } from "./attribution";
-import { hashThere } from "./kernel-files";
-import type { Report } from "./report";
-
-/** File times may be this far ahead of the host's clock without the file having changed after the cell. */
-const CLOCK_SLACK_MS = 2;
+import { inspectInputs, type Reading } from "./input-contents";
+import type { Outputs } from "./outputs";
+import type { Report, StatementReport } from "./report";
 
 /** How long a cell's result waits for the hashes of its inputs. They are filled in afterwards. */
 const WAIT_MS = { withOutputs: 2000, without: 250 };
@@ -18,26 +16,38 @@ const FEW_INPUTS = 200;
 
 /** What one cell read. Make it before the cell's versions are added, which hide those that it replaced. */
 export class CellInputs {
-  /** Only a file that the cell went on to change has its hash already. */
+  /** Only a variable, and a file that the cell went on to change, has its hash already. */
   readonly listed: Input[];
+  readonly #reading: Reading;
 
   constructor(
     private readonly archive: Archive,
-    private readonly reader: Contender,
+    private readonly reader: Contender & { state: { dotenv?: Record<string, string> } },
     report: Report,
-    written: Set<string>,
+    outputs: Outputs,
     originals: Original[],
   ) {
-    this.listed = listInputs(archive, report, written, originals);
+    const absent = Object.keys(report.before).filter((path) => report.before[path] === "absent");
+    const created = new Set([...absent, ...report.made, ...outputs.newFiles, ...outputs.newFolders]);
+    const changed = new Set([...outputs.files.keys(), ...Object.keys(report.before)]);
+    this.#reading = { kernel: reader.kernel, report, created, changed, endedMs: reader.ended?.atMs ?? Date.now() };
+    this.listed = [
+      ...fileInputs(archive, this.#reading, originals),
+      ...(report.statements ?? []).flatMap((statement, index) =>
+        [...pathInputs(statement, this.#reading), ...variableInputs(archive, statement, reader.state.dotenv)].map(
+          (input) => ({ ...input, statement: index }),
+        ),
+      ),
+    ];
   }
 
   /** Adds them to the cell's trace, with their hashes. It waits for that only as long as is worth it. */
   async save(hasOutputs: boolean): Promise<void> {
     const { archive, listed } = this;
-    const { kernel, cell, ended } = this.reader;
+    const { kernel, cell } = this.reader;
     if (listed.length === 0) return;
     const record = async (): Promise<void> =>
-      archive.traces.setInputs(cell.cellId, await hashInputs(archive, kernel, listed, ended?.atMs ?? Date.now()));
+      archive.traces.setInputs(cell.cellId, await inspectInputs(archive, this.#reading, listed));
     if (hasOutputs || listed.length <= FEW_INPUTS || !kernel.sharesFiles) {
       await within(archive.later(record()), hasOutputs ? WAIT_MS.withOutputs : WAIT_MS.without);
     } else {
@@ -46,42 +56,57 @@ export class CellInputs {
   }
 }
 
-function listInputs(archive: Archive, report: Report, written: Set<string>, originals: Original[]): Input[] {
+/** A file gives one input for each statement that read it. */
+function fileInputs(archive: Archive, { report, changed }: Reading, originals: Original[]): Input[] {
   const seen = new Set(report.reads);
   const kept = new Map(originals.map(({ path, sha256 }) => [path, sha256]));
   const handed = new Set([...report.suspects, ...report.named].filter((path) => !seen.has(path)));
   // What the kernel saw being written, and not read, was an output.
   for (const path of report.writes) handed.delete(path);
-  return [...report.reads, ...handed].flatMap((path): Input[] => {
+  const readers = readersOf(report.statements ?? []);
+  const describe = (path: string): Input | undefined => {
     const input: Input = seen.has(path) ? { path, sha256: null } : { path, sha256: null, inferred: true };
-    if (!written.has(path) && !Object.hasOwn(report.before, path)) return [input];
+    if (!changed.has(path)) return input;
     const before = report.before[path];
-    if (before === "absent") return [];
+    if (before === "absent") return undefined;
     const sha256 = kept.get(path) ?? (before === null ? undefined : archive.versions.latest(path)?.sha256);
-    return sha256 || seen.has(path) ? [{ ...input, sha256: sha256 ?? null, replaced: true }] : [];
+    if (sha256 && isDotenv(path)) return { ...input, ...conceal(archive, sha256), replaced: true };
+    return sha256 || seen.has(path) ? { ...input, sha256: sha256 ?? null, replaced: true } : undefined;
+  };
+  return [...seen, ...handed].flatMap((path) => {
+    const input = describe(path);
+    return input ? (readers.get(path)?.map((statement) => ({ ...input, statement })) ?? [input]) : [];
   });
 }
 
-/** Fills in the hashes, and drops what was only looked for. A file that changed after the cell stays unknown. */
-async function hashInputs(archive: Archive, kernel: Kernel, inputs: Input[], endedMs: number): Promise<Input[]> {
-  const open = inputs.filter(({ replaced }) => !replaced);
-  const paths = open.map(({ path }) => path);
-  let hashed: Input[];
-  if (kernel.sharesFiles) {
-    const files = await archive.hash(paths);
-    const lateMs = endedMs + CLOCK_SLACK_MS;
-    hashed = open.flatMap((input, index) => {
-      const file = files[index];
-      if (!file) return [];
-      if (file.changedMs > lateMs && file.changedMs <= Date.now() + CLOCK_SLACK_MS) return [input];
-      return [file.sha256 ? { ...input, sha256: file.sha256 } : { ...input, signature: file.signature }];
-    });
-  } else {
-    const hashes = await hashThere(kernel, paths).catch(() => paths.map(() => false as const));
-    hashed = open.flatMap((input, index) => {
-      const hash = hashes[index];
-      return hash === null ? [] : [{ ...input, sha256: hash === false ? null : (hash ?? null) }];
-    });
+function readersOf(statements: StatementReport[]): Map<string, number[]> {
+  const readers = new Map<string, number[]>();
+  for (const [index, { reads }] of statements.entries()) {
+    for (const path of reads) readers.set(path, [...(readers.get(path) ?? []), index]);
   }
-  return [...hashed, ...inputs.filter(({ replaced }) => replaced)];
+  return readers;
+}
+
+/** That the cell made or changed a path says more of it than that it looked there first. */
+function pathInputs({ listings, absent, present }: StatementReport, { created, changed }: Reading): Input[] {
+  const others = (paths: string[]): string[] => paths.filter((path) => !created.has(path) && !changed.has(path));
+  return [
+    ...listings.map(({ folder, pattern }): Input => ({ kind: "listing", path: folder, pattern, sha256: null })),
+    ...others(absent).map((path): Input => ({ kind: "absent", path, sha256: null })),
+    ...others(present).map((path): Input => ({ kind: "present", path, sha256: null })),
+  ];
+}
+
+/** @param dotenv The values that the kernel started with, which the file may no longer have. */
+function variableInputs(archive: Archive, statement: StatementReport, dotenv: Record<string, string> = {}): Input[] {
+  const { variables, unsetVariables } = statement;
+  const values = new Map(Object.entries(dotenv));
+  const used = new Set([...variables.filter((name) => values.has(name)), ...unsetVariables]);
+  return [...new Set([...used, ...(variables.includes("*") ? values.keys() : [])])].map((name) => ({
+    kind: "variable",
+    path: DOTENV,
+    name,
+    ...conceal(archive, values.get(name)),
+    inferred: !used.has(name) || undefined,
+  }));
 }

@@ -16,19 +16,33 @@ const versions = z.record(z.string(), z.string());
 export const installedSchema = z.object({ packages: versions, condaPackages: versions });
 export type Installed = z.infer<typeof installedSchema>;
 
-/** What one top-level statement did. Each of its files is in the lists of the whole cell too. */
+const listingSchema = z.object({
+  folder: z.string().refine(isLabel),
+  pattern: z.string().optional(),
+  /** When the names were read. Without it, they are those at the cell's end. */
+  atMs: z.number().optional(),
+});
+
+/** What one top-level statement did. Its files are in the lists of the whole cell too, but for reads of what the cell wrote. */
 const statementReportSchema = statementSchema.extend({
   reads: labels(isLabel),
   writes: labels(isLabel),
   /** The positions, among the cell's displays, of those that it showed. */
   displays: z.array(z.int()).default([]),
   /** Folders whose names it read: all of them, or those that fit a glob pattern. The workspace itself is ".". */
-  listings: z.array(z.object({ folder: z.string().refine(isLabel), pattern: z.string().optional() })).default([]),
+  listings: z.array(listingSchema).default([]),
   /** Paths that it looked for and did not find. */
   absent: labels(isLabel),
-  /** The names of the process variables that it read. */
+  /** Paths that it looked for, and found. */
+  present: labels(isLabel),
+  /** The names of the process variables that it read. `*` stands for handing them all to a subprocess. */
   variables: z.array(z.string()).default([]),
+  /** Those that the user's code asked for in vain. */
+  unsetVariables: z.array(z.string()).default([]),
+  /** It may have written files that are not in `writes`. Where no statement says so, any may have. */
+  native: flag,
 });
+export type StatementReport = z.infer<typeof statementReportSchema>;
 
 /** What a kernel's observer says of one cell. */
 const reportSchema = z.object({
@@ -44,6 +58,8 @@ const reportSchema = z.object({
   incomplete: flag,
   reads: labels(isLabel),
   writes: labels(isLabel),
+  /** Each file of `reads` as it was when first opened: its size, and in milliseconds its mtime and ctime. */
+  opened: z.record(z.string(), z.tuple([z.number(), z.number(), z.number().nullable()])).default({}),
   /** Those of `writes` that came from a thread which an earlier cell started. */
   doubtful: labels(isLabel),
   deletes: labels(isLabel),
@@ -74,5 +90,10 @@ export function blindReport(writes: string[]): Report {
 
 export function touchedFiles(report: Report): boolean {
   const { reads, writes, deletes, folders, made } = report;
-  return report.native || reads.length + writes.length + deletes.length + folders.length + made.length > 0;
+  const looked = report.statements?.some(({ listings, absent, present, variables, unsetVariables }) =>
+    [listings, absent, present, variables, unsetVariables].some(({ length }) => length > 0),
+  );
+  return (
+    report.native || looked === true || reads.length + writes.length + deletes.length + folders.length + made.length > 0
+  );
 }

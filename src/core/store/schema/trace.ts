@@ -67,11 +67,16 @@ export const inputSchema = z.object({
   path: z.string().refine(isLabel, "must not lead out of the workspace"),
   /**
    * Absent for the content of a file. `listing`: the names in the folder at `path`, or those that fit `pattern`.
-   * `absent`: a path that was looked for and not found. `variable`: the value of `name` in the `.env` at `path`.
+   * `absent` and `present`: a path that was only looked for. `variable`: the value of `name` in the `.env` at `path`.
    */
-  kind: z.enum(["listing", "absent", "variable"]).optional(),
+  kind: z.enum(["listing", "absent", "present", "variable"]).optional(),
   pattern: z.string().optional(),
   name: z.string().optional(),
+  /** A listing's names, relative to its folder, and apart from them those that the cell itself made. */
+  entries: names,
+  own: names,
+  /** For a `.env` or a value in it, `sha256` is a keyed hash. This tells which key made it. */
+  keyId: z.string().optional(),
   /** The index of the statement that read it. Absent when any may have. */
   statement: z.int().nonnegative().optional(),
   /** Of what was read. Null when that is not known. */
