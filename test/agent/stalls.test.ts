@@ -69,6 +69,16 @@ describe("a silent server", () => {
       assert.ok(!events.some(({ type }) => type === "stall"));
     },
 
+    async "may be one that only keeps the connection open"() {
+      async function* pings() {
+        for (;;) yield sleep(500, ': waiting\n\nevent: ping\ndata: {"type": "ping"}\n\n');
+      }
+      const { client, until } = await openAgent({ script: [{ sse: pings() }, "Fine."] });
+      const run = client.request("session/send", { ...address, text: "Go" });
+      await until("stall");
+      await Promise.all([client.request("session/retry", address), run]);
+    },
+
     async "is shown by the command, where Enter retries"() {
       const terminal = process.platform !== "win32";
       const project = await Project.create({ script: [never, "Fine."] });
@@ -81,8 +91,10 @@ describe("a silent server", () => {
     },
   };
 
-  it(Object.keys(cases).join("; "), async () => {
-    await Promise.all(Object.values(cases).map((check) => check()));
+  it("is shown, and can be asked again", async () => {
+    const check = ([title, run]: [string, () => Promise<void>]) =>
+      run().catch((cause) => Promise.reject(new Error(`It is not true that it ${title}.`, { cause })));
+    await Promise.all(Object.entries(cases).map(check));
   });
 
   it("leaves a Retry after Stop, which asks the same again", async () => {

@@ -63,14 +63,13 @@ export class Exchange {
 
   async #read(response: Response, tell: Tell): Promise<void> {
     for await (const batch of await this.#batches(response)) {
-      let shown = false;
       for (const data of batch) {
         const deltas = this.#reader.add(data);
         this.draft.checkSize();
         for (const delta of deltas) await tell(delta);
-        shown ||= deltas.length > 0;
+        // A keep-alive is no value of the batch, and so no progress: proxies send those while the model is stuck.
+        if (deltas.length === 0) await tell({ type: "progress" });
       }
-      if (!shown) await tell({ type: "progress" });
     }
   }
 
