@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { mock } from "node:test";
 import * as fc from "fast-check";
-import { brief } from "../../src/core/agent/news";
+import { brief } from "../../src/core/agent/briefing";
 import type { Briefing } from "../../src/core/store/tables/transcript";
 import { alpha, beta, openAgent, SESSION } from "../support/agents";
 import { cell, type RecordedRequest, type ScriptedReply } from "../support/model-server";

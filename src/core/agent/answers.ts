@@ -3,10 +3,9 @@ import type { CheckedNumber } from "../../protocol/conversation";
 import { textOf } from "../../protocol/message";
 import type { CellTable } from "../store/tables/cells";
 import { OUTPUT_CHARACTERS, printedText } from "../transcript/cell-message";
-import { assistantView } from "../transcript/entries";
+import type { Transcript } from "../transcript/transcript";
 import { checkNumbers, type Evidence } from "./numbers";
-import type { Ending, Submission } from "./run";
-import type { Agent } from "./tree/agent";
+import type { Submission } from "./run";
 
 /** How far back a number's cell is looked for. */
 const CELLS = 200;
@@ -14,32 +13,32 @@ const CELLS = 200;
 const SEARCHED_CHARACTERS = 1_000_000;
 const SHOWN_CHARACTERS = 20_000;
 
-/** The numbers of a root's answer, each with the cell of its session that showed it. */
-export function checkAnswer({ assignment, services, transcript, key }: Agent, answer: string): CheckedNumber[] {
-  if (assignment) return [];
+type Cells = Pick<CellTable, "latestIds" | "get">;
+
+/** The numbers of an answer, each with the cell of its session that showed it. */
+export function checkAnswer(
+  answer: string,
+  transcript: Pick<Transcript, "key" | "messages">,
+  cells: Cells,
+): CheckedNumber[] {
   return checkNumbers(answer, () => ({
-    cells: outputsOf(services.store.cells, key.sessionKey),
+    cells: outputsOf(cells, transcript.key.sessionKey),
     given: transcript
       .messages()
       .flatMap((message) => (message.role === "user" && !message.assay ? textOf(message) : [])),
   }));
 }
 
-/** Shows what was submitted as the run's answer. */
-export function showSubmission(agent: Agent, submission: Submission): Ending {
-  const { output, bullets } = submission;
-  const content = typeof output === "string" ? output : "";
-  const structured = content === "" && output !== null && output !== "";
-  const body = structured
-    ? fenced(clip(JSON.stringify(output, null, 2), SHOWN_CHARACTERS), "json")
-    : clip(content, SHOWN_CHARACTERS);
-  const text = [body, bulleted(bullets)].filter(Boolean).join("\n\n");
-  const numbers = checkAnswer(agent, text);
-  agent.transcript.append({ view: { ...assistantView(text), numbers } });
-  return { stopReason: "submitted", content, submission, numbers };
+/** What was submitted, as Markdown. */
+export function submissionText({ output, bullets }: Submission): string {
+  const body =
+    typeof output === "string" || output === null
+      ? clip(output ?? "", SHOWN_CHARACTERS)
+      : fenced(clip(JSON.stringify(output, null, 2), SHOWN_CHARACTERS), "json");
+  return [body, bulleted(bullets)].filter(Boolean).join("\n\n");
 }
 
-function* outputsOf(cells: CellTable, sessionKey: string): Evidence["cells"] {
+function* outputsOf(cells: Cells, sessionKey: string): Evidence["cells"] {
   let searched = 0;
   for (const cellId of cells.latestIds(sessionKey, CELLS)) {
     const text = printedText(cells.get(cellId)?.outputs ?? []);

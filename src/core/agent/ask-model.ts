@@ -1,76 +1,78 @@
 import { randomUUID } from "node:crypto";
 import { codeOf, messageOf } from "../../base/errors";
 import type { Entry } from "../../protocol/conversation";
-import { TOUR_MODEL } from "../../protocol/model";
 import { estimateTokens } from "../models/estimate";
 import type { ModelEvent, ModelRequest, Reply } from "../models/model";
 import { assistantView } from "../transcript/entries";
 import type { Transcript } from "../transcript/transcript";
-import type { Briefing } from "./briefing";
-import { compact, type Kept } from "./compaction";
+import type { Opening } from "./briefing";
+import type { Kept } from "./compaction";
 import { FenceScanner } from "./fences";
 import { BudgetError } from "./meter";
 import { callModel, report, type Run } from "./run";
-import type { Agent } from "./tree/agent";
 
 /** Shares of the model's window: where compaction starts, what it keeps, and the least that is worth a summary. */
 const WINDOW = { full: 0.8, kept: 0.25, worthwhile: 0.1 };
 
-export interface Asked {
-  reply: Reply;
+export interface ReplySetup {
+  transcript: Transcript;
+  /** By model: how many tokens its provider last counted for each one that Assay estimated. */
+  tokenScales: Map<string, number>;
+  /** Whether the replies are to be marked as no model's. */
+  scripted: boolean;
+  /** Called before each request, since it may add news to the transcript. */
+  opening(): Promise<Opening>;
+  /** Resolves to the summary, or to "" when there was nothing to summarise. */
+  compact(kept: Kept): Promise<string>;
+}
+
+export interface StreamedReply extends Reply {
   /** Of the entry that showed it as it streamed. */
   entryId: string;
 }
 
-/** Gets the model's next reply, after making room for the prompt if it needs that. */
-export async function askModel(agent: Agent, run: Run, briefing: Briefing, iteration: number): Promise<Asked> {
+/** Gets the model's next reply, after compacting the conversation if it does not fit. */
+export async function askModel(setup: ReplySetup, run: Run, iteration: number): Promise<StreamedReply> {
+  const { transcript, tokenScales } = setup;
+  const { signal } = run;
   const model = run.model();
-  await model.prepare(run.signal);
   const compose = async (): Promise<Pick<ModelRequest, "messages" | "tools">> => {
-    const { system, tools } = await briefing.opening();
-    return { messages: [{ role: "system", text: system }, ...agent.transcript.modelHistory()], tools };
+    const { system, tools } = await setup.opening();
+    return { messages: [{ role: "system", text: system }, ...transcript.modelHistory()], tools };
   };
   let { messages, tools } = await compose();
 
-  const makeRoom = async (kept: Kept): Promise<boolean> => {
-    const summary = await compact(agent, run, kept).catch((error: unknown) => {
-      run.signal.throwIfAborted();
+  const tryCompacting = async (kept: Kept): Promise<boolean> => {
+    const summary = await setup.compact(kept).catch((error: unknown) => {
+      signal.throwIfAborted();
       if (error instanceof BudgetError) throw error;
       run.summaryFailed = true;
-      agent.transcript.notice(
-        "warning",
-        `The conversation could not be summarised, and is kept whole. ${messageOf(error)}`,
-      );
+      transcript.notice("warning", `The conversation could not be summarised, and is kept whole. ${messageOf(error)}`);
       return "";
     });
     ({ messages, tools } = await compose());
     return summary !== "";
   };
-  const ask = async (): Promise<Asked> => {
-    const live = new LiveReply(agent.transcript, run, iteration);
+  const ask = async (): Promise<StreamedReply> => {
+    const live = new LiveReply(transcript, run, iteration, setup.scripted);
     try {
-      const reply = await callModel(run, model, {
-        messages,
-        tools,
-        signal: run.signal,
-        onEvent: (event) => live.take(event),
-      });
+      const reply = await callModel(run, model, { messages, tools, signal, onEvent: (event) => live.take(event) });
       run.onReply?.();
-      agent.tokenScales.set(model.info.model, Math.max(1, reply.usage.promptTokens / estimateTokens(messages, tools)));
+      tokenScales.set(model.info.model, Math.max(1, reply.usage.promptTokens / estimateTokens(messages, tools)));
       await live.endReasoning();
-      return { reply, entryId: live.entry.id };
+      return { ...reply, entryId: live.entry.id };
     } catch (error) {
       live.abandon();
       throw error;
     }
   };
 
-  const window = model.info.contextWindowTokens / (agent.tokenScales.get(model.info.model) ?? 1);
+  const window = model.info.contextWindowTokens / (tokenScales.get(model.info.model) ?? 1);
   if (!run.summaryFailed && estimateTokens(messages, tools) > window * WINDOW.full) {
-    await makeRoom({ tokens: window * WINDOW.kept, unlessBelowTokens: window * WINDOW.worthwhile });
+    await tryCompacting({ tokens: window * WINDOW.kept, unlessBelowTokens: window * WINDOW.worthwhile });
   }
   return ask().catch(async (error: unknown) => {
-    if (codeOf(error) === "model.context-overflow" && (await makeRoom({ tokens: 0 }))) return ask();
+    if (codeOf(error) === "model.context-overflow" && (await tryCompacting({ tokens: 0 }))) return ask();
     throw error;
   });
 }
@@ -86,8 +88,8 @@ class LiveReply {
     private readonly transcript: Transcript,
     private readonly run: Run,
     private readonly iteration: number,
+    scripted: boolean,
   ) {
-    const scripted = run.model().info.model === TOUR_MODEL;
     this.entry = { id: randomUUID(), ...assistantView(""), streaming: true, scripted };
   }
 

@@ -1,67 +1,63 @@
-import { abortable } from "../../base/waiting";
-import type { Environment } from "../../protocol/environment";
+import { isDeepStrictEqual } from "node:util";
 import type { ToolSpec } from "../../protocol/model";
-import type { Tool } from "../tools/tool";
-import { FINALIZE_RESPONSE, RUN_CELL } from "./loop-tools";
-import { brief, type Opening } from "./news";
-import { promptSections, type DescribedEnvironment } from "./prompt";
-import type { Run } from "./run";
-import type { WorkspaceFacts } from "./surroundings";
-import type { Agent } from "./tree/agent";
+import type { Transcript } from "../transcript/transcript";
+import { RULES, systemPrompt, type Sections } from "./prompt";
 
-/** What the model is given at each turn of one run, beside the conversation. */
-export class Briefing {
-  readonly #specs: ToolSpec[];
+const UNAVAILABLE = "Tools that cannot be used now";
 
-  private constructor(
-    private readonly agent: Agent,
-    private readonly run: Run,
-    private readonly facts: WorkspaceFacts,
-    readonly tools: Tool[],
-  ) {
-    const offered = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
-    const cells = run.model().info.cells === "tool" ? [RUN_CELL] : [];
-    this.#specs = [...cells, ...offered, ...(agent.assignment?.schema === undefined ? [FINALIZE_RESPONSE] : [])];
+/** How every request begins. */
+export interface Opening {
+  system: string;
+  tools: ToolSpec[];
+}
+
+/**
+ * Brings the model up to date without changing anything that it was sent before, which a provider has cached: the
+ * system prompt and the tools stay as they first were, and what has changed joins the conversation as news. Only a
+ * compaction, a new tool or other rules start them afresh.
+ */
+export function brief(
+  transcript: Pick<Transcript, "briefings" | "brief">,
+  sections: Sections,
+  tools: ToolSpec[],
+): Opening {
+  const [opening, ...news] = transcript.briefings();
+  const holds =
+    opening?.kind === "opening" &&
+    RULES.every((title) => opening.sections[title] === sections[title]) &&
+    tools.every((tool) => opening.tools.some((offered) => sameTool(offered, tool)));
+  if (!holds) {
+    transcript.brief({ type: "briefing", kind: "opening", sections, tools });
+    return { system: systemPrompt(sections), tools };
   }
 
-  static async gather(agent: Agent, run: Run): Promise<Briefing> {
-    agent.services.checkTrust();
-    const facts = await abortable(agent.tree.surroundings.facts(), run.signal);
-    const { tools, warnings } = await agent.services.toolbox.tools(run.signal);
-    if (!agent.assignment) for (const warning of warnings) agent.transcript.warn(warning);
-    return new Briefing(agent, run, facts, tools);
+  const known = news.reduce((all, later) => ({ ...all, ...later.sections }), opening.sections);
+  const gone = opening.tools.flatMap(({ name }) => (tools.some((tool) => tool.name === name) ? [] : name));
+  const changed = Object.entries({ ...sections, [UNAVAILABLE]: gone.join(", ") }).filter(
+    ([title, text]) => text !== (known[title] ?? ""),
+  );
+  if (changed.length > 0) {
+    const parts = changed.map(([title, text]) => `# ${title}\n\n${describeChange(known[title] ?? "", text)}`);
+    const text = ["These sections of your instructions have changed.", ...parts].join("\n\n");
+    transcript.brief({ type: "briefing", kind: "news", sections: Object.fromEntries(changed), text });
   }
+  return { system: systemPrompt(opening.sections), tools: opening.tools };
+}
 
-  /** Names the environment that the next cell would run on, which may have changed since the last turn. */
-  async opening(): Promise<Opening> {
-    const { agent, run } = this;
-    const { environments, settings, workspace } = agent.services;
-    const selection = await agent.runner.selection(run.signal);
-    const [python, r] = await Promise.all([
-      this.#describe(selection.python),
-      environments.rFor(selection, run.signal).then((found) => this.#describe(found)),
-    ]);
-    const sections = promptSections({
-      ...this.facts,
-      workspace,
-      today: new Date().toLocaleDateString("sv"),
-      python,
-      r,
-      cells: run.model().info.cells,
-      sandboxed: settings.approval === "sandbox",
-      dataFolders: settings.config.tools.dataFolders,
-      mayDelegate: agent.depth < settings.config.limits.depth,
-      context: agent.runner.context?.description ?? null,
-      assignment: agent.assignment,
-    });
-    return brief(agent.transcript, sections, this.#specs);
-  }
+/** The lines that went and came, or the whole section where that is as short. */
+function describeChange(before: string, after: string): string {
+  if (after === "") return "This section is now empty. What it said no longer holds.";
+  const only = (these: string, those: string, heading: string): string[] => {
+    const others = new Set(those.split("\n"));
+    const lines = these.split("\n").filter((line) => line.trim() !== "" && !others.has(line));
+    return lines.length > 0 ? [heading, ...lines] : [];
+  };
+  const whole = `It now reads:\n${after}`;
+  const lines = [...only(before, after, "Lines removed:"), ...only(after, before, "Lines added:")].join("\n");
+  return lines !== "" && lines.length < whole.length ? lines : whole;
+}
 
-  async #describe(environment: Environment | null): Promise<DescribedEnvironment | null> {
-    if (!environment) return null;
-    return {
-      ...environment,
-      packages: await abortable(this.agent.tree.surroundings.packages(environment), this.run.signal),
-    };
-  }
+/** A stored tool has been through JSON. */
+function sameTool(stored: ToolSpec, tool: ToolSpec): boolean {
+  return stored.name === tool.name && isDeepStrictEqual(stored, JSON.parse(JSON.stringify(tool)));
 }

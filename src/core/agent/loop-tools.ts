@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ToolSpec } from "../../protocol/model";
+import type { ModelInfo, ToolSpec } from "../../protocol/model";
 import { languageOf, scanFences } from "./fences";
 
 export const cellArguments = z.object({
@@ -30,6 +30,12 @@ export const FINALIZE_RESPONSE: ToolSpec = {
     required: ["summary"],
   },
 };
+
+/** The tools that a model is offered. One that owes an output in a schema has no other way to end. */
+export function toolSpecs(tools: ToolSpec[], cells: ModelInfo["cells"], owesOutput: boolean): ToolSpec[] {
+  const own = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  return [...(cells === "tool" ? [RUN_CELL] : []), ...own, ...(owesOutput ? [] : [FINALIZE_RESPONSE])];
+}
 
 /** What models were trained to call these two tools, and their arguments. The right name comes first. */
 const CELL_TOOL =

@@ -1,24 +1,29 @@
-import { AssayError, codeOf } from "../../base/errors";
-import type { NoticeAction } from "../../protocol/conversation";
+import { AssayError } from "../../base/errors";
+import type { CheckedNumber } from "../../protocol/conversation";
 import type { Message } from "../../protocol/message";
-import { TOUR_MODEL } from "../../protocol/model";
 import type { Reply } from "../models/model";
 import { assistantView } from "../transcript/entries";
-import { checkAnswer, showSubmission } from "./answers";
-import { askModel, type Asked } from "./ask-model";
-import { Briefing } from "./briefing";
+import { submissionText } from "./answers";
+import { askModel, type ReplySetup, type StreamedReply } from "./ask-model";
 import type { HookContext, ToolEvent } from "./hooks";
-import { BudgetError } from "./meter";
+import type { Inbox } from "./inbox";
 import { describeFlaw, routeReply, type Action, type Call, type Flaw } from "./reply-routing";
-import { endingOf, explain, report, succeeded, type Ending, type Run } from "./run";
-import { performCalls } from "./tool-calls";
-import type { Agent } from "./tree/agent";
+import { report, type Ending, type Run, type Submission } from "./run";
+import { performCalls, type CallSetup } from "./tool-calls";
 
 /** The same failure this many times running ends a run. */
 const REPEATS = 3;
 
 const OWES_OUTPUT =
   "Words alone cannot end this task. Call host.submit_output(output, bullets) in a cell, with an output that fits the schema.";
+
+/** All that the loop knows of the agent whose run it is. */
+export interface LoopSetup extends ReplySetup, CallSetup {
+  inbox: Pick<Inbox, "deliver" | "empty">;
+  checkNumbers(answer: string): CheckedNumber[];
+  /** The answer reached the model's length limit. */
+  onCutOff(): void;
+}
 
 interface Step {
   ending?: Ending;
@@ -28,109 +33,73 @@ interface Step {
   events?: ToolEvent[];
 }
 
-/** Has the agent answer the messages in its transcript. Never rejects. */
-export async function converse(agent: Agent, run: Run): Promise<Ending> {
-  const ending = await iterate(agent, run).catch((error: unknown) => endingOf(error, run.signal));
-  return conclude(agent, run, { ...ending, resumable: true });
-}
+/** Asks the model and does what it says, until it answers. Rejects when the run fails, is stopped or has spent its budget. */
+export async function runLoop(setup: LoopSetup, run: Run): Promise<Ending> {
+  const { transcript, inbox } = setup;
+  const { signal, hooks, maxTurns } = run;
+  let last: { failure?: string; flaw?: Flaw; times: number } = { times: 0 };
 
-/** Winds up a run, however it ended. Never rejects: a fault on the way becomes the ending. */
-export async function conclude(agent: Agent, run: Run, reached: Ending): Promise<Ending> {
-  let ending = reached;
-  agent.transcript.setActivity(null);
-  try {
-    agent.inbox.close();
-    if (succeeded(ending.stopReason)) agent.services.store.journal.lapse(agent.key, run.id);
-  } catch (fault) {
-    if (ending.stopReason !== "error") ending = { stopReason: "error", fault };
-  }
-  if (reached.stopReason === "cancelled")
-    await Promise.all([agent.children.stopAll(), agent.background.stopAll(run.id)]);
-  if (reached.fault instanceof BudgetError && reached.fault.code === "limit.cost")
-    await agent.children.stopAll(undefined, reached.fault);
-  if (!succeeded(ending.stopReason)) announce(agent, ending);
-  return ending;
-}
-
-/** Tells the user why a run gave no answer, and what they can do about it. Never throws. */
-export function announce({ transcript, assignment }: Agent, ending: Ending): void {
-  const text = explain(ending) ?? "";
-  const owesAnswer = !assignment && ending.resumable;
-  if (ending.stopReason === "cancelled") transcript.alert("info", "Stopped.", owesAnswer ? "retry" : undefined);
-  else if (ending.stopReason !== "error") transcript.alert("warning", text, assignment ? undefined : "retry");
-  else transcript.alert("error", text, assignment ? undefined : remedyFor(codeOf(ending.fault) ?? ""));
-}
-
-async function iterate(agent: Agent, run: Run): Promise<Ending> {
-  const briefing = await Briefing.gather(agent, run);
-  let last: { failure?: string; times: number } = { times: 0 };
-  let flaw: Flaw | undefined;
-
-  for (let iteration = 0; iteration < run.maxTurns; iteration += 1) {
-    run.signal.throwIfAborted();
+  for (let iteration = 0; iteration < maxTurns; iteration += 1) {
+    signal.throwIfAborted();
     run.meter.budget.check();
-    agent.inbox.deliver();
+    inbox.deliver();
     const context = ({ calls = [], events = [] }: Step): HookContext => ({
       iteration,
-      messages: agent.transcript.messages(),
+      messages: transcript.messages(),
       toolCalls: calls.map(({ id, name, arguments: args }) => ({ id, name, arguments: args })),
       toolEvents: events,
     });
 
-    await run.hooks?.call("beforeIteration", () => context({}), run.signal);
-    const asked = await askModel(agent, run, briefing, iteration);
-    const { cells } = run.model().info;
-    const action = routeReply(asked.reply, {
+    await hooks?.call("beforeIteration", () => context({}), signal);
+    const reply = await askModel(setup, run, iteration);
+    const { model, cells } = run.model().info;
+    const action = routeReply(reply, {
       cells,
-      tools: briefing.tools.map(({ name }) => name),
+      tools: setup.tools.map(({ name }) => name),
       hasRunCell: run.toolsUsed.includes("run_cell"),
-      doubted: flaw === "not-run",
+      doubted: last.flaw === "not-run",
     });
-    flaw = action.kind === "answer" ? undefined : action.flaw;
-    let step = await commit(agent, run, asked, action, iteration);
+    const flaw = action.kind === "answer" ? undefined : action.flaw;
+    let step = await storeReply(setup, run, reply, action, iteration);
     const { calls } = step;
     if (calls) {
       const before = (): Promise<void> | undefined =>
-        run.hooks?.call("beforeExecuteTools", () => context({ calls }), run.signal);
-      const { events, submission, failure } = await performCalls(
-        { agent, run, tools: briefing.tools, iteration },
-        calls,
-        before,
-      );
-      run.signal.throwIfAborted();
-      step = { calls, events, failure, ending: submission && showSubmission(agent, submission) };
+        hooks?.call("beforeExecuteTools", () => context({ calls }), signal);
+      const { events, submission, failure } = await performCalls({ ...setup, run, iteration }, calls, before);
+      signal.throwIfAborted();
+      step = { calls, events, failure, ending: submission && storeSubmission(setup, submission) };
     }
-    if (flaw) agent.transcript.note(describeFlaw(flaw, cells));
-    await run.hooks?.call("afterIteration", () => context(step), run.signal);
+    if (flaw) transcript.note(describeFlaw(flaw, cells));
+    await hooks?.call("afterIteration", () => context(step), signal);
 
+    const isLast = iteration + 1 === maxTurns;
     // A message that arrived meanwhile is still owed an answer.
-    if (step.ending && (agent.inbox.empty || iteration + 1 === run.maxTurns)) return step.ending;
-    last = { failure: step.failure, times: step.failure === last.failure ? last.times + 1 : 1 };
-    if (flaw === "empty" && (last.times >= REPEATS || iteration + 1 === run.maxTurns))
-      throw noAnswer(run.model().info.model, asked.reply);
-    if (last.failure !== undefined && last.times >= REPEATS) {
+    if (step.ending && (inbox.empty || isLast)) return step.ending;
+    last = { failure: step.failure, flaw, times: step.failure === last.failure ? last.times + 1 : 1 };
+    const stuck = last.failure !== undefined && last.times >= REPEATS;
+    if (flaw === "empty" && (stuck || isLast)) throw noAnswer(model, reply);
+    if (stuck)
       return {
         stopReason: "no_progress",
         reason: `The same step failed ${REPEATS} times in a row, so the run was ended.`,
       };
-    }
   }
-  return { stopReason: "max_turns", reason: `The run reached its limit of ${run.maxTurns} turns (maxTurns).` };
+  return { stopReason: "max_turns", reason: `The run reached its limit of ${maxTurns} turns (maxTurns).` };
 }
 
 /** Stores the reply, and says what follows from it. */
-async function commit(
-  agent: Agent,
+async function storeReply(
+  setup: LoopSetup,
   run: Run,
-  { reply, entryId }: Asked,
+  reply: StreamedReply,
   action: Action,
   iteration: number,
 ): Promise<Step> {
-  const { transcript } = agent;
+  const { transcript, scripted } = setup;
   const { content } = action;
-  const { reasoning, providerData } = reply;
-  const answers = action.kind === "answer" && agent.assignment?.schema === undefined;
-  const numbers = answers ? checkAnswer(agent, content) : [];
+  const { entryId, reasoning, providerData, toolCalls } = reply;
+  const answers = action.kind === "answer" && !setup.owesOutput;
+  const numbers = answers ? setup.checkNumbers(content) : [];
 
   const message: Message = {
     role: "assistant",
@@ -138,12 +107,13 @@ async function commit(
     ...(reasoning && { reasoning }),
     ...(providerData && { providerData }),
   };
-  if (reply.toolCalls.length > 0) {
-    message.tool_calls = reply.toolCalls.map(({ id, ...call }) => ({ id, type: "function", function: call }));
-  }
-  const text = action.prose.trimEnd();
-  const scripted = run.model().info.model === TOUR_MODEL;
-  transcript.append({ entryId, message, view: { ...assistantView(text, reasoning), scripted, numbers } });
+  if (toolCalls.length > 0)
+    message.tool_calls = toolCalls.map(({ id, ...call }) => ({ id, type: "function", function: call }));
+  transcript.append({
+    entryId,
+    message,
+    view: { ...assistantView(action.prose.trimEnd(), reasoning), scripted, numbers },
+  });
   if (content !== "") await report(run, transcript, { type: "text.completed", content, iteration });
 
   if (action.kind === "calls") return { calls: action.calls };
@@ -152,10 +122,18 @@ async function commit(
     transcript.note(OWES_OUTPUT);
     return { failure: "schema" };
   }
-  if (reply.truncated) {
-    transcript.warnAgain("The answer was cut off at the model's length limit.", agent.assignment ? undefined : "retry");
-  } else if (action.endsInCode) transcript.notice("info", "The code in this answer was not run.");
+  if (reply.truncated) setup.onCutOff();
+  else if (action.endsInCode) transcript.notice("info", "The code in this answer was not run.");
   return { ending: { stopReason: "completed", content, numbers } };
+}
+
+/** Shows what was submitted as the run's answer. */
+function storeSubmission(setup: LoopSetup, submission: Submission): Ending {
+  const text = submissionText(submission);
+  const numbers = setup.checkNumbers(text);
+  setup.transcript.append({ view: { ...assistantView(text), numbers } });
+  const content = typeof submission.output === "string" ? submission.output : "";
+  return { stopReason: "submitted", content, submission, numbers };
 }
 
 function noAnswer(model: string, { reasoning, truncated }: Reply): AssayError {
@@ -165,10 +143,4 @@ function noAnswer(model: string, { reasoning, truncated }: Reply): AssayError {
       ? "It reached its length limit first. Raise maxTokens in its preset, or lower reasoningEffort."
       : "Try again, or choose another model.",
   });
-}
-
-function remedyFor(code: string): NoticeAction {
-  if (code.startsWith("environment.") || ["kernel.start", "usage.unknown-environment"].includes(code))
-    return "select-environment";
-  return code.startsWith("config.") || code === "usage.unknown-preset" ? "select-model" : "retry";
 }

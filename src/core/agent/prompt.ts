@@ -1,9 +1,8 @@
 import { bulleted, clip, fenced } from "../../base/text";
-import type { Environment } from "../../protocol/environment";
 import type { ModelInfo } from "../../protocol/model";
 import { versionsOf } from "../environments/packages";
 import type { Assignment } from "./assignment";
-import type { WorkspaceFacts } from "./surroundings";
+import type { DescribedEnvironment, WorkspaceContents } from "./workspace-facts";
 
 const MEMORY_CHARACTERS = 32_000;
 /** A small environment is listed whole; of a larger one, only the packages that shape an analysis. */
@@ -15,9 +14,7 @@ const MAIN_PACKAGES = {
   r: "tidyverse dplyr tidyr readr data.table ggplot2 arrow readxl haven lme4 survival brms sf caret tidymodels DESeq2 Seurat",
 };
 
-export type DescribedEnvironment = Environment & { packages: Record<string, string> | null };
-
-export interface PromptFacts extends WorkspaceFacts {
+export interface PromptFacts extends WorkspaceContents {
   workspace: string;
   /** As YYYY-MM-DD. */
   today: string;

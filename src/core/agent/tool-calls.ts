@@ -1,23 +1,40 @@
 import { randomUUID } from "node:crypto";
-import { resolve } from "node:path";
 import { z } from "zod";
 import { messageOf } from "../../base/errors";
+import type { Verdict } from "../../protocol/approval";
+import type { CellResult } from "../../protocol/cell";
 import type { Entry } from "../../protocol/conversation";
 import type { Message } from "../../protocol/message";
 import type { Image } from "../../protocol/model";
-import { OutsideWorkspaceError, type Tool } from "../tools/tool";
+import type { CellSource } from "../execution/cell-run";
+import { OutsideWorkspaceError, type Tool, type ToolEffect } from "../tools/tool";
+import type { Transcript } from "../transcript/transcript";
+import type { Question } from "./approvals";
 import type { ToolEvent } from "./hooks";
 import { cellArguments, finalArguments } from "./loop-tools";
 import type { Call } from "./reply-routing";
 import { report, type Run, type Submission } from "./run";
-import type { Agent } from "./tree/agent";
 
 const SKIPPED = "This call did not run, because the run ended first.";
 
-interface Scope {
-  agent: Agent;
-  run: Run;
+export interface CallSetup {
+  transcript: Transcript;
   tools: Tool[];
+  /** Whether only `host.submit_output` can end the run. */
+  owesOutput: boolean;
+  /** It stores the cell's result, as the answer to that tool call if one is named. */
+  runCell(
+    source: Omit<CellSource, "runId" | "author">,
+    toolCallId?: string,
+  ): Promise<{ result: CellResult; submission?: Submission }>;
+  needsApproval(tool: Tool): boolean;
+  askApproval(question: Question, effect: ToolEffect): Promise<Verdict>;
+  /** A tool has written this file. */
+  onWrite(path: string): void;
+}
+
+interface Scope extends CallSetup {
+  run: Run;
   iteration: number;
 }
 
@@ -30,7 +47,7 @@ export async function performCalls(
   calls: Call[],
   before: () => Promise<void> | undefined,
 ): Promise<{ events: ToolEvent[]; submission?: Submission; failure?: string }> {
-  const { agent, run, iteration } = scope;
+  const { transcript, run, iteration } = scope;
   const events: ToolEvent[] = [];
   let submission: Submission | undefined;
   let fault: { error: unknown } | undefined;
@@ -42,16 +59,18 @@ export async function performCalls(
   await before()?.catch(fail);
   for (const { id, name, arguments: args } of calls) {
     run.toolsUsed.push(name);
-    await report(run, agent.transcript, { type: "tool.started", toolCallId: id, name, arguments: args, iteration });
+    await report(run, transcript, { type: "tool.started", toolCallId: id, name, arguments: args, iteration });
   }
   for (const call of calls) {
     const over = fault !== undefined || submission !== undefined || run.signal.aborted;
-    const outcome = over ? refuse(agent, call, SKIPPED) : await perform(scope, call, calls.length === 1).catch(fail);
+    const outcome = over
+      ? refuse(transcript, call, SKIPPED)
+      : await perform(scope, call, calls.length === 1).catch(fail);
     const { status, detail } = outcome;
     submission ??= outcome.submission;
     events.push({ name: call.name, status, detail });
     const error = status === "ok" ? null : detail;
-    await report(run, agent.transcript, {
+    await report(run, transcript, {
       type: "tool.ended",
       toolCallId: call.id,
       name: call.name,
@@ -71,27 +90,26 @@ export async function performCalls(
 }
 
 async function perform(scope: Scope, call: Call, alone: boolean): Promise<Outcome> {
-  const { agent, tools } = scope;
-  if (call.problem) return refuse(agent, call, call.problem);
+  const { transcript, tools } = scope;
+  if (call.problem) return refuse(transcript, call, call.problem);
   if (call.name === "run_cell") return performCell(scope, call);
-  if (call.name === "finalize_response") return finalize(agent, call, alone);
+  if (call.name === "finalize_response") return finalize(scope, call, alone);
   const tool = tools.find(({ name }) => name === call.name);
   if (tool) return performTool(scope, call, tool);
   return refuse(
-    agent,
+    transcript,
     call,
     `There is no tool called ${call.name}. These exist: ${["run_cell", ...tools.map(({ name }) => name)].join(", ")}. A Python cell runs a shell command that begins with "!".`,
   );
 }
 
-async function performCell({ agent, run }: Scope, call: Call): Promise<Outcome> {
+async function performCell(scope: Scope, call: Call): Promise<Outcome> {
   const parsed = cellArguments.safeParse(call.arguments);
   if (!parsed.success)
-    return refuse(agent, call, `run_cell cannot use these arguments. ${z.prettifyError(parsed.error)}`);
-  const source = { ...parsed.data, author: "model" } as const;
+    return refuse(scope.transcript, call, `run_cell cannot use these arguments. ${z.prettifyError(parsed.error)}`);
   const { result, submission } = await (call.origin === "text"
-    ? agent.runCell(run, { ...source, cellId: call.id, notes: call.notes })
-    : agent.runCell(run, source, call.id));
+    ? scope.runCell({ ...parsed.data, cellId: call.id, notes: call.notes })
+    : scope.runCell(parsed.data, call.id));
   const { status, error, note, value, stdout } = result;
   const failure = error ? `${error.name}: ${error.message}` : (note ?? status);
   return {
@@ -101,22 +119,27 @@ async function performCell({ agent, run }: Scope, call: Call): Promise<Outcome> 
   };
 }
 
-function finalize(agent: Agent, call: Call, alone: boolean): Outcome {
+function finalize({ transcript, owesOutput }: Scope, call: Call, alone: boolean): Outcome {
   const parsed = finalArguments.safeParse(call.arguments);
   if (!alone)
-    return refuse(agent, call, "finalize_response must be the only call of its reply. Read these results first.");
-  if (agent.assignment?.schema !== undefined)
-    return refuse(agent, call, "This task owes an output that fits its schema: call host.submit_output in a cell.");
+    return refuse(transcript, call, "finalize_response must be the only call of its reply. Read these results first.");
+  if (owesOutput)
+    return refuse(
+      transcript,
+      call,
+      "This task owes an output that fits its schema: call host.submit_output in a cell.",
+    );
   if (!parsed.success)
-    return refuse(agent, call, `finalize_response cannot use these arguments. ${z.prettifyError(parsed.error)}`);
+    return refuse(transcript, call, `finalize_response cannot use these arguments. ${z.prettifyError(parsed.error)}`);
   const { summary, completion_bullets: bullets } = parsed.data;
   // The answer itself is what the user sees.
-  agent.transcript.append({ message: { ...addressOf(call), content: "Submitted.", assay: "note" } });
+  transcript.append({ message: { ...addressOf(call), content: "Submitted.", assay: "note" } });
   return { status: "ok", detail: summary, submission: { output: summary, bullets: bullets ?? [] } };
 }
 
-async function performTool({ agent, run: { signal } }: Scope, call: Call, tool: Tool): Promise<Outcome> {
-  const { transcript, tree, services } = agent;
+async function performTool(scope: Scope, call: Call, tool: Tool): Promise<Outcome> {
+  const { transcript } = scope;
+  const { signal } = scope.run;
   const { name, arguments: args } = call;
   const entry = entryFor(call);
   let text: string;
@@ -124,17 +147,12 @@ async function performTool({ agent, run: { signal } }: Scope, call: Call, tool: 
   try {
     const prepared = await tool.prepare(args, signal);
     const { change } = prepared;
-    if (tree.approvals.needed(name, tool.effect)) transcript.show({ ...entry, status: "waiting" });
-    const verdict = await tree.approvals.ask(
-      agent,
-      { name, arguments: args, entryId: entry.id, change },
-      tool.effect,
-      signal,
-    );
+    if (scope.needsApproval(tool)) transcript.show({ ...entry, status: "waiting" });
+    const verdict = await scope.askApproval({ name, arguments: args, entryId: entry.id, change }, tool.effect);
     if (verdict.granted) {
       transcript.show(entry);
       const result = await prepared.run(signal);
-      if (change) services.provenance?.noteOutsideWrite(resolve(services.workspace, change.path));
+      if (change) scope.onWrite(change.path);
       ({ text, images } = result);
       Object.assign(entry, { status: "ok", detail: result.detail });
     } else Object.assign(entry, { status: "denied", detail: (text = verdict.reason) });
@@ -143,15 +161,15 @@ async function performTool({ agent, run: { signal } }: Scope, call: Call, tool: 
     const outsideFolder = error instanceof OutsideWorkspaceError ? error.folder : undefined;
     Object.assign(entry, { status: "error", detail: signal.aborted ? text : messageOf(error), outsideFolder });
   }
-  return answer(agent, call, entry, text, images);
+  return storeResult(transcript, call, entry, text, images);
 }
 
-function refuse(agent: Agent, call: Call, reason: string): Outcome {
-  return answer(agent, call, { ...entryFor(call), status: "error", detail: reason }, `Error: ${reason}`);
+function refuse(transcript: Transcript, call: Call, reason: string): Outcome {
+  return storeResult(transcript, call, { ...entryFor(call), status: "error", detail: reason }, `Error: ${reason}`);
 }
 
-function answer(
-  { transcript }: Agent,
+function storeResult(
+  transcript: Transcript,
   call: Call,
   { id, ...view }: ToolEntry,
   content: string,

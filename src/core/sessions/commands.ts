@@ -4,7 +4,6 @@ import { bulleted, code } from "../../base/text";
 import { LANGUAGE_NAMES } from "../../protocol/environment";
 import { withBlocks, type ContextBlock } from "../../protocol/message";
 import { formatCost, NO_USAGE } from "../../protocol/usage";
-import { compact } from "../agent/compaction";
 import { report, type Ending, type Run } from "../agent/run";
 import { sameEnvironment } from "../environments/identity";
 import { selectorFor } from "../models/selector";
@@ -106,7 +105,7 @@ async function startAfresh(session: Session): Promise<string> {
 }
 
 async function summarise({ root }: Session, _argument: string, run: Run): Promise<string> {
-  const summary = await compact(root, run, { messages: 0 });
+  const summary = await root.compact(run, { messages: 0 });
   return summary ? `The model now has this summary:\n\n${summary}` : "There is nothing to summarise.";
 }
 

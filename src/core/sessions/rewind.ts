@@ -1,6 +1,5 @@
 import { AssayError } from "../../base/errors";
 import { textOf, withoutRuntimeContext } from "../../protocol/message";
-import { describeVariables } from "../agent/compaction";
 import type { Letter } from "../agent/inbox";
 import type { Agent } from "../agent/tree/agent";
 import { noteMessage } from "../transcript/model-history";
@@ -23,7 +22,7 @@ export async function rewind(agent: Agent, entryId: string, text: string, signal
   const ranCells = rows.some(({ seq, view }) => seq > row.seq && view?.type === "cell");
   const held =
     ranCells &&
-    `The cells that followed are not undone: their files and variables remain. ${await describeVariables(agent, signal)}`;
+    `The cells that followed are not undone: their files and variables remain. ${await agent.describeVariables(signal)}`;
 
   store.write(() => {
     archive(store, key, row.seq);

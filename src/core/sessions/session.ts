@@ -3,7 +3,6 @@ import type { CellResult } from "../../protocol/cell";
 import type { Language } from "../../protocol/environment";
 import type { ModelSelector } from "../../protocol/model";
 import { NO_USAGE, type Usage } from "../../protocol/usage";
-import { compact } from "../agent/compaction";
 import { Budget, Meter } from "../agent/meter";
 import { startRun, type RunSetup } from "../agent/run";
 import { Agent } from "../agent/tree/agent";
@@ -105,7 +104,7 @@ export class Session {
         trim(this.services.store, root.key);
       }
       recover(this.services.store, this.services.emit);
-      root.tree.surroundings.forget();
+      root.tree.workspaceFacts.refresh();
       const run = startRun(this.runSetup(signal));
       const { result } = await root.runCell(run, { code, language, author: "user" });
       if (signal.aborted) await Promise.all([root.children.stopAll(run), root.background.stopAll(run.id)]);
@@ -116,7 +115,7 @@ export class Session {
   /** Resolves to the summary; "" when no more than `keep` messages are left to summarise. */
   compact(keep: number, outer?: AbortSignal): Promise<string> {
     return this.stoppable(outer, (signal) =>
-      this.inTurn(signal, () => compact(this.root, this.runSetup(signal), { messages: keep })),
+      this.inTurn(signal, () => this.root.compact(this.runSetup(signal), { messages: keep })),
     );
   }
 

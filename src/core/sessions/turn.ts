@@ -3,7 +3,7 @@ import type { ModelInfo, ModelSelector } from "../../protocol/model";
 import type { Usage } from "../../protocol/usage";
 import { Hooks, type Hook, type RunResult } from "../agent/hooks";
 import { commitLetter, type Letter } from "../agent/inbox";
-import { announce, conclude, converse } from "../agent/loop";
+import { announce, conclude, converse } from "../agent/tree/conversation";
 import { endingOf, explain, report, startRun, type Ending, type Run, type RunSetup } from "../agent/run";
 import type { RunContext } from "../agent/run-context";
 import { trim } from "./archive";
@@ -125,7 +125,7 @@ class TurnTaking {
     }
     this.persisted = request;
     root.runner.context = turn.context ?? root.runner.context;
-    root.tree.surroundings.forget();
+    root.tree.workspaceFacts.refresh();
   }
 
   #start(run: Run): Parameters<typeof report>[2] {

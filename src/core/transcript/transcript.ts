@@ -7,7 +7,7 @@ import type { Message } from "../../protocol/message";
 import type { ModelMessage } from "../../protocol/model";
 import type { Frontend } from "../execution/frontend";
 import type { Store } from "../store/store";
-import type { Briefing, View } from "../store/tables/transcript";
+import type { Briefing, MessageRow, Summary, View } from "../store/tables/transcript";
 import { cellMessage } from "./cell-message";
 import { entryOf } from "./entries";
 import { noteMessage, toModelHistory, withNews } from "./model-history";
@@ -154,12 +154,28 @@ export class Transcript implements Frontend {
     });
   }
 
-  /** What the model is sent: the summary, if there is one, and the messages and news since. */
+  /** The summary, if there is one, and the later messages that are for the model. */
+  sinceSummary(): { summary: string | undefined; rows: MessageRow[] } {
+    const summary = this.store.transcript.summary(this.key);
+    const rows = this.store.transcript.messages(this.key, summary?.throughSeq);
+    return { summary: summary?.text, rows: rows.filter(({ message }) => message.assay !== "command") };
+  }
+
+  setSummary(summary: Summary, alongside: () => void): void {
+    const text = "The model now has a summary in place of the earlier messages.";
+    this.append({ view: { type: "notice", level: "info", text } }, () => {
+      this.store.transcript.setSummary(this.key, summary);
+      alongside();
+    });
+  }
+
+  /** What the model is sent: the summary, and the messages and news since. */
   modelHistory(): ModelMessage[] {
-    const { transcript: table } = this.store;
-    const summary = table.summary(this.key);
-    const recent = withNews(table.messages(this.key, summary?.throughSeq), table.briefings(this.key));
-    return toModelHistory(summary ? [noteMessage(`The conversation so far:\n\n${summary.text}`), ...recent] : recent);
+    const { summary, rows } = this.sinceSummary();
+    const recent = withNews(rows, this.store.transcript.briefings(this.key));
+    return toModelHistory(
+      summary === undefined ? recent : [noteMessage(`The conversation so far:\n\n${summary}`), ...recent],
+    );
   }
 }
 

@@ -65,7 +65,7 @@ export const environmentMethods: Record<string, HostMethod> = {
         await plan.run({ signal, onOutput });
       } finally {
         setActivity(null);
-        site.surroundings.forget();
+        site.workspaceFacts.refresh();
       }
       return { ok: true, env: environment.name, command, output: clip(output, INSTALL_OUTPUT_CHARACTERS) };
     },

@@ -16,7 +16,7 @@ import { Assignment } from "../assignment";
 import { BackgroundCells } from "../background";
 import type { Children } from "../children";
 import type { Run, Submission } from "../run";
-import type { Surroundings } from "../surroundings";
+import type { WorkspaceFacts } from "../workspace-facts";
 import { Toolbox } from "../toolbox";
 
 /** The cell that calls the `host` object, and all that such a call can reach. */
@@ -36,7 +36,7 @@ export interface CallSite {
   toolbox: Toolbox;
   provenance: Provenance | null;
   subCalls: LimitFunction;
-  surroundings: Surroundings;
+  workspaceFacts: WorkspaceFacts;
   /** Ends the run when the cell ends. Absent in a background cell. */
   submit: ((submission: Submission) => void) | undefined;
   setActivity: (text: string | null) => void;

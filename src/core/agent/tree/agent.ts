@@ -2,6 +2,7 @@ import type { LimitFunction } from "p-limit";
 import { AssayError, codeOf, messageOf } from "../../../base/errors";
 import type { AgentKey } from "../../../protocol/agent";
 import type { CellResult } from "../../../protocol/cell";
+import { LANGUAGE_NAMES, type Language } from "../../../protocol/environment";
 import type { CellSource } from "../../execution/cell-run";
 import type { EnvironmentChoice } from "../../execution/kernel-slot";
 import { CellRunner, type CellRequest } from "../../execution/runner";
@@ -10,11 +11,12 @@ import type { Approvals } from "../approvals";
 import type { Assignment } from "../assignment";
 import { BackgroundCells } from "../background";
 import { Children, type ChildHandle, type ChildSetup } from "../children";
+import { compact, type Kept } from "../compaction";
 import { answerHostCall } from "../host/calls";
 import { Inbox } from "../inbox";
-import type { Run, Submission } from "../run";
+import type { Run, RunSetup, Submission } from "../run";
 import { Stalls } from "../stalls";
-import type { Surroundings } from "../surroundings";
+import type { WorkspaceFacts } from "../workspace-facts";
 import type { ChildSemaphore } from "./semaphore";
 import type { Services } from "./services";
 
@@ -28,7 +30,7 @@ export interface Tree {
   readonly agents: Map<string, Agent>;
   readonly approvals: Approvals;
   readonly semaphore: ChildSemaphore;
-  readonly surroundings: Surroundings;
+  readonly workspaceFacts: WorkspaceFacts;
   /** Holds the whole tree's sub-calls to the configured number at a time. */
   readonly subCalls: LimitFunction;
   newChild(parent: Agent, setup: ChildSetup): ChildHandle;
@@ -110,6 +112,25 @@ export class Agent {
     throw outcome.fault;
   }
 
+  /** Resolves to the summary, or to "" when there was nothing to summarise. A root's goes to the memory history too. */
+  compact(run: RunSetup, kept: Kept): Promise<string> {
+    const { transcript, assignment, services, key } = this;
+    const onSummary = (summary: string): void => {
+      if (!assignment) services.store.history.append(summary, key.sessionKey);
+    };
+    return compact({ transcript, onSummary, describeVariables: () => this.describeVariables(run.signal) }, run, kept);
+  }
+
+  /** What its kernels hold now, for a model that cannot see the cells that made it. */
+  async describeVariables(signal: AbortSignal): Promise<string> {
+    const lines = [];
+    for (const language of Object.keys(this.runner.kernels) as Language[]) {
+      const names = await this.runner.kernels[language].variableNames(signal);
+      if (names) lines.push(`${LANGUAGE_NAMES[language]} variables that are alive: ${names}.`);
+    }
+    return lines.join("\n") || "No kernel is running, so no variable is alive.";
+  }
+
   /** Stops the cells of the foreground kernels. Their variables stay. */
   interrupt(): void {
     void this.runner.stop(({ cell }) => cell.author !== "background");
@@ -156,7 +177,7 @@ export class Agent {
           toolbox: services.toolbox,
           provenance: services.provenance,
           subCalls: tree.subCalls,
-          surroundings: tree.surroundings,
+          workspaceFacts: tree.workspaceFacts,
           setActivity: (text) => transcript.setActivity(text),
           askApproval: (request, signal) => tree.approvals.ask(this, request, "external", signal),
           startInBackground: (code) => this.#startInBackground(run, code),

@@ -6,10 +6,10 @@ import type { EnvironmentChoice } from "../../execution/kernel-slot";
 import { Assignment } from "../assignment";
 import { resultOf, type ChildHandle, type ChildSetup } from "../children";
 import { commitLetter, Inbox, plainLetter } from "../inbox";
-import { converse } from "../loop";
 import { Meter, type BudgetError } from "../meter";
 import { endingOf, explain, startRun, succeeded, type Ending } from "../run";
 import { Agent } from "./agent";
+import { converse } from "./conversation";
 import type { Waiter } from "./semaphore";
 
 /** A status is sent at every change, so it holds only the start of a long task. The transcript has all of it. */

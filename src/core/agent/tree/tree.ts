@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { Approvals } from "../approvals";
-import { Surroundings } from "../surroundings";
+import { WorkspaceFacts } from "../workspace-facts";
 import type { Tree } from "./agent";
 import { Child } from "./child";
 import { ChildSemaphore } from "./semaphore";
@@ -15,7 +15,7 @@ export function createTree(services: Services): Tree {
     agents: new Map(),
     approvals: new Approvals(services),
     semaphore: new ChildSemaphore(() => settings.config.limits.liveKernels),
-    surroundings: new Surroundings(services),
+    workspaceFacts: new WorkspaceFacts({ ...services, skills: services.toolbox.skills }),
     get subCalls() {
       subCalls.concurrency = settings.config.limits.subCalls;
       return subCalls;
