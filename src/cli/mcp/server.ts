@@ -2,11 +2,16 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
+import { cellReport, outputsOf } from "../../base/cell-report";
+import type { CellResult } from "../../protocol/cell";
 import { VERSION } from "../../base/version";
 import { abortable } from "../../base/waiting";
 import type { Assay } from "../../sdk";
 import { stopping } from "../stopping";
-import { cellContent } from "./cell-content";
+
+const CELL_CHARACTERS = 20_000;
+/** The official client drops a connection over a message of 10 MB. */
+const IMAGE_CHARACTERS = 2_000_000;
 
 const READS = { readOnlyHint: true, openWorldHint: false };
 const RUNS_CODE = { readOnlyHint: false, destructiveHint: true, openWorldHint: true };
@@ -122,4 +127,16 @@ function addProvenanceTools(server: McpServer, { provenance }: Assay): void {
 
 function json(value: Record<string, unknown>): CallToolResult {
   return { content: [{ type: "text", text: JSON.stringify(value) }], structuredContent: value };
+}
+
+function cellContent(result: CellResult): CallToolResult {
+  const { text, images } = cellReport({ ...result, outputs: outputsOf(result) }, CELL_CHARACTERS);
+  const isError = result.status !== "ok";
+  return {
+    content: [
+      { type: "text", text: isError ? `${text}\n[The cell's status is ${result.status}.]`.trimStart() : text },
+      ...images.flatMap((image) => (image.data.length <= IMAGE_CHARACTERS ? { type: "image" as const, ...image } : [])),
+    ],
+    isError,
+  };
 }

@@ -1,8 +1,8 @@
+import { OUTPUT_CHARACTERS, printedText } from "../../base/cell-report";
 import { bulleted, clip, fenced } from "../../base/text";
 import type { CheckedNumber } from "../../protocol/conversation";
 import { textOf } from "../../protocol/message";
 import type { CellTable } from "../store/tables/cells";
-import { OUTPUT_CHARACTERS, printedText } from "../transcript/cell-message";
 import type { Transcript } from "../transcript/transcript";
 import { checkNumbers, type Evidence } from "./numbers";
 import type { Submission } from "./run";
@@ -22,7 +22,7 @@ export function checkAnswer(
   cells: Cells,
 ): CheckedNumber[] {
   return checkNumbers(answer, () => ({
-    cells: outputsOf(cells, transcript.key.sessionKey),
+    cells: printedBy(cells, transcript.key.sessionKey),
     given: transcript
       .messages()
       .flatMap((message) => (message.role === "user" && !message.assay ? textOf(message) : [])),
@@ -38,7 +38,7 @@ export function submissionText({ output, bullets }: Submission): string {
   return [body, bulleted(bullets)].filter(Boolean).join("\n\n");
 }
 
-function* outputsOf(cells: Cells, sessionKey: string): Evidence["cells"] {
+function* printedBy(cells: Cells, sessionKey: string): Evidence["cells"] {
   let searched = 0;
   for (const cellId of cells.latestIds(sessionKey, CELLS)) {
     const text = printedText(cells.get(cellId)?.outputs ?? []);

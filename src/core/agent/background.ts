@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { printedText } from "../../base/cell-report";
 import { AssayError, messageOf } from "../../base/errors";
 import type { Log } from "../../base/log";
 import type { Cell } from "../../protocol/cell";
 import type { CellRequest, CellRunner } from "../execution/runner";
 import type { Store } from "../store/store";
-import { printedText } from "../transcript/cell-message";
 import type { Transcript } from "../transcript/transcript";
 
 /** What `host.exec_peek` gives. */

@@ -1,8 +1,8 @@
+import { cellMessage } from "../../base/cell-report";
 import type { Cell } from "../../protocol/cell";
 import type { Emit } from "../../protocol/events";
 import { rootAgentId } from "../../protocol/root-agent";
 import type { Store } from "../store/store";
-import { cellMessage } from "../transcript/cell-message";
 import { noteMessage, toolCallsOf, UNANSWERED_CALL } from "../transcript/model-history";
 import { Transcript } from "../transcript/transcript";
 

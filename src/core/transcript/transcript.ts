@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { cellMessage } from "../../base/cell-report";
 import type { AgentKey } from "../../protocol/agent";
 import type { Cell } from "../../protocol/cell";
 import type { Entry, NoticeAction, NoticeLevel } from "../../protocol/conversation";
@@ -8,7 +9,6 @@ import type { ModelMessage } from "../../protocol/model";
 import type { Frontend } from "../execution/frontend";
 import type { Store } from "../store/store";
 import type { Briefing, MessageRow, Summary, View } from "../store/tables/transcript";
-import { cellMessage } from "./cell-message";
 import { entryOf } from "./entries";
 import { noteMessage, toModelHistory, withNews } from "./model-history";
 

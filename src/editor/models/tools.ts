@@ -1,14 +1,12 @@
 import * as vscode from "vscode";
 import { z } from "zod";
+import { cellReport, OUTPUT_CHARACTERS, outputsOf } from "../../base/cell-report";
 import { signalOf } from "../../base/rpc";
-import type { CellResult } from "../../protocol/cell";
+import { clip } from "../../base/text";
 import { LANGUAGE_NAMES } from "../../protocol/environment";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
 import { imageParts } from "./editor-messages";
-
-const MAX_TEXT_CHARACTERS = 12_000;
-const MAX_FIGURES = 4;
 
 const cellInput = z.object({ code: z.string(), language: z.enum(["python", "r"]).default("python") });
 const fileInput = z.object({ path: z.string().min(1) });
@@ -35,7 +33,11 @@ function runCellTool({ client, active }: EditorContext): vscode.LanguageModelToo
       const { code, language } = cellInput.parse(input);
       const cell = { sessionKey: active.sessionKey, code, language };
       const result = await client.request("cell/run", cell, { signal: signalOf(token) });
-      return new vscode.LanguageModelToolResult([textPart(describe(result)), ...figuresOf(result)]);
+      const { text, images } = cellReport({ ...result, outputs: outputsOf(result) });
+      return new vscode.LanguageModelToolResult([
+        new vscode.LanguageModelTextPart(`Status: ${result.status}\n${text}`),
+        ...imageParts(images),
+      ]);
     },
   };
 }
@@ -56,36 +58,7 @@ function provenanceTool({ client }: EditorContext): vscode.LanguageModelTool<unk
       const { path } = fileInput.parse(input);
       const record = await client.request("artifact/record", { path });
       const text = record ? JSON.stringify(record) : `Assay has no record of ${path}.`;
-      return new vscode.LanguageModelToolResult([textPart(text)]);
+      return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(clip(text, OUTPUT_CHARACTERS))]);
     },
   };
-}
-
-function describe({ status, stdout, stderr, value, displays, error, artifacts, note }: CellResult): string {
-  const files = artifacts.filter(({ kind }) => kind === "file").map(({ path }) => path);
-  return [
-    `Status: ${status}`,
-    stdout,
-    stderr,
-    ...displays.map(({ data }) => data["text/plain"]).filter((text) => text !== value),
-    value,
-    error && (error.traceback || `${error.name}: ${error.message}`),
-    files.length > 0 && `Files written: ${files.join(", ")}`,
-    note,
-  ]
-    .filter(Boolean)
-    .join("\n");
-}
-
-function figuresOf({ displays }: CellResult): vscode.LanguageModelDataPart[] {
-  const pictures = displays.flatMap(({ data, reduced }) => reduced ?? data["image/png"] ?? []);
-  return imageParts(pictures.slice(-MAX_FIGURES).map((data) => ({ mimeType: "image/png", data })));
-}
-
-function textPart(text: string): vscode.LanguageModelTextPart {
-  const half = MAX_TEXT_CHARACTERS / 2;
-  const left = text.length - MAX_TEXT_CHARACTERS;
-  return new vscode.LanguageModelTextPart(
-    left > 0 ? `${text.slice(0, half)}\n[${left} characters left out]\n${text.slice(-half)}` : text,
-  );
 }
