@@ -27,6 +27,6 @@ if (flags.watch) {
   const inputs = results.flatMap((result) => Object.keys(result.metafile.inputs));
   writeFileSync(join("dist", "THIRD-PARTY-NOTICES.txt"), licenceNotices(inputs));
   if (!flags["no-types"]) await (await import("./scripts/sdk-types.mjs")).rollUpTypes();
-  const [host, pages] = results.map((result) => lazyModules(result.metafile));
-  writeFileSync(MANIFEST, JSON.stringify({ fingerprint: source, lazy: { host, pages } }, null, 2));
+  const lazy = Object.assign({}, ...results.map((result) => lazyModules(result.metafile)));
+  writeFileSync(MANIFEST, JSON.stringify({ fingerprint: source, lazy }, null, 2));
 }

@@ -1,14 +1,28 @@
 import { posix } from "node:path";
 
-/** The files of a build that only an import() loads: each with its path in dist/, and the module that it stands for. */
+/**
+ * For each entry of a build, by its path in dist/: the files that only an import() loads, at any depth. Each has its
+ * path in dist/, the module that it stands for, and the names that it exports.
+ */
 export function lazyModules({ outputs }) {
-  const loaded = Object.values(outputs).flatMap(({ imports }) =>
-    imports.filter(({ kind, external }) => kind === "dynamic-import" && !external).map(({ path }) => path),
-  );
-  return [...new Set(loaded)].sort().map((path) => ({
-    file: posix.relative("dist", path),
-    source: outputs[path].entryPoint,
-  }));
+  const inDist = (path) => posix.relative("dist", path);
+  const importsOf = (path) => outputs[path].imports.filter(({ external }) => !external);
+  const lazyFrom = (entry) => {
+    const [reached, lazy] = [new Set([entry]), new Set()];
+    for (const file of reached) {
+      for (const { kind, path } of importsOf(file)) {
+        reached.add(path);
+        if (kind === "dynamic-import") lazy.add(path);
+      }
+    }
+    return [...lazy].map((path) => ({
+      file: inDist(path),
+      source: outputs[path].entryPoint,
+      exports: outputs[path].exports,
+    }));
+  };
+  const entries = Object.keys(outputs).filter((path) => path.endsWith(".js") && !path.includes("/chunks/"));
+  return Object.fromEntries(entries.map((entry) => [inDist(entry), lazyFrom(entry)]));
 }
 
 /**

@@ -6,15 +6,18 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import pLimit from "p-limit";
 import { holdDist } from "./dist.mjs";
-import { REPOSITORY, TOOLCHAIN, TSC, WINDOWS } from "./setup/programs.mjs";
+import { findTool, REPOSITORY, TOOLCHAIN, TSC, WINDOWS } from "./setup/programs.mjs";
 
 /** These need a model or more of the system, and have scripts of their own. */
 const SEPARATE_SUITES = ["live", "launchers"];
+const WORKFLOWS = globSync(".github/workflows/*.yml", { cwd: REPOSITORY });
+/** These run a second time, on the SQLite driver that takes over where the usual one does not load. */
+const STORE_SUITES = ["store", "releases", "sdk"];
 const VSIX = join(REPOSITORY, ".cache", "assay.vsix");
 const TOOLS_PYTHON = join(TOOLCHAIN, "tools", WINDOWS ? "python.exe" : "bin/python");
 
 const node = (...args) => [process.execPath, ...args];
-const tool = (name, ...args) => [join(TOOLCHAIN, "tools", WINDOWS ? "Scripts" : "bin", name), ...args];
+const tool = (name, ...args) => [findTool(name), ...args];
 
 const checks = [
   { group: "lint", name: "eslint", command: node("node_modules/eslint/bin/eslint.js", "--max-warnings=0", ".") },
@@ -23,6 +26,11 @@ const checks = [
   { group: "lint", name: "worker imports", command: [TOOLS_PYTHON, "scripts/worker-imports.py", "src/workers/python"] },
   { group: "lint", name: "ruff check", command: tool("ruff", "check") },
   { group: "lint", name: "ruff format", command: tool("ruff", "format", "--check") },
+  {
+    group: "lint",
+    name: "actionlint",
+    command: tool("actionlint", `-shellcheck=${findTool("shellcheck")}`, ...WORKFLOWS),
+  },
   { group: "types", name: "tsc", command: node(TSC, "-p", ".") },
   { group: "types", name: "tsc (pages)", command: node(TSC, "-p", "src/webview") },
   ...["linux", "darwin", "win32"].map((platform) => ({
@@ -61,6 +69,11 @@ function suites() {
       suite: true,
       command: node("node_modules/mocha/bin/mocha.js", "--forbid-only", "--fail-zero", ...members),
     }))
+    .flatMap((job) =>
+      STORE_SUITES.includes(job.group)
+        ? [job, { ...job, name: `${job.name} on node:sqlite`, variables: { ASSAY_SQLITE: "node:sqlite" } }]
+        : [job],
+    )
     .sort((a, b) => Number(b.group === "vscode") - Number(a.group === "vscode"));
 }
 
@@ -75,11 +88,11 @@ function chosen(all, groups) {
 }
 
 /** Prints the job's output in one piece when it ends. A check counts as one test. */
-async function run({ name, command: [program, ...args], suite }) {
+async function run({ name, command: [program, ...args], suite, variables }) {
   const startedAt = Date.now();
   const child = spawn(program, args, {
     cwd: REPOSITORY,
-    env: { ...process.env, ASSAY_VSIX: VSIX },
+    env: { ...process.env, ASSAY_VSIX: VSIX, ...variables },
     stdio: ["ignore", "pipe", "pipe"],
   });
   let output = "";

@@ -18,10 +18,12 @@ export function isInstalled({ prefix, specs }) {
 }
 
 /** Adds packages to a prefix. `create` is never used: it would empty .toolchain, which holds the other prefixes. */
-export async function install(conda, { prefix, specs, flags = [] }) {
+export async function install(conda, { prefix, specs, flags = [], variables = {} }) {
   console.error(`Installing into ${relative(REPOSITORY, prefix)}: ${specs.join(" ")}`);
   mkdirSync(join(prefix, "conda-meta"), { recursive: true });
   appendFileSync(join(prefix, "conda-meta", "history"), "");
   const channel = ["--override-channels", "--channel", "conda-forge"];
-  await runProgram(conda, ["install", "--yes", "--quiet", "--prefix", prefix, ...channel, ...flags, ...specs]);
+  await runProgram(conda, ["install", "--yes", "--quiet", "--prefix", prefix, ...channel, ...flags, ...specs], {
+    env: { ...process.env, ...variables },
+  });
 }

@@ -4,30 +4,41 @@ import { installFromDebian, missingServers } from "./debian.mjs";
 import { ensureNodeModules } from "./node-modules.mjs";
 import { findChromium, findDesktopCode, findProgram, SetupError, TOOLCHAIN, WINDOWS } from "./programs.mjs";
 
+const LINUX = process.platform === "linux";
+
 const prefix = (folder, specs, flags) => ({ prefix: join(TOOLCHAIN, folder), specs: specs.split(/\s+/), flags });
 
 const NODE = prefix(".", "nodejs=22");
-// conda-forge has no code-server for Windows, where the desktop editor is used.
-const CODE_SERVER = WINDOWS ? [] : [prefix(".", "nodejs=22 code-server=4.114.0")];
+const CODE_SERVER = prefix(".", "nodejs=22 code-server=4.114.0");
 const SCIENCE = prefix(
   "science",
   `python=3.12 pip pandas polars pyarrow python-duckdb matplotlib-base pillow joblib scikit-learn openpyxl plotly altair
    ipykernel nbformat nbclient psutil r-base r-ggplot2`,
 );
 const OLDEST_PYTHON = prefix("python-oldest", "python=3.9");
+const OLDEST_LINUX = prefix("oldest-linux", "sysroot_linux-64=2.28 nodejs=22");
+const DOCKER_CLIENT = prefix("docker", "docker-cli");
+/** It is JavaScript and Python, and has no build for Apple Silicon or Windows. So every machine takes Linux's. */
+const PYTHON_EXTENSION = {
+  ...prefix("python-extension", "vscode-python=2023.14.0", ["--no-deps"]),
+  variables: { CONDA_SUBDIR: "linux-64", CONDA_OVERRIDE_GLIBC: "2.28", CONDA_OVERRIDE_LINUX: "4.18" },
+};
 
 /** The conda prefixes behind each part that a script can ask for. */
 const PARTS = {
-  editor: () => (findDesktopCode() ? [] : CODE_SERVER),
+  // conda-forge has no code-server for Windows.
+  editor: () => (findDesktopCode() || WINDOWS ? [] : [CODE_SERVER]),
   science: () => [SCIENCE],
-  launchers: () => [SCIENCE, OLDEST_PYTHON],
+  launchers: () => [SCIENCE, OLDEST_PYTHON, ...(findProgram("docker") ? [] : [DOCKER_CLIENT])],
   tests: () => [
-    ...CODE_SERVER,
+    // Elsewhere there is always a display, and the tests download the desktop editor.
+    ...(LINUX ? [CODE_SERVER] : []),
     SCIENCE,
     prefix("tools", "ruff mypy actionlint shellcheck uv pixi poetry python-dotenv=1.2.4"),
     OLDEST_PYTHON,
     prefix("python-newest", "python"),
-    ...(WINDOWS ? [] : [prefix("python-extension", "vscode-python=2023.14.0", ["--no-deps"])]),
+    PYTHON_EXTENSION,
+    ...(LINUX && process.arch === "x64" ? [OLDEST_LINUX] : []),
   ],
 };
 
@@ -75,6 +86,6 @@ function headline({ specs }) {
 }
 
 function missingSystemPackages() {
-  const lacksBubblewrap = process.platform === "linux" && !findProgram("bwrap");
+  const lacksBubblewrap = LINUX && !findProgram("bwrap");
   return [...(findChromium() ? [] : ["chromium-headless-shell"]), ...(lacksBubblewrap ? ["bubblewrap"] : [])];
 }

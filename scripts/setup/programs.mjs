@@ -23,6 +23,13 @@ export function findProgram(...names) {
     .find((path) => existsSync(path) && statSync(path).isFile());
 }
 
+/** A program of the `tools` prefix. On Windows each package has its own idea of the folder. */
+export function findTool(name, toolchain = TOOLCHAIN) {
+  const folders = WINDOWS ? ["Scripts", "Library/bin", "bin"] : ["bin"];
+  const paths = folders.map((folder) => join(toolchain, "tools", folder, WINDOWS ? `${name}.exe` : name));
+  return paths.find((path) => existsSync(path)) ?? paths[0];
+}
+
 /** Chromium, its headless shell, Chrome or Edge: any of them can drive the tests. `ASSAY_CHROMIUM` names another. */
 export function findChromium() {
   const installed = [

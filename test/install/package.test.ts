@@ -6,14 +6,9 @@ import { execa } from "execa";
 import { makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { cell, ModelServer } from "../support/model-server";
-import { REPOSITORY, SCIENCE_PYTHON } from "../support/toolchain";
-
-const WITH_PANDAS = `
-import matplotlib.pyplot as plt, pandas as pd
-rain = pd.read_csv("seattle-weather.csv", parse_dates=["date"])
-totals = rain.groupby(rain.date.dt.year).precipitation.sum()
-totals.plot.bar().figure.savefig("rain.png")
-print(totals.idxmax(), round(totals.max(), 1))`;
+import { assertComplete, assertLoadInNode } from "../support/packages";
+import { REPOSITORY } from "../support/toolchain";
+import { mainJob, surroundings } from "./main-job";
 
 /** The checkout's own files as a repository of their own, so that no build here disturbs another suite's. */
 async function cleanClone() {
@@ -37,32 +32,7 @@ async function install(source: string) {
   return project;
 }
 
-/** A fresh copy of the example, and a home whose config names the scripted model. */
-function surroundings(server: ModelServer) {
-  const cwd = temporaryFolder();
-  cpSync(join(REPOSITORY, "examples", "weather"), cwd, { recursive: true });
-  return { cwd, env: { ASSAY_HOME: temporaryFolder({ "config.json": JSON.stringify(server.config) }) } };
-}
-
-async function mainJob(project: string) {
-  await using server = await ModelServer.start([
-    cell(WITH_PANDAS),
-    ({ last }) => `Wettest: ${/\d{4} [\d.]+/.exec(last)}`,
-  ]);
-  const where = surroundings(server);
-  const assay = (...args: string[]) => execa(join(project, "node_modules", ".bin", "assay"), args, where);
-  const asked = await assay(
-    "run",
-    "--env",
-    SCIENCE_PYTHON,
-    "--approval",
-    "auto",
-    "--json",
-    "Which year was wettest? Plot it.",
-  );
-  assert.equal(JSON.parse(asked.stdout).content, "Wettest: 2014 1232.8");
-  assert.equal(JSON.parse((await assay("reproduce", "rain.png", "--json")).stdout).verdict, "identical");
-}
+const commandOf = (project: string) => [join(project, "node_modules", ".bin", "assay")];
 
 describe("outside the checkout", function () {
   this.timeout(900_000);
@@ -77,9 +47,18 @@ describe("outside the checkout", function () {
     project = await install(join(destination, stdout.trim().split("\n").at(-1)!));
   });
 
-  it("does the main job from the tarball", () => mainJob(project));
+  it("does the main job from the tarball", () => mainJob(commandOf(project)));
 
-  it("does the main job from a git address", async () => mainJob(await install(`git+${pathToFileURL(clone).href}`)));
+  it("holds the workers whole, and nothing of the tests'", () =>
+    assertComplete(join(project, "node_modules", "assay")));
+
+  it("loads every module that the SDK and the command load late", async () => {
+    const manifest = JSON.parse(readFileSync(join(clone, "dist", "manifest.json"), "utf8"));
+    await assertLoadInNode(join(project, "node_modules", "assay"), manifest);
+  });
+
+  it("does the main job from a git address", async () =>
+    mainJob(commandOf(await install(`git+${pathToFileURL(clone).href}`))));
 
   describe("the examples of docs/sdk.md", () => {
     const manual = readFileSync(join(REPOSITORY, "docs", "sdk.md"), "utf8");

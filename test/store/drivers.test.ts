@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { execa } from "execa";
 import * as fc from "fast-check";
 import { loadBetterSqlite } from "../../src/core/store/database/better-sqlite";
 import { loadNodeSqlite } from "../../src/core/store/database/node-sqlite";
 import { temporaryFolder } from "../support/folders";
 import { seeded } from "../support/seeded";
+import { visit } from "./notes";
 
 for (const [name, load] of Object.entries({ "better-sqlite3": loadBetterSqlite, "node:sqlite": loadNodeSqlite })) {
   describe(`the driver ${name}`, () => {
@@ -56,3 +58,18 @@ for (const [name, load] of Object.entries({ "better-sqlite3": loadBetterSqlite, 
     });
   });
 }
+
+describe("the two drivers", () => {
+  it("lose no write to one database from two processes at once", async () => {
+    const place = { home: temporaryFolder(), workspace: temporaryFolder() };
+    const args = ["--import=tsx", join(import.meta.dirname, "writer.ts"), place.home, place.workspace, "300"];
+    const writers = ["better-sqlite3", "node:sqlite"].map((name) =>
+      execa(process.execPath, args, { env: { ASSAY_SQLITE: name } }),
+    );
+    assert.deepEqual(
+      (await Promise.all(writers)).map(({ stderr }) => stderr),
+      ["", ""],
+    );
+    assert.equal(new Set((await visit(place)).notes).size, 600);
+  });
+});

@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
+import { findTool } from "../../scripts/setup/programs.mjs";
 
 export const REPOSITORY = join(import.meta.dirname, "..", "..");
 
@@ -15,12 +16,15 @@ export const SCIENCE_PYTHON = pythonOf(SCIENCE);
 export const OLDEST_PYTHON = pythonOf(join(TOOLCHAIN, "python-oldest"));
 export const NEWEST_PYTHON = pythonOf(join(TOOLCHAIN, "python-newest"));
 
+/** On x64 Linux: the libraries of glibc 2.28, and a Node that runs on them. */
+export const OLDEST_LINUX = join(TOOLCHAIN, "oldest-linux");
+
 /** Has python-dotenv. */
 export const TOOLS_PYTHON = pythonOf(join(TOOLCHAIN, "tools"));
 
 /** `uv`, `pixi`, `poetry`, `ruff` or `mypy`. */
 export function tool(name: string) {
-  return join(TOOLCHAIN, "tools", windows ? "Scripts" : "bin", name);
+  return findTool(name, TOOLCHAIN);
 }
 
 function pythonOf(prefix: string) {
