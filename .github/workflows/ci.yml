@@ -9,13 +9,9 @@ permissions:
   contents: read
 
 jobs:
-  test:
-    strategy:
-      fail-fast: false
-      matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
-    runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+  linux:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -24,24 +20,46 @@ jobs:
           cache: npm
       - uses: mamba-org/setup-micromamba@v2
       - name: Install bubblewrap, and let it make namespaces
-        if: runner.os == 'Linux'
         run: |
           sudo apt-get update
           sudo apt-get install --yes bubblewrap
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - if: runner.os == 'Linux'
-        run: xvfb-run --auto-servernum npm test
-      # The other suites need bubblewrap, /proc or a POSIX shell for their fixtures.
-      - if: runner.os == 'macOS'
-        run: npm test -- lint types agent config models page releases sdk store tools vscode
-      - if: runner.os == 'Windows'
-        run: npm test -- lint types config models page vscode
+      - run: xvfb-run --auto-servernum npm test
       - name: Test the launchers
-        if: runner.os == 'Linux'
         run: sudo --preserve-env env "PATH=$PATH" npm run test:launchers
       - uses: actions/upload-artifact@v4
-        if: runner.os == 'Linux'
         with:
           name: assay-vsix
           path: .cache/assay.vsix
           include-hidden-files: true
+
+  desktop:
+    name: ${{ matrix.os }}
+    strategy:
+      fail-fast: false
+      matrix:
+        # The suites that are left out build their fixtures from bubblewrap or from Linux's own folders.
+        include:
+          - os: macos-latest
+            suites: agent r tools variables
+          - os: windows-latest
+            suites: windows
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - uses: mamba-org/setup-micromamba@v2
+      - run: >-
+          node scripts/run.mjs --with tests scripts/test.mjs
+          lint types config environments kernels models page provenance releases sdk store vscode ${{ matrix.suites }}
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: screenshots-${{ matrix.os }}
+          path: .cache/screenshots
+          include-hidden-files: true
+          if-no-files-found: ignore

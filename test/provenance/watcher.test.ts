@@ -30,7 +30,7 @@ describe("the watcher", () => {
     };
     const during = async (work: () => void) => {
       // File times tell apart only what is more than a clock tick apart.
-      if (way !== "by folder") await delay(30);
+      if (way !== "by folder" || process.platform !== "linux") await delay(30);
       const window = await watcher.open();
       work();
       const changes = await watcher.changes(window);

@@ -2,7 +2,9 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
-const root = realpathSync(mkdtempSync(join(tmpdir(), "assay-test-")));
+// macOS's own has so long a path that no socket, such as VS Code's, could be named within it.
+const base = process.platform === "darwin" ? "/tmp" : tmpdir();
+const root = realpathSync(mkdtempSync(join(base, "assay-test-")));
 process.on("exit", () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
 
 /** A new folder that holds the given files and is removed when the tests end. */

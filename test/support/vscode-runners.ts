@@ -38,7 +38,7 @@ export async function chooseRunner(): Promise<Runner> {
   try {
     return desktop(await downloadAndUnzipVSCode({ cachePath: join(TOOLCHAIN, "desktop") }));
   } catch (error) {
-    if (wanted || process.platform === "win32") throw error;
+    if (wanted || process.platform !== "linux") throw error;
     console.warn(`Desktop VS Code could not be downloaded, so code-server is used: ${error}`);
     return codeServer;
   }
