@@ -3,7 +3,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { temporaryFolder } from "../support/folders";
-import { cell, ModelServer } from "../support/model-server";
+import { ModelServer, SCRIPTED_MODEL, type Api } from "../support/model-server";
 import { REPOSITORY, SCIENCE_PYTHON } from "../support/toolchain";
 
 const WITH_PANDAS = `
@@ -13,20 +13,24 @@ totals = rain.groupby(rain.date.dt.year).precipitation.sum()
 totals.plot.bar().figure.savefig("rain.png")
 print(totals.idxmax(), round(totals.max(), 1))`;
 
-/** A fresh copy of the example, and a home whose config names the scripted model. */
-export function surroundings(server: ModelServer) {
+/** A fresh copy of the example, and a home with that config. */
+export function surroundings(config: object) {
   const cwd = temporaryFolder();
   cpSync(join(REPOSITORY, "examples", "weather"), cwd, { recursive: true });
-  return { cwd, env: { ASSAY_HOME: temporaryFolder({ "config.json": JSON.stringify(server.config) }) } };
+  return { cwd, env: { ASSAY_HOME: temporaryFolder({ "config.json": JSON.stringify(config) }) } };
 }
 
 /** Asks the question and reproduces the figure, with the command that starts `assay`. Neither may print a warning. */
-export async function mainJob([program, ...start]: string[]) {
+export async function mainJob([program, ...start]: string[], api: Api = "chat") {
   await using server = await ModelServer.start([
-    cell(WITH_PANDAS),
-    ({ last }) => `Wettest: ${/\d{4} [\d.]+/.exec(last)}`,
+    { reasoning: "Sum it by year.", toolCalls: [{ name: "run_cell", arguments: { code: WITH_PANDAS } }] },
+    ({ messages }) => `Wettest: ${/\d{4} [\d.]+/.exec(messages.find(({ role }) => role === "tool")!.text)}`,
   ]);
-  const where = surroundings(server);
+  const where = surroundings({
+    providers: { lab: { apiBase: server.url, api } },
+    modelPresets: { main: { model: SCRIPTED_MODEL, provider: "lab", cells: "tool" } },
+    agents: { defaults: { modelPreset: "main" } },
+  });
   const assay = async (...args: string[]) => {
     const { stdout, stderr } = await execa(program, [...start, ...args, "--json"], where);
     assert.doesNotMatch(stderr, /warning/i);
@@ -34,5 +38,6 @@ export async function mainJob([program, ...start]: string[]) {
   };
   const asked = await assay("run", "--env", SCIENCE_PYTHON, "--approval", "auto", "Which year was wettest? Plot it.");
   assert.equal(asked.content, "Wettest: 2014 1232.8");
+  assert.deepEqual([server.requests.map((request) => request.api), server.refusals], [[api, api], []]);
   assert.equal((await assay("reproduce", "rain.png")).verdict, "identical");
 }

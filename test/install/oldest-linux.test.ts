@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { CLI } from "../support/built";
 import { temporaryFolder } from "../support/folders";
+import { APIS } from "../support/model-server";
 import { OLDEST_LINUX } from "../support/toolchain";
 import { mainJob } from "./main-job";
 
@@ -28,7 +29,7 @@ function node(args: string[], env = {}) {
     assert.match(stderr, /GLIBC_2\.\d+' not found.*Unset ASSAY_SQLITE/);
   });
 
-  it("the built command does the main job", () => mainJob([...NODE, CLI]));
+  for (const api of APIS) it(`the built command does the main job over ${api}`, () => mainJob([...NODE, CLI], api));
 
   it("a Node without SQLite of its own gets both causes, and a remedy", async () => {
     const { exitCode, stderr } = await node(["--no-experimental-sqlite", CLI, "artifacts"]);

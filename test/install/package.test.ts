@@ -47,7 +47,7 @@ describe("outside the checkout", function () {
     project = await install(join(destination, stdout.trim().split("\n").at(-1)!));
   });
 
-  it("does the main job from the tarball", () => mainJob(commandOf(project)));
+  it("does the main job from the tarball", () => mainJob(commandOf(project), "responses"));
 
   it("holds the workers whole, and nothing of the tests'", () =>
     assertComplete(join(project, "node_modules", "assay")));
@@ -58,7 +58,7 @@ describe("outside the checkout", function () {
   });
 
   it("does the main job from a git address", async () =>
-    mainJob(commandOf(await install(`git+${pathToFileURL(clone).href}`))));
+    mainJob(commandOf(await install(`git+${pathToFileURL(clone).href}`)), "messages"));
 
   describe("the examples of docs/sdk.md", () => {
     const manual = readFileSync(join(REPOSITORY, "docs", "sdk.md"), "utf8");
@@ -96,7 +96,7 @@ describe("outside the checkout", function () {
         await using server = await ModelServer.start(({ last }) =>
           last.startsWith("Which") ? cell("print(2014)") : "2014.",
         );
-        const where = surroundings(server);
+        const where = surroundings(server.config);
         makeVenv(join(where.cwd, ".venv"));
         const { stdout } = await execa(process.execPath, [join(project, `example-${index}.js`)], where);
         assert.ok(promised.length > 0);

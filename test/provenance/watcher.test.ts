@@ -55,18 +55,22 @@ describe("the watcher", () => {
     });
   }
 
-  it("follows folders that are moved, or removed and made again", async () => {
-    const { root, write, during } = await watching("by folder");
-    assert.deepEqual(await during(() => chmodSync(join(root, "old/kept.txt"), 0o600)), []);
-    assert.deepEqual(await during(() => renameSync(join(root, "old"), join(root, "moved"))), [
-      "moved/changed.txt",
-      "moved/kept.txt",
-    ]);
-    assert.deepEqual(await during(() => write("moved/a.txt")), ["moved/a.txt"]);
-    rmSync(join(root, "moved"), { recursive: true });
-    write("moved/b.txt");
-    assert.deepEqual(await during(() => ["moved/c.txt", "env/lib.txt"].forEach(write)), ["moved/c.txt"]);
-  });
+  // Only Linux has a watch for each folder, which has to follow it.
+  (process.platform === "linux" ? it : it.skip)(
+    "follows folders that are moved, or removed and made again",
+    async () => {
+      const { root, write, during } = await watching("by folder");
+      assert.deepEqual(await during(() => chmodSync(join(root, "old/kept.txt"), 0o600)), []);
+      assert.deepEqual(await during(() => renameSync(join(root, "old"), join(root, "moved"))), [
+        "moved/changed.txt",
+        "moved/kept.txt",
+      ]);
+      assert.deepEqual(await during(() => write("moved/a.txt")), ["moved/a.txt"]);
+      rmSync(join(root, "moved"), { recursive: true });
+      write("moved/b.txt");
+      assert.deepEqual(await during(() => ["moved/c.txt", "env/lib.txt"].forEach(write)), ["moved/c.txt"]);
+    },
+  );
 
   it("loses nothing in a flood of events", async () => {
     const { write, during } = await watching("by folder");
