@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { listDataFiles } from "../../src/core/tools/data-files";
 import { splitLines } from "../../src/core/tools/files/open-file";
-import { surveyWorkspace } from "../../src/core/tools/survey";
 import { temporaryFolder } from "../support/folders";
+import { seeded } from "../support/seeded";
 import { REPOSITORY } from "../support/toolchain";
 import { call, toolsOver } from "./calling";
-import { seeded } from "../support/seeded";
 
 const read = (content: string | Buffer, args = {}, path = "f") =>
   toolsOver({ [path]: content }).text("read_file", { path, ...args });
@@ -174,12 +174,12 @@ describe("the survey of a workspace", () => {
       "d/数据.csv.gz": "",
       "z.parquet": "x".repeat(1500),
     });
-    assert.equal(await surveyWorkspace(workspace), "z.parquet (1.5 kB)\nd/数据.csv.gz (0 B)");
-    assert.equal(await surveyWorkspace(temporaryFolder()), "No data files were found.");
+    assert.equal(await listDataFiles(workspace), "z.parquet (1.5 kB)\nd/数据.csv.gz (0 B)");
+    assert.equal(await listDataFiles(temporaryFolder()), "No data files were found.");
   });
 
   it("does not let one folder crowd out the rest", async () => {
-    const survey = await surveyWorkspace(temporaryFolder({ ...numbered(100, (i) => `a/${i}.csv`), "b/key.csv": "" }));
+    const survey = await listDataFiles(temporaryFolder({ ...numbered(100, (i) => `a/${i}.csv`), "b/key.csv": "" }));
     assert.match(survey, /b\/key\.csv.*\n\(and 80 more data files/);
   });
 });

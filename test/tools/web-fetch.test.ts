@@ -4,8 +4,7 @@ import { once } from "node:events";
 import type { RequestListener } from "node:http";
 import { gzipSync } from "node:zlib";
 import { webFetchTool } from "../../src/core/tools/web-fetch";
-import { isPublicAddress } from "../../src/core/tools/web/address";
-import type { Network } from "../../src/core/tools/web/download";
+import { isPublicAddress, type Network } from "../../src/core/tools/web/download";
 import { call, NEVER } from "./calling";
 import { serve } from "./loopback";
 

@@ -23,6 +23,23 @@ describe("what a checkpoint holds", () => {
     });
   }
 
+  it("still has every function that the pickles of release 0.1.0 name", async () => {
+    const { value } = await openSession();
+    const missing = python`
+      import importlib
+      named = {
+          "arrays": "_fill_fields _fill_objects _make_array _make_polars _make_view",
+          "definitions": """_fill_class _fill_enum _fill_function _fill_overloads _make_cached_function _make_cell
+                            _make_class _make_enum _make_function _set_attributes""",
+          "imports": "_import",
+          "pickler": "_make_code",
+      }
+      [name for module, names in named.items() for name in names.split()
+       if not hasattr(importlib.import_module(f"assay_worker.snapshots.{module}"), name)]
+    `;
+    assert.equal(await value(missing), "[]");
+  });
+
   it("data frames, arrays and fitted models, which can still be changed", async () => {
     const { assay, run, value, crash, restore } = await openSession(withPackages());
     const make = python`

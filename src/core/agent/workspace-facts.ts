@@ -5,7 +5,7 @@ import type { Environment, Language, Selection } from "../../protocol/environmen
 import type { EnvironmentCatalog } from "../environments/catalog";
 import { readInstructions } from "../tools/instructions";
 import type { Skills } from "../tools/skills";
-import { surveyWorkspace } from "../tools/survey";
+import { listDataFiles } from "../tools/data-files";
 import type { Memory } from "./memory";
 
 export interface WorkspaceContents {
@@ -67,7 +67,7 @@ export class WorkspaceFacts {
       log.warn(`AGENTS.md is left out of the prompt. ${messageOf(error)}`);
       return "";
     });
-    const [dataFiles, skills] = await Promise.all([surveyWorkspace(workspace), this.sources.skills.list()]);
+    const [dataFiles, skills] = await Promise.all([listDataFiles(workspace), this.sources.skills.list()]);
     return { dataFiles, skills, instructions: await instructions, memory: memory.read() };
   }
 }

@@ -98,5 +98,5 @@ function report(problems: Problem[], reading: Reading, text: string, path: strin
     .slice(0, MAX_PROBLEMS_SHOWN)
     .map(({ problem, offset }) => `${path}, line ${lineAt(text, offset)}: ${describeProblem(problem)}`);
   if (problems.length > lines.length) lines.push(`There are ${problems.length - lines.length} more problems.`);
-  return new ConfigLoadError(path, lines.join("\n"));
+  return new ConfigLoadError(path, lines.join("\n"), { remedy: "Try again once the file is saved." });
 }

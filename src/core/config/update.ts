@@ -7,8 +7,8 @@ import { defaultConfigPath } from "../../base/home";
 import { expandTilde } from "../../base/paths";
 import { lineEnding } from "../../base/text";
 import { Mutex } from "../../base/waiting";
-import { readConfigFile } from "./file";
 import { canonicalKey, formatPath, type FieldPath } from "./keys";
+import { readConfigFile } from "./load";
 import { findProblems } from "./parse";
 import { parseSyntax } from "./syntax";
 
@@ -35,7 +35,7 @@ export function updateConfig(path: string | undefined, jsonPath: FieldPath, valu
     } catch (error) {
       const reason = messageOf(error).replace(/[.?]?$/, (end) => end || ".");
       throw new AssayError("config.update", `${formatPath(jsonPath)} could not be set in ${absolute}: ${reason}`, {
-        remedy: "The file is unchanged.",
+        remedy: "The file is unchanged. Correct that, or edit the file by hand.",
         cause: error,
       });
     }

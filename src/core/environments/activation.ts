@@ -53,7 +53,7 @@ export async function activate(
     putFirst(variables, "PATH", programFolders(environment, machine.platform), machine.platform);
   }
   await preferOwnLibrary(variables, environment, machine.platform);
-  if (python) await offerPython(variables, environment, python, machine.platform);
+  if (python) await exposePython(variables, environment, python, machine.platform);
   return { ...environment, variables: inheritable(variables, secrets), warnings, confined: confine !== undefined };
 }
 
@@ -87,7 +87,7 @@ async function preferOwnLibrary(
   if (!ofSystem && (await isFolder(library))) putFirst(variables, "R_LIBS", [library], platform);
 }
 
-async function offerPython(
+async function exposePython(
   variables: Variables,
   r: Environment,
   python: Environment,

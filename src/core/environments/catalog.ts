@@ -17,9 +17,9 @@ import {
 } from "./discovery";
 import { findProgram, isFolder, isPresent, pathsIn } from "./disk";
 import type { ActivatedEnvironment, Confine } from "./environment";
+import { EnvironmentNames } from "./identity";
 import { installCommands, showCommands } from "./install";
 import { thisMachine, type Machine } from "./machine";
-import { EnvironmentNames } from "./names";
 import { readPackages } from "./packages";
 import { environmentAt, environmentsIn, isUsable, type Surroundings } from "./prefix";
 import { runProgram } from "./program";

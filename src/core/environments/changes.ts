@@ -19,7 +19,7 @@ export const SHELL_VARIABLES = new Set(["_", "SHLVL", "PWD", "OLDPWD", "PS1", "P
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|PWD|CREDENTIAL|AUTH|COOKIE|PRIVATE|DSN|CONN|URL|URI/i;
 const SECRET_VALUE = /:\/\/[^/\s]*@|password=/i;
 /** A shorter value, such as "1" or "true", turns up inside others by chance. */
-const MIN_TELLING_LENGTH = 6;
+const MIN_DISTINCTIVE_LENGTH = 6;
 
 export function changesBetween(before: Variables, after: Variables): Changes {
   const changes: Changes = {};
@@ -49,13 +49,13 @@ export function applyChanges(variables: Variables, changes: Changes): Variables 
  * the user's variables. What is part of the `places` (the prefix, its project) is known anyway, like the user's name.
  */
 export function isStorable(changes: Changes, users: Variables, places: string[]): boolean {
-  const telling = Object.values(users).filter(
-    (value) => value.length >= MIN_TELLING_LENGTH && !places.some((place) => place.includes(value)),
+  const distinctive = Object.values(users).filter(
+    (value) => value.length >= MIN_DISTINCTIVE_LENGTH && !places.some((place) => place.includes(value)),
   );
   return Object.entries(changes).every(([name, change]) => {
     if (change.type === "unset") return true;
     if (name === "PATH" && change.type === "set") return false;
     const text = change.type === "set" ? change.value : change.before + change.after;
-    return !SECRET_NAME.test(name) && !SECRET_VALUE.test(text) && !telling.some((value) => text.includes(value));
+    return !SECRET_NAME.test(name) && !SECRET_VALUE.test(text) && !distinctive.some((value) => text.includes(value));
   });
 }

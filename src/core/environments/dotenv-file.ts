@@ -1,7 +1,6 @@
-import { decodeText, UNDECODED } from "../../base/encoding";
-
 // Reads `.env` as python-dotenv does, so that a script sees the same values with Assay and without.
 // The readers for Node do not: they cut `p@ss#word` short, and keep the backslash of `\"`.
+import { decodeText, UNDECODED } from "../../base/encoding";
 
 /** A name that stands alone has no value. */
 export interface Assignment {

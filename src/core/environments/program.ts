@@ -17,7 +17,7 @@ export interface ProgramOptions {
   onOutput?: (text: string) => void;
 }
 
-/** Runs a tool to its end. `failure` says how it failed, in its own last words. Rejects only when aborted. */
+/** Runs a tool to its end. `failure` says how it failed, with the end of its output. Rejects only when aborted. */
 export async function runProgram(
   command: string[],
   options: ProgramOptions,
@@ -42,10 +42,10 @@ export async function runProgram(
     cancelSignal: signal,
     killDescendants: true,
   });
-  let lastWords = "";
+  let outputTail = "";
   for (const stream of onOutput ? [running.stdout, running.stderr] : []) {
     stream.setEncoding("utf8").on("data", (text: string) => {
-      lastWords = (lastWords + text).slice(-KEPT_ERROR_CHARACTERS);
+      outputTail = (outputTail + text).slice(-KEPT_ERROR_CHARACTERS);
       onOutput?.(text);
     });
   }
@@ -54,8 +54,8 @@ export async function runProgram(
   const stdout = onOutput ? "" : String(result.stdout);
   if (!result.failed) return { stdout, failure: null };
   if (result.timedOut) return { stdout, failure: `it did not finish in ${(timeoutMs ?? 0) / 1000} s` };
-  const said = (onOutput ? lastWords : String(result.stderr).slice(-KEPT_ERROR_CHARACTERS)).trim();
+  const output = (onOutput ? outputTail : String(result.stderr).slice(-KEPT_ERROR_CHARACTERS)).trim();
   const how =
     result.exitCode === undefined ? result.originalMessage || result.signal : `exit status ${result.exitCode}`;
-  return { stdout, failure: [how, said].filter(Boolean).join(": ") };
+  return { stdout, failure: [how, output].filter(Boolean).join(": ") };
 }

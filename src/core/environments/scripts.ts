@@ -35,7 +35,7 @@ export interface ScriptRequest {
 }
 
 /** What has to run to activate a prefix, and the files that decide its result. */
-interface Recipe {
+interface Plan {
   files: string[];
   places: string[];
   warnings: string[];
@@ -50,7 +50,7 @@ const READS_ANOTHER_FILE = /(^|[;&|]|\bthen|\bdo)[ \t]*(source|\.|@?call)[ \t]+\
 export class ActivationScripts {
   readonly #cache: Cache;
   readonly #known = new Map<string, { key: string; outcome: Promise<Outcome>; signal: AbortSignal | undefined }>();
-  #distrusted: { except: Set<string> } | null = null;
+  #invalidated: { except: Set<string> } | null = null;
 
   constructor(cache: Cache) {
     this.#cache = cache;
@@ -59,14 +59,14 @@ export class ActivationScripts {
   /** Makes every prefix's scripts run again at its next activation. */
   forget(): void {
     this.#known.clear();
-    this.#distrusted = { except: new Set() };
+    this.#invalidated = { except: new Set() };
   }
 
   async outcome(request: ScriptRequest): Promise<Outcome> {
-    const recipe = await recipeFor(request.environment, request.machine);
-    if (!recipe.capture) return { changes: {}, failures: recipe.warnings };
-    const text = (await Promise.all(recipe.files.map(textOf))).join("\0");
-    const key = await keyOf(request, recipe, text);
+    const plan = await planFor(request.environment, request.machine);
+    if (!plan.capture) return { changes: {}, failures: plan.warnings };
+    const text = (await Promise.all(plan.files.map(textOf))).join("\0");
+    const key = await keyOf(request, plan, text);
     // A cell may have written what ran inside the sandbox, so its result is kept apart and never stored.
     const slot = `${request.confine ? "confined" : "activation"}:${request.environment.root}`;
     for (;;) {
@@ -75,7 +75,7 @@ export class ActivationScripts {
         known = {
           key,
           outcome:
-            this.#recall(slot, key) ?? this.#run(request, recipe.capture, { slot, key, text, places: recipe.places }),
+            this.#fromCache(slot, key) ?? this.#run(request, plan.capture, { slot, key, text, places: plan.places }),
           signal: request.signal,
         };
         this.#known.set(slot, known);
@@ -83,7 +83,7 @@ export class ActivationScripts {
       try {
         const { changes, failures } = await abortable(known.outcome, request.signal);
         if (failures.length > 0) this.#known.delete(slot);
-        return { changes, failures: [...recipe.warnings, ...failures] };
+        return { changes, failures: [...plan.warnings, ...failures] };
       } catch (error) {
         const stoppedByItsStarter = known.signal?.aborted === true;
         if ((stoppedByItsStarter || !request.signal?.aborted) && this.#known.get(slot) === known)
@@ -93,15 +93,15 @@ export class ActivationScripts {
     }
   }
 
-  #recall(slot: string, key: string): Promise<Outcome> | undefined {
-    if (this.#distrusted && !this.#distrusted.except.has(slot)) return undefined;
+  #fromCache(slot: string, key: string): Promise<Outcome> | undefined {
+    if (this.#invalidated && !this.#invalidated.except.has(slot)) return undefined;
     const stored = storedSchema.safeParse(this.#cache.get(slot)).data;
     return stored?.key === key ? Promise.resolve({ changes: stored.changes, failures: [] }) : undefined;
   }
 
   async #run(
     request: ScriptRequest,
-    capture: NonNullable<Recipe["capture"]>,
+    capture: NonNullable<Plan["capture"]>,
     entry: { slot: string; key: string; text: string; places: string[] },
   ): Promise<Outcome> {
     const { workspace, inherited, outside, entered, confine, signal } = request;
@@ -114,16 +114,16 @@ export class ActivationScripts {
       const storable =
         failures.length === 0 && !READS_ANOTHER_FILE.test(entry.text) && isStorable(changes, outside, entry.places);
       this.#cache.set(entry.slot, storable ? { key: entry.key, changes } : null);
-      this.#distrusted?.except.add(entry.slot);
+      this.#invalidated?.except.add(entry.slot);
     }
     return { changes, failures };
   }
 }
 
-async function recipeFor({ root, kind }: Environment, machine: Machine): Promise<Recipe> {
+async function planFor({ root, kind }: Environment, machine: Machine): Promise<Plan> {
   const suffix = machine.platform === "win32" ? ".bat" : ".sh";
   const scripts = (await pathsIn(join(root, "etc", "conda", "activate.d"))).filter((path) => path.endsWith(suffix));
-  const conda: Recipe = {
+  const conda: Plan = {
     files: scripts,
     places: [root],
     warnings: [],
@@ -150,13 +150,13 @@ async function recipeFor({ root, kind }: Environment, machine: Machine): Promise
 }
 
 /** Covers the scripts, the installed packages and each variable that a script names. `PATH` is only ever added to. */
-async function keyOf({ environment, entered }: ScriptRequest, recipe: Recipe, text: string): Promise<string> {
+async function keyOf({ environment, entered }: ScriptRequest, plan: Plan, text: string): Promise<string> {
   const words = new Set(text.toUpperCase().match(/\w+/g));
   const named = Object.entries(entered).filter(
     ([name]) => words.has(name.toUpperCase()) && name !== "PATH" && !SHELL_VARIABLES.has(name),
   );
   const packages = await stampOf(join(environment.root, "conda-meta"));
   return createHash("sha256")
-    .update(JSON.stringify([recipe.files, recipe.places, text, packages, named.sort()]))
+    .update(JSON.stringify([plan.files, plan.places, text, packages, named.sort()]))
     .digest("hex");
 }

@@ -6,14 +6,13 @@ import { AssayError, messageOf } from "../../base/errors";
 import { assayHome } from "../../base/home";
 import type { Log } from "../../base/log";
 import { showName } from "../../base/text";
-import { defineTool } from "./define-tool";
 import { pathArgument } from "./files/arguments";
 import { Confinement } from "./files/confinement";
 import { readDocument } from "./files/open-file";
 import { withExplainedErrors } from "./files/system-errors";
 import { Walk } from "./files/walk";
 import type { SkillFile } from "./skill-file";
-import type { Tool } from "./tool";
+import { defineTool, type Tool } from "./tool";
 
 const MAX_SKILLS = 200;
 const MAX_CHARS = 50_000;
@@ -46,7 +45,7 @@ export class Skills {
   readonly #log: Log;
   readonly #warned = new Set<string>();
   /** Why skills were last left out, by the names of their folders. */
-  #faults = new Map<string, string>();
+  #problems = new Map<string, string>();
 
   constructor(options: { workspace: string; log: Log }) {
     this.#workspace = options.workspace;
@@ -84,8 +83,9 @@ export class Skills {
     const skills = await this.#discover();
     const skill = skills.find((candidate) => candidate.name === name.normalize());
     if (skill) return skill;
-    const broken = this.#faults.get(name);
-    if (broken !== undefined) throw new AssayError("usage.skill", broken);
+    const broken = this.#problems.get(name);
+    if (broken !== undefined)
+      throw new AssayError("usage.skill", broken, { remedy: "Correct its SKILL.md, and load it again." });
     throw new AssayError("usage.skill", `There is no skill called ${JSON.stringify(name)}.`, {
       remedy:
         skills.length > 0
@@ -96,7 +96,7 @@ export class Skills {
 
   async #discover(): Promise<Skill[]> {
     const skills = new Map<string, Skill>();
-    const faults = new Map<string, string>();
+    const problems = new Map<string, string>();
     for (const folder of await skillFolders(this.#workspace)) {
       if (skills.size === MAX_SKILLS) {
         this.#warn(`Only the first ${MAX_SKILLS} skills are used.`);
@@ -106,12 +106,12 @@ export class Skills {
         const skill = await readSkill(folder);
         if (skill && !skills.has(skill.name)) skills.set(skill.name, skill);
       } catch (error) {
-        const fault = `The skill in ${folder} is left out. ${messageOf(error)}`;
-        faults.set(basename(folder), fault);
-        this.#warn(fault);
+        const problem = `The skill in ${folder} is left out. ${messageOf(error)}`;
+        problems.set(basename(folder), problem);
+        this.#warn(problem);
       }
     }
-    this.#faults = faults;
+    this.#problems = problems;
     return [...skills.values()].sort((a, b) => a.name.localeCompare(b.name, "en"));
   }
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { AssayError, innermostMessage } from "../../base/errors";
 import { formatBytes } from "../../base/text";
-import { defineTool } from "./define-tool";
-import type { Tool, ToolResult } from "./tool";
+import { defineTool, type Tool, type ToolResult } from "./tool";
 import type { Download, Network } from "./web/download";
 import { parseWebUrl } from "./web/url";
 

@@ -3,7 +3,7 @@ import { type FileHandle, mkdir, open, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { AssayError, codeOf } from "../../base/errors";
 import type { CheckpointOwner } from "../store/tables/checkpoints";
-import type { SealedPart } from "./manifest";
+import type { StoredPart } from "./manifest";
 import type { Part } from "./parts";
 
 /** Each piece is hashed on the thread pool. A file of one piece is hashed at every restore. */
@@ -21,7 +21,7 @@ export class CheckpointFolder {
     return join(dataFolder, "checkpoints", fileNameFor(sessionKey));
   }
 
-  pathOf({ generationId, file }: Pick<SealedPart, "generationId" | "file">): string {
+  pathOf({ generationId, file }: Pick<StoredPart, "generationId" | "file">): string {
     return join(this.path, generationId, file);
   }
 
@@ -33,7 +33,7 @@ export class CheckpointFolder {
   }
 
   /** Makes a new file durable, and records what it holds. */
-  async seal(generationId: string, part: Part, signal: AbortSignal): Promise<SealedPart> {
+  async commit(generationId: string, part: Part, signal: AbortSignal): Promise<StoredPart> {
     const file = await open(this.pathOf({ generationId, file: part.file }), "r+");
     try {
       const [digest] = await Promise.all([digestOf(file, signal), file.datasync()]);
@@ -43,8 +43,8 @@ export class CheckpointFolder {
     }
   }
 
-  /** Throws unless the file is as it was sealed. A large one is read only if something has touched it since. */
-  async verify(part: SealedPart, signal: AbortSignal): Promise<void> {
+  /** Throws unless the file is as it was committed. A large one is read only if something has touched it since. */
+  async verify(part: StoredPart, signal: AbortSignal): Promise<void> {
     const path = this.pathOf(part);
     const file = await open(path, "r").catch((error: unknown) => {
       throw damage(path, codeOf(error) === "ENOENT" ? "is missing" : `cannot be read (${codeOf(error) ?? "unknown"})`);
@@ -58,7 +58,7 @@ export class CheckpointFolder {
   }
 
   /** Removes all other files, but for those of generations that may be writing. What is in use on Windows stays. */
-  async keepOnly(parts: SealedPart[], mayBeWriting: (generationId: string) => boolean): Promise<void> {
+  async keepOnly(parts: StoredPart[], mayBeWriting: (generationId: string) => boolean): Promise<void> {
     const kept = new Set(parts.flatMap((part) => [this.pathOf(part), join(this.path, part.generationId)]));
     for (const generationId of await readdir(this.path).catch(() => [])) {
       if (mayBeWriting(generationId)) continue;

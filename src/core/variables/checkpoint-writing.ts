@@ -2,15 +2,15 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Kernel } from "../kernels/kernel";
 import type { CheckpointFolder } from "./checkpoint-folder";
-import { continues, writerOf, type Manifest, type SealedPart } from "./manifest";
-import { discardTransit, omissionSchema, partSchema, reachesHostFiles, transitFolder } from "./parts";
-import { answerOf } from "./service";
+import { descendsFrom, writerOf, type Manifest, type StoredPart } from "./manifest";
+import { discardStaging, skippedSchema, partSchema, reachesHostFiles, stagingFolder } from "./parts";
+import { parseResult } from "./results";
 
 const writtenSchema = z.object({
   asOfCellId: z.string().nullable(),
   holdsData: z.boolean(),
   parts: z.array(partSchema),
-  skipped: z.array(omissionSchema),
+  skipped: z.array(skippedSchema),
 });
 
 export interface WriteOptions {
@@ -27,26 +27,26 @@ export async function writeCheckpoint(kernel: Kernel, options: WriteOptions): Pr
   const { folder, previous, limitBytes, idle, signal } = options;
   const { generationId } = kernel.generation;
   const here = await folder.prepare(generationId);
-  const transit = reachesHostFiles(kernel) ? null : transitFolder(kernel);
+  const staging = reachesHostFiles(kernel) ? null : stagingFolder(kernel);
   try {
     const held = (previous?.parts ?? []).map(({ file, names, bytes }) => ({ file, names, bytes }));
-    const params = { folder: transit ?? here, parts: held, limitBytes };
-    const written = await answerOf(writtenSchema, kernel.request("checkpoints.write", params, signal, { idle }));
+    const params = { folder: staging ?? here, parts: held, limitBytes };
+    const written = await parseResult(writtenSchema, kernel.request("checkpoints.write", params, signal, { idle }));
     // After a crash, a look around in the new kernel must not cost the user what the old one held.
     const worthKeeping = previous
-      ? continues(kernel.generation, previous) || written.holdsData
+      ? descendsFrom(kernel.generation, previous) || written.holdsData
       : written.holdsData || written.parts.length > 0;
     if (written.asOfCellId === null || !worthKeeping) return null;
 
-    const parts: SealedPart[] = [];
+    const parts: StoredPart[] = [];
     for (const part of written.parts) {
       const kept = previous?.parts.find(({ file }) => file === part.file);
-      if (!kept && transit) await kernel.fetchFile(`${transit}/${part.file}`, join(here, part.file), signal);
-      parts.push(kept ?? (await folder.seal(generationId, part, signal)));
+      if (!kept && staging) await kernel.fetchFile(`${staging}/${part.file}`, join(here, part.file), signal);
+      parts.push(kept ?? (await folder.commit(generationId, part, signal)));
     }
     return { generationId, asOfCellId: written.asOfCellId, writer: writerOf(kernel), parts, skipped: written.skipped };
   } finally {
     // Not awaited, since it queues behind the cell that may have ended this write.
-    if (transit) void discardTransit(kernel.request.bind(kernel), transit);
+    if (staging) void discardStaging(kernel.request.bind(kernel), staging);
   }
 }

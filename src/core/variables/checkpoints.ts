@@ -11,7 +11,7 @@ import type { Store } from "../store/store";
 import type { CheckpointOwner } from "../store/tables/checkpoints";
 import { CheckpointFolder } from "./checkpoint-folder";
 import { writeCheckpoint } from "./checkpoint-writing";
-import { checkReader, continues, type Manifest } from "./manifest";
+import { checkReader, descendsFrom, type Manifest } from "./manifest";
 import { loadParts } from "./parts";
 import { cellsAfter, rebuildingCells, type VariableHistory } from "./rebuilding";
 import { SignedManifests } from "./signed-manifests";
@@ -36,7 +36,7 @@ export class Checkpoints {
   readonly #manifests: SignedManifests;
   readonly #timers = new Map<Kernel, NodeJS.Timeout>();
   /** By session, so that nothing removes a file while another task needs it. */
-  readonly #turns = new Map<string, Mutex>();
+  readonly #mutexes = new Map<string, Mutex>();
   readonly #idleWrites = new Map<Kernel, AbortController>();
   #closed = false;
 
@@ -55,11 +55,11 @@ export class Checkpoints {
   async write(kernel: Kernel, signal?: AbortSignal): Promise<CheckpointResult> {
     const until = signal ?? AbortSignal.timeout(WRITE_TIMEOUT_MS);
     const { generationId, sessionKey } = kernel.generation;
-    const manifest = await this.#inTurn(sessionKey, () => this.#write(kernel, false, until), until).catch(
+    const manifest = await this.#exclusively(sessionKey, () => this.#write(kernel, false, until), until).catch(
       (cause: unknown) => {
         signal?.throwIfAborted();
         throw new AssayError("checkpoint.write", `The variables could not be saved: ${messageOf(cause)}`, {
-          remedy: "The previous checkpoint stands.",
+          remedy: "The previous checkpoint stands. Check the disk's free space, and save again.",
           cause,
         });
       },
@@ -81,7 +81,7 @@ export class Checkpoints {
   /** The one to go back to from what `live` holds, or from the last one if no kernel runs. */
   async earlier(owner: CheckpointOwner, live: Generation | undefined): Promise<CheckpointChoice | null> {
     const [last, earlier] = await this.#manifests.read(owner);
-    if (last && live && (last === "foreign" || !continues(live, last))) return "last";
+    if (last && live && (last === "foreign" || !descendsFrom(live, last))) return "last";
     return earlier ? "earlier" : null;
   }
 
@@ -90,7 +90,7 @@ export class Checkpoints {
     const { store, provenance } = this.options;
     const { generation } = kernel;
     this.#endIdleWrites(generation.sessionKey);
-    const { manifest, loaded } = await this.#inTurn(
+    const { manifest, loaded } = await this.#exclusively(
       generation.sessionKey,
       async () => {
         const stored = await this.#manifests.read(generation);
@@ -124,7 +124,7 @@ export class Checkpoints {
   /** Close the session's kernels first, or they will write again. */
   async deleteSession(sessionKey: string): Promise<void> {
     this.#endIdleWrites(sessionKey);
-    await this.#inTurn(sessionKey, async () => {
+    await this.#exclusively(sessionKey, async () => {
       this.options.store.checkpoints.deleteSession(sessionKey);
       const folder = CheckpointFolder.ofSession(this.#dataFolder(), sessionKey);
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
@@ -137,7 +137,7 @@ export class Checkpoints {
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
     for (const write of this.#idleWrites.values()) write.abort();
-    await Promise.all([...this.#turns.values()].map((turns) => turns.drained()));
+    await Promise.all([...this.#mutexes.values()].map((mutex) => mutex.drained()));
   }
 
   async #writeWhileIdle(kernel: Kernel): Promise<void> {
@@ -145,7 +145,7 @@ export class Checkpoints {
     if (kernel.busy || this.#idleWrites.has(kernel)) return this.afterCell(kernel);
     const stop = new AbortController();
     try {
-      const work = this.#inTurn(
+      const work = this.#exclusively(
         kernel.generation.sessionKey,
         () => this.#write(kernel, true, stop.signal),
         stop.signal,
@@ -174,7 +174,7 @@ export class Checkpoints {
     const limitBytes = this.options.limitBytes?.() ?? DEFAULT_LIMIT_BYTES;
     try {
       const manifest = await writeCheckpoint(kernel, { folder, previous: stored[0], limitBytes, idle, signal });
-      const earlier = stored.find((other) => !continues(generation, other));
+      const earlier = stored.find((other) => !descendsFrom(generation, other));
       if (manifest) await this.#manifests.save(generation, manifest, earlier);
       return manifest;
     } finally {
@@ -186,13 +186,13 @@ export class Checkpoints {
     }
   }
 
-  async #inTurn<T>(sessionKey: string, task: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const turns = this.#turns.get(sessionKey) ?? new Mutex();
-    this.#turns.set(sessionKey, turns);
+  async #exclusively<T>(sessionKey: string, task: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const mutex = this.#mutexes.get(sessionKey) ?? new Mutex();
+    this.#mutexes.set(sessionKey, mutex);
     try {
-      return await turns.run(task, signal);
+      return await mutex.run(task, signal);
     } finally {
-      if (!turns.busy) this.#turns.delete(sessionKey);
+      if (!mutex.busy) this.#mutexes.delete(sessionKey);
     }
   }
 
@@ -202,7 +202,10 @@ export class Checkpoints {
 
   #dataFolder(): string {
     const { folder } = this.options.store;
-    if (folder === null) throw new AssayError("checkpoint.none", "An ephemeral run keeps no checkpoints.");
+    if (folder === null)
+      throw new AssayError("checkpoint.none", "An ephemeral run keeps no checkpoints.", {
+        remedy: "Run it without `ephemeral` to keep its variables.",
+      });
     return folder;
   }
 }
@@ -212,7 +215,10 @@ function own(stored: (Manifest | "foreign")[]): Manifest[] {
 }
 
 function loadable(manifest: Manifest | "foreign" | undefined, kernel: Kernel): Manifest {
-  if (!manifest) throw new AssayError("checkpoint.none", "This session has no checkpoint.");
+  if (!manifest)
+    throw new AssayError("checkpoint.none", "This session has no checkpoint.", {
+      remedy: "Run the cells again to rebuild the variables.",
+    });
   if (manifest === "foreign") {
     throw new AssayError("checkpoint.foreign", "The checkpoint was not written by this installation of Assay.", {
       remedy: "Loading it could run code, so it was left in place. Run the cells again to rebuild the variables.",

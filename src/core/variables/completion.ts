@@ -10,7 +10,7 @@ import {
   type Signature,
 } from "../../protocol/completion";
 import type { Kernel } from "../kernels/kernel";
-import { answerOf } from "./service";
+import { parseResult } from "./results";
 
 const COMPLETION_ITEMS = 1000;
 const CONTEXT_CHARACTERS = 20_000;
@@ -44,7 +44,7 @@ async function ask<T>(
   // A question that the user has typed past is left to finish: an interrupt would cost more.
   const request = kernel.request(method, params, deadline);
   try {
-    return await abortable(answerOf(schema.nullable(), request), wanted);
+    return await abortable(parseResult(schema.nullable(), request), wanted);
   } catch (error) {
     if (wanted.aborted) return null;
     throw error;

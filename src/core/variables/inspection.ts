@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ValuePath, Variable, VariableListing, VariablePage } from "../../protocol/variables";
 import type { Kernel } from "../kernels/kernel";
-import { answerOf } from "./service";
+import { parseResult } from "./results";
 
 const LISTED_VARIABLES = 2000;
 const CONTENTS_PER_PAGE = 100;
@@ -20,10 +20,13 @@ const listingSchema = pageSchema.extend({ memoryBytes: z.number().nullable() });
 
 /** By name. Waits for a running cell. */
 export function listVariables(kernel: Kernel, signal?: AbortSignal): Promise<VariableListing> {
-  return answerOf(listingSchema, kernel.request("inspection.variables", { limit: LISTED_VARIABLES }, signal));
+  return parseResult(listingSchema, kernel.request("inspection.variables", { limit: LISTED_VARIABLES }, signal));
 }
 
 /** One page of what is inside a value, from position `start`. */
 export function listContents(kernel: Kernel, path: ValuePath, start = 0, signal?: AbortSignal): Promise<VariablePage> {
-  return answerOf(pageSchema, kernel.request("inspection.children", { path, start, count: CONTENTS_PER_PAGE }, signal));
+  return parseResult(
+    pageSchema,
+    kernel.request("inspection.children", { path, start, count: CONTENTS_PER_PAGE }, signal),
+  );
 }

@@ -3,7 +3,7 @@ import { AssayError } from "../../base/errors";
 import { contains } from "../../base/paths";
 import type { Generation } from "../../protocol/generation";
 import type { Kernel } from "../kernels/kernel";
-import { minorVersion, type Omission, type Part } from "./parts";
+import { minorVersion, type SkippedVariable, type Part } from "./parts";
 
 /** What a checkpoint holds, and who wrote it. */
 export interface Manifest {
@@ -11,11 +11,11 @@ export interface Manifest {
   /** The last cell of that generation whose effects the variables hold. */
   asOfCellId: string;
   writer: Writer;
-  parts: SealedPart[];
-  skipped: Omission[];
+  parts: StoredPart[];
+  skipped: SkippedVariable[];
 }
 
-export interface SealedPart extends Part {
+export interface StoredPart extends Part {
   /** The generation that wrote the file, which names its folder. Later ones keep a part that has not changed. */
   generationId: string;
   digest: string;
@@ -33,7 +33,7 @@ interface Writer {
 }
 
 /** Whether the generation wrote the checkpoint, or was restored from it. */
-export function continues({ generationId, origin }: Generation, manifest: Manifest): boolean {
+export function descendsFrom({ generationId, origin }: Generation, manifest: Manifest): boolean {
   return [generationId, origin?.generationId].includes(manifest.generationId);
 }
 

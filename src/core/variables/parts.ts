@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { z } from "zod";
 import type { Kernel, ServiceRequest } from "../kernels/kernel";
-import { answerOf } from "./service";
+import { parseResult } from "./results";
 
 /** One file, which holds variables that share objects. Its name comes from a kernel, and must not lead anywhere. */
 export const partSchema = z.object({
@@ -10,12 +10,12 @@ export const partSchema = z.object({
   names: z.array(z.string()),
   bytes: z.number().nonnegative(),
 });
-export const omissionSchema = z.object({ name: z.string(), reason: z.string() });
-const loadedSchema = z.object({ restored: z.array(z.string()), missing: z.array(omissionSchema) });
+export const skippedSchema = z.object({ name: z.string(), reason: z.string() });
+const loadedSchema = z.object({ restored: z.array(z.string()), missing: z.array(skippedSchema) });
 
 export type Part = z.infer<typeof partSchema>;
 /** A variable that was not saved or not loaded. */
-export type Omission = z.infer<typeof omissionSchema>;
+export type SkippedVariable = z.infer<typeof skippedSchema>;
 export type Loaded = z.infer<typeof loadedSchema>;
 
 /** Whether the kernel can use the host's private folders, or files must be copied over its connection. */
@@ -24,12 +24,12 @@ export function reachesHostFiles(kernel: Kernel): boolean {
 }
 
 /** A new folder on the kernel's side, for files on their way to or from the host. */
-export function transitFolder(kernel: Kernel): string {
+export function stagingFolder(kernel: Kernel): string {
   return `${kernel.scratch}/variables-${randomUUID()}`;
 }
 
 /** A failure does no harm: the folder also goes when the kernel does. */
-export async function discardTransit(request: ServiceRequest, folder: string): Promise<void> {
+export async function discardStaging(request: ServiceRequest, folder: string): Promise<void> {
   await request("checkpoints.discard", { folder }).catch(() => undefined);
 }
 
@@ -41,16 +41,16 @@ export async function loadParts(
   signal: AbortSignal,
 ): Promise<Loaded> {
   const load = (placed: typeof parts): Promise<Loaded> =>
-    answerOf(loadedSchema, kernel.request(method, { parts: placed }, signal));
+    parseResult(loadedSchema, kernel.request(method, { parts: placed }, signal));
   if (reachesHostFiles(kernel)) return load(parts);
 
-  const folder = transitFolder(kernel);
+  const folder = stagingFolder(kernel);
   const there = (path: string): string => `${folder}/${basename(path)}`;
   try {
     for (const { path } of parts) await kernel.sendFile(path, there(path), signal);
     return await load(parts.map((part) => ({ ...part, path: there(part.path) })));
   } finally {
-    await discardTransit(kernel.request.bind(kernel), folder);
+    await discardStaging(kernel.request.bind(kernel), folder);
   }
 }
 

@@ -1,28 +1,29 @@
-import { rm } from "node:fs/promises";
+import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
-import { AssayError } from "../../base/errors";
+import { AssayError, codeOf } from "../../base/errors";
 import type { Variable } from "../../protocol/variables";
 import type { Kernel, ServiceRequest } from "../kernels/kernel";
 import { variableSchema } from "./inspection";
 import {
-  discardTransit,
+  discardStaging,
   loadParts,
   minorVersion,
-  omissionSchema,
+  skippedSchema,
   partSchema,
   reachesHostFiles,
-  transitFolder,
-  type Omission,
+  stagingFolder,
+  type SkippedVariable,
 } from "./parts";
-import { answerOf } from "./service";
-import { makeShareFolder } from "./share-folder";
+import { parseResult } from "./results";
 
+let cleanup: Promise<void> | undefined;
 const SHARED_BYTES = 16 * 2 ** 30;
 
 const planSchema = z.object({
   groups: z.array(z.object({ names: z.array(z.string()), uses: z.array(z.string()) })),
-  skipped: z.array(omissionSchema),
+  skipped: z.array(skippedSchema),
   variables: z.array(variableSchema),
   modules: z.array(z.string().regex(/^\w+$/)),
 });
@@ -58,16 +59,16 @@ export class SharedVariables {
     signal: AbortSignal,
     onModules?: (modules: string[]) => void,
   ): Promise<SharedVariables> {
-    const plan = await answerOf(planSchema, request("sharing.plan", { names, limitBytes: SHARED_BYTES }, signal));
+    const plan = await parseResult(planSchema, request("sharing.plan", { names, limitBytes: SHARED_BYTES }, signal));
     if (plan.skipped.length > 0) throw refusal(plan.skipped);
     onModules?.(plan.modules);
     const folder = await makeShareFolder();
-    const transit = reachesHostFiles(kernel) ? null : transitFolder(kernel);
+    const staging = reachesHostFiles(kernel) ? null : stagingFolder(kernel);
     try {
-      const params = { groups: plan.groups, folder: transit ?? folder };
-      const written = await answerOf(writtenSchema, request("sharing.write", params, signal));
-      for (const { file } of transit ? written.parts : []) {
-        await kernel.fetchFile(`${transit}/${file}`, join(folder, file), signal);
+      const params = { groups: plan.groups, folder: staging ?? folder };
+      const written = await parseResult(writtenSchema, request("sharing.write", params, signal));
+      for (const { file } of staging ? written.parts : []) {
+        await kernel.fetchFile(`${staging}/${file}`, join(folder, file), signal);
       }
       const writer = { version: minorVersion(kernel.generation.environment.version), sandboxed: kernel.sandboxed };
       return new SharedVariables(folder, writer, { ...plan, ...written });
@@ -75,7 +76,7 @@ export class SharedVariables {
       await rm(folder, { recursive: true, force: true });
       throw error;
     } finally {
-      if (transit) await discardTransit(request, transit);
+      if (staging) await discardStaging(request, staging);
     }
   }
 
@@ -102,9 +103,33 @@ export class SharedVariables {
   }
 }
 
-function refusal(omissions: Omission[]): AssayError {
-  const problems = omissions.map(({ name, reason }) => `Cannot share "${name}". ${reason}`);
+function refusal(skipped: SkippedVariable[]): AssayError {
+  const problems = skipped.map(({ name, reason }) => `Cannot share "${name}". ${reason}`);
   return new AssayError("usage.share", problems.join(" "), {
     remedy: "Correct `share`, or let the child make that value itself.",
   });
+}
+
+/** A private temporary folder. Its name says whose it is, so that what a killed host left can be removed. */
+async function makeShareFolder(): Promise<string> {
+  const prefix = `assay-share-${hostname()}-`;
+  await (cleanup ??= removeAbandoned(prefix));
+  return mkdtemp(join(tmpdir(), `${prefix}${process.pid}-`));
+}
+
+async function removeAbandoned(prefix: string): Promise<void> {
+  for (const name of await readdir(tmpdir()).catch(() => [])) {
+    const pid = name.startsWith(prefix) ? /^(\d+)-\w{6}$/.exec(name.slice(prefix.length))?.[1] : undefined;
+    if (pid === undefined || !isGone(Number(pid))) continue;
+    // It may be another user's.
+    await rm(join(tmpdir(), name), { recursive: true, force: true }).catch(() => undefined);
+  }
+}
+
+function isGone(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "ESRCH";
+  }
 }

@@ -12,7 +12,7 @@ import {
 } from "../../protocol/table";
 import type { ValuePath } from "../../protocol/variables";
 import type { Kernel } from "../kernels/kernel";
-import { answerOf } from "./service";
+import { parseResult } from "./results";
 
 /** The kernel sorts and filters; only the window travels. */
 export async function readWindow(
@@ -22,7 +22,7 @@ export async function readWindow(
   signal?: AbortSignal,
 ): Promise<TableWindow> {
   const params = { path, ...checked(windowQuerySchema, query) };
-  return answerOf(windowSchema, kernel.request("tables.window", params, signal));
+  return parseResult(windowSchema, kernel.request("tables.window", params, signal));
 }
 
 export async function summarizeColumn(
@@ -32,7 +32,7 @@ export async function summarizeColumn(
   signal?: AbortSignal,
 ): Promise<ColumnSummary> {
   const params = { path, ...checked(summaryQuerySchema, query) };
-  return answerOf(summarySchema, kernel.request("tables.summary", params, signal));
+  return parseResult(summarySchema, kernel.request("tables.summary", params, signal));
 }
 
 /** Frees the row orders that the kernel keeps for scrolling. */
@@ -43,5 +43,7 @@ export async function releaseTables(kernel: Kernel): Promise<void> {
 function checked<T>(schema: z.ZodType<T>, query: T): T {
   const parsed = schema.safeParse(query);
   if (parsed.success) return parsed.data;
-  throw new AssayError("usage.table", `The table cannot be read that way: ${z.prettifyError(parsed.error)}.`);
+  throw new AssayError("usage.table", `The table cannot be read that way: ${z.prettifyError(parsed.error)}.`, {
+    remedy: "Ask for fewer rows or columns, or clear the sort and the filters.",
+  });
 }

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { AssayError } from "../../../base/errors";
-import { Confinement, type Place } from "../../tools/files/confinement";
+import { Confinement, type ResolvedPath } from "../../tools/files/confinement";
 import { hostMethod, texts } from "./site";
 
 const MAX_FILES = 1_000;
@@ -21,7 +21,7 @@ export const sendFiles = hostMethod({ paths: texts }, async ({ paths }, { toolbo
   return places.map(({ shown }) => shown);
 });
 
-async function requireFile(place: Place): Promise<Place> {
+async function requireFile(place: ResolvedPath): Promise<ResolvedPath> {
   const inside = !isAbsolute(place.shown);
   if (inside && (await stat(place.real).catch(() => null))?.isFile()) return place;
   const problem = inside ? "does not exist, or is not an ordinary file" : "is outside the workspace";

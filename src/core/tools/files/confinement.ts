@@ -14,14 +14,14 @@ export interface FileScope {
   protect?: Protection | Promise<Protection> | undefined;
 }
 
-export interface Place {
+export interface ResolvedPath {
   /** With every symlink resolved. The only path to open. */
   real: string;
   /** For the model and the user: relative to the workspace where it can be, with forward slashes. */
   shown: string;
 }
 
-export type Verdict = "allowed" | "outside" | "secret" | "protected";
+export type Permission = "allowed" | "outside" | "secret" | "protected";
 type Access = "read" | "write";
 
 const MAX_LINKS = 40;
@@ -50,13 +50,13 @@ export class Confinement {
   }
 
   /** The path need not exist. Throws when it is not allowed. */
-  async resolve(path: string, access: Access): Promise<Place> {
+  async resolve(path: string, access: Access): Promise<ResolvedPath> {
     const written = resolve(this.scope.workspace, expandTilde(path));
     const shown = this.#show(written);
     // On Windows, merely looking at a UNC path contacts its server.
     const foreign = written.startsWith("\\\\") && !this.#roots().some((root) => contains(root, written));
     const real = foreign ? written : await followLinks(written);
-    switch (this.judge({ real, shown }, access)) {
+    switch (this.check({ real, shown }, access)) {
       case "allowed":
         return { real, shown };
       case "secret":
@@ -77,7 +77,7 @@ export class Confinement {
     }
   }
 
-  judge({ real, shown }: Place, access: Access): Verdict {
+  check({ real, shown }: ResolvedPath, access: Access): Permission {
     // Without regard to case, since a name that does not exist yet is not corrected by the filesystem.
     const under = (folders: string[]): boolean => folders.some((f) => contains(f.toLowerCase(), real.toLowerCase()));
     const root = this.#roots().find((folder) => contains(folder, real));

@@ -3,10 +3,9 @@ import { z } from "zod";
 import { UNDECODED } from "../../../base/encoding";
 import { codeOf } from "../../../base/errors";
 import { counted, listed, showName } from "../../../base/text";
-import { defineTool } from "../define-tool";
-import type { Tool, ToolResult } from "../tool";
+import { defineTool, type Tool, type ToolResult } from "../tool";
 import { encodingArgument, GIVE_ENCODING, pathArgument } from "./arguments";
-import { Confinement, type FileScope, type Place } from "./confinement";
+import { Confinement, type FileScope, type ResolvedPath } from "./confinement";
 import { Matcher, searchPattern } from "./matcher";
 import { splitLines, withFile } from "./open-file";
 import { withExplainedErrors } from "./system-errors";
@@ -64,7 +63,7 @@ class Search {
     this.#signal = AbortSignal.any([cancelled, this.#timeout]);
   }
 
-  async run(confinement: Confinement, start: Place): Promise<ToolResult> {
+  async run(confinement: Confinement, start: ResolvedPath): Promise<ToolResult> {
     try {
       if ((await stat(start.real)).isDirectory()) await this.#searchFolder(confinement, start);
       else await this.#searchFile(start, MAX_MATCHES);
@@ -89,7 +88,7 @@ class Search {
     };
   }
 
-  async #searchFolder(confinement: Confinement, start: Place): Promise<void> {
+  async #searchFolder(confinement: Confinement, start: ResolvedPath): Promise<void> {
     const walk = new Walk(confinement, { maxDepth: 32, maxEntries: 50_000, hidden: true });
     for await (const entry of walk.entries(start, this.#signal)) {
       if (entry.kind === "outside") this.#skip("linked from outside the workspace");
@@ -111,7 +110,7 @@ class Search {
     if (!walk.complete) this.#notes.add("Some folders were too large, or could not be read. Narrow the path.");
   }
 
-  #searchFile(place: Place, room: number): Promise<void> {
+  #searchFile(place: ResolvedPath, room: number): Promise<void> {
     const name = showName(place.shown);
     return withFile(place, this.encoding, async (file) => {
       if (file.headText === null) return this.#skip("binary");

@@ -1,12 +1,11 @@
 import { stat } from "node:fs/promises";
 import { z } from "zod";
 import { counted, formatBytes, showName } from "../../../base/text";
-import { defineTool } from "../define-tool";
-import type { Tool } from "../tool";
+import { defineTool, type Tool } from "../tool";
 import { pathArgument } from "./arguments";
 import { Confinement, type FileScope } from "./confinement";
 import { withExplainedErrors } from "./system-errors";
-import { type Entry, sizeOf, Walk } from "./walk";
+import { sizeOf, Walk, type Entry } from "./walk";
 
 const MAX_ENTRIES = 300;
 

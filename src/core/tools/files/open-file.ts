@@ -4,7 +4,7 @@ import { looksBinary, UNDECODED } from "../../../base/encoding";
 import { AssayError } from "../../../base/errors";
 import { holdsPrivateKey } from "../../../base/secret-files";
 import { withLineEnding } from "../../../base/text";
-import { secretError, type Place } from "./confinement";
+import { secretError, type ResolvedPath } from "./confinement";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -29,7 +29,7 @@ export interface Line {
 
 /** Lends a regular file that is not a private key. */
 export async function withFile<T>(
-  place: Place,
+  place: ResolvedPath,
   encoding: string | undefined,
   use: (file: OpenFile) => T | Promise<T>,
 ): Promise<T> {
@@ -75,7 +75,7 @@ export async function withFile<T>(
 }
 
 /** A text that a user wrote for the model, trimmed and with plain line feeds. A cut is marked. */
-export function readDocument(place: Place, maxChars: number): Promise<string> {
+export function readDocument(place: ResolvedPath, maxChars: number): Promise<string> {
   return withFile(place, undefined, ({ head, size, headText, isMisread }) => {
     const { shown } = place;
     if (headText === null) throw new AssayError("tool.file", `${shown} is not text.`, { remedy: "Save it as UTF-8." });

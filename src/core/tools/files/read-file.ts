@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { UNDECODED } from "../../../base/encoding";
 import { counted, formatBytes, showName, truncate } from "../../../base/text";
-import { defineTool } from "../define-tool";
-import type { Tool, ToolResult } from "../tool";
+import { defineTool, type Tool, type ToolResult } from "../tool";
 import { encodingArgument, GIVE_ENCODING, pathArgument } from "./arguments";
 import { binaryFormat, dimensionsOf, imageType } from "./binary";
 import { Confinement, type FileScope } from "./confinement";

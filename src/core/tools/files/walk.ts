@@ -2,9 +2,9 @@ import type { Dirent } from "node:fs";
 import { opendir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { isSearched, SKIPPED } from "../../../base/skipped-folders";
-import type { Confinement, Place } from "./confinement";
+import type { Confinement, ResolvedPath } from "./confinement";
 
-export interface Entry extends Place {
+export interface Entry extends ResolvedPath {
   /** `outside` is a link that leaves the allowed folders; `hidden` is a key file, or off limits in the sandbox. */
   kind: "file" | "folder" | "outside" | "hidden" | "broken" | "special";
 }
@@ -22,7 +22,7 @@ export class Walk {
     private readonly options: { maxDepth: number; maxEntries: number; hidden: boolean },
   ) {}
 
-  async *entries(start: Place, signal: AbortSignal): AsyncGenerator<Entry> {
+  async *entries(start: ResolvedPath, signal: AbortSignal): AsyncGenerator<Entry> {
     const queue = [{ folder: start, depth: 1 }];
     const entered = new Set([start.real]);
     let left = this.options.maxEntries;
@@ -46,7 +46,7 @@ export class Walk {
     }
   }
 
-  async #children(folder: Place, isStart: boolean): Promise<Dirent[]> {
+  async #children(folder: ResolvedPath, isStart: boolean): Promise<Dirent[]> {
     const children: Dirent[] = [];
     try {
       for await (const child of await opendir(folder.real, { bufferSize: 256 })) {
@@ -64,7 +64,7 @@ export class Walk {
     );
   }
 
-  async #classify(folder: Place, child: Dirent): Promise<Entry> {
+  async #classify(folder: ResolvedPath, child: Dirent): Promise<Entry> {
     const shown = folder.shown === "." ? child.name : `${folder.shown}/${child.name}`;
     let real = join(folder.real, child.name);
     let type: Pick<Dirent, "isFile" | "isDirectory"> = child;
@@ -76,8 +76,8 @@ export class Walk {
         return { real, shown, kind: "broken" };
       }
     }
-    const verdict = this.confinement.judge({ real, shown }, "read");
-    if (verdict !== "allowed") return { real, shown, kind: verdict === "outside" ? "outside" : "hidden" };
+    const permission = this.confinement.check({ real, shown }, "read");
+    if (permission !== "allowed") return { real, shown, kind: permission === "outside" ? "outside" : "hidden" };
     return { real, shown, kind: type.isFile() ? "file" : type.isDirectory() ? "folder" : "special" };
   }
 }

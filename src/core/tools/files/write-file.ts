@@ -4,11 +4,10 @@ import { AssayError, codeOf } from "../../../base/errors";
 import { replaceFile } from "../../../base/files";
 import { counted, formatBytes, lineEnding, showName, withLineEnding } from "../../../base/text";
 import { Mutex } from "../../../base/waiting";
-import { defineTool } from "../define-tool";
-import type { PreparedCall, Tool } from "../tool";
+import { defineTool, type PreparedCall, type Tool } from "../tool";
 import { encodingArgument, GIVE_ENCODING, pathArgument } from "./arguments";
 import { binaryFormat } from "./binary";
-import { Confinement, type FileScope, type Place } from "./confinement";
+import { Confinement, type FileScope, type ResolvedPath } from "./confinement";
 import { renderNotebook } from "./notebook";
 import { codecFor, withFile } from "./open-file";
 import { withExplainedErrors } from "./system-errors";
@@ -74,7 +73,7 @@ function prepareChange(
   { path, encoding }: { path: string; encoding: string | undefined },
   change: (before: string | null) => { after: string; summary: string },
 ): Promise<PreparedCall> {
-  const look = async (): Promise<{ place: Place; current: Content | null }> => {
+  const look = async (): Promise<{ place: ResolvedPath; current: Content | null }> => {
     const place = await (await Confinement.of(scope)).resolve(path, "write");
     return { place, current: await readContent(place, encoding) };
   };
@@ -119,7 +118,7 @@ interface Content {
 }
 
 /** Null when there is no file. Refuses one whose bytes a diff could not show in full. */
-async function readContent(place: Place, encoding: string | undefined): Promise<Content | null> {
+async function readContent(place: ResolvedPath, encoding: string | undefined): Promise<Content | null> {
   try {
     return await withFile(place, encoding, async (file) => {
       if (file.size > MAX_BYTES) throw tooLarge(place.shown);

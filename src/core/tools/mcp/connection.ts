@@ -21,7 +21,7 @@ import { ProgramTransport } from "./program-transport";
 
 const MAX_TOOLS = 1000;
 const MAX_PAGES = 1000;
-const GOODBYE_MS = 1000;
+const TERMINATE_TIMEOUT_MS = 1000;
 /** The SDK always sets a timer. Callers bound their requests with signals. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
@@ -74,8 +74,8 @@ export class Connection {
 
   async close(): Promise<void> {
     if (this.#transport instanceof StreamableHTTPClientTransport) {
-      const goodbye = this.#transport.terminateSession().catch(() => undefined);
-      await Promise.race([goodbye, delay(GOODBYE_MS, undefined, { ref: false })]);
+      const terminated = this.#transport.terminateSession().catch(() => undefined);
+      await Promise.race([terminated, delay(TERMINATE_TIMEOUT_MS, undefined, { ref: false })]);
     }
     await this.#transport.close();
   }

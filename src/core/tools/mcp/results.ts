@@ -11,7 +11,9 @@ const MAX_IMAGE_CHARS = 5_000_000;
 /** Throws what the tool reported as an error. */
 export function succeeded(result: CallToolResult, label: string): CallToolResult {
   if (!result.isError) return result;
-  throw new AssayError("mcp.tool", `${label} failed: ${truncate(result.content.map(textOf).join("\n"), MAX_CHARS)}`);
+  throw new AssayError("mcp.tool", `${label} failed: ${truncate(result.content.map(textOf).join("\n"), MAX_CHARS)}`, {
+    remedy: "Check the arguments against the tool's description.",
+  });
 }
 
 /** For a cell, whole: the structured result, else the text, else the content blocks as the protocol has them. */

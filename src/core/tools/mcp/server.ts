@@ -20,7 +20,7 @@ type State =
 /** One configured server, across the connections that it takes to keep it in reach. */
 export class McpServer {
   readonly #closing = new AbortController();
-  readonly #farewells = new Set<Promise<void>>();
+  readonly #closings = new Set<Promise<void>>();
   #state: State = { kind: "idle" };
   #tools: RemoteTool[] = [];
   #firstWait: Promise<void> | undefined;
@@ -68,11 +68,15 @@ export class McpServer {
   }
 
   async close(): Promise<void> {
-    this.#closing.abort(new AssayError("usage.closed", `The connection to the MCP server "${this.name}" is closed.`));
+    this.#closing.abort(
+      new AssayError("usage.closed", `The connection to the MCP server "${this.name}" is closed.`, {
+        remedy: "Call again if the config changed. Otherwise open Assay again.",
+      }),
+    );
     if (this.#state.kind === "starting") await this.#state.connected.catch(() => undefined);
-    if (this.#state.kind === "ready") this.#dismiss(this.#state.connection);
+    if (this.#state.kind === "ready") this.#closeInBackground(this.#state.connection);
     this.#state = { kind: "idle" };
-    await Promise.all(this.#farewells);
+    await Promise.all(this.#closings);
   }
 
   get #startMs(): number {
@@ -91,7 +95,7 @@ export class McpServer {
     this.#closing.signal.throwIfAborted();
     if (this.#state.kind === "ready") {
       if (this.#state.connection.alive) return this.#state.connection;
-      this.#dismiss(this.#state.connection);
+      this.#closeInBackground(this.#state.connection);
     }
     if (this.#state.kind !== "starting") this.#state = { kind: "starting", connected: this.#start() };
     return this.#state.connected;
@@ -110,7 +114,7 @@ export class McpServer {
       this.#problem = undefined;
       return connection;
     } catch (error) {
-      if (connection) this.#dismiss(connection);
+      if (connection) this.#closeInBackground(connection);
       const fault = this.#fault("is not available", deadline.aborted ? "it never answered" : error);
       this.#state = { kind: "failed", at: Date.now() };
       this.#tools = [];
@@ -128,9 +132,9 @@ export class McpServer {
   }
 
   /** Nobody but `close` waits for a server to end. */
-  #dismiss(connection: Connection): void {
-    const farewell = connection.close().finally(() => this.#farewells.delete(farewell));
-    this.#farewells.add(farewell);
+  #closeInBackground(connection: Connection): void {
+    const closing = connection.close().finally(() => this.#closings.delete(closing));
+    this.#closings.add(closing);
   }
 
   #fault(what: string, cause: unknown): AssayError {

@@ -1,11 +1,13 @@
 import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
+import ipaddr from "ipaddr.js";
 import { EnvHttpProxyAgent, fetch, type Response } from "undici";
 import { AssayError } from "../../../base/errors";
 import { abortable } from "../../../base/waiting";
-import { isPublicAddress } from "./address";
 import { parseWebUrl } from "./url";
 
+const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR("2000::/3");
+const NAT64 = ipaddr.IPv6.parseCIDR("64:ff9b::/96");
 const MAX_BYTES = 2_000_000;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -58,7 +60,7 @@ async function publicAddresses(url: URL, network: Network, signal: AbortSignal):
   const addresses = isIP(host) ? [host] : await abortable(network.resolve(host), signal);
   if (addresses.length > 0 && addresses.every((address) => network.isPublic(address))) return addresses;
   throw new AssayError("tool.not-public", `${url.host} is a local or private address.`, {
-    remedy: "web_fetch reads only public pages.",
+    remedy: "web_fetch reads only public pages. Ask the user for what you need from this one.",
   });
 }
 
@@ -85,4 +87,14 @@ async function read(url: URL, response: Response): Promise<Download> {
   }
   const bytes = Buffer.concat(chunks, Math.min(size, MAX_BYTES));
   return { url, contentType: response.headers.get("content-type") ?? "", bytes, complete: size <= MAX_BYTES };
+}
+
+/** Whether an IP address is on the internet: not this machine, a private or link-local network, or a reserved range. */
+export function isPublicAddress(text: string): boolean {
+  if (!ipaddr.isValid(text)) return false;
+  const address = ipaddr.process(text);
+  if (address instanceof ipaddr.IPv4) return address.range() === "unicast";
+  // On a network without IPv4, every IPv4 site has such an address.
+  if (address.match(NAT64)) return isPublicAddress(address.toByteArray().slice(12).join("."));
+  return address.match(GLOBAL_UNICAST) && address.range() === "unicast";
 }

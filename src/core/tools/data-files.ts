@@ -12,29 +12,29 @@ const PROJECT_FILE =
 const MAX_FILES = 60;
 const MAX_FILES_PER_FOLDER = 20;
 const MAX_LINKS = 10;
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 
 /** The workspace's data files with their sizes, shallowest first, for the system prompt. Reads no file. */
-export async function surveyWorkspace(workspace: string, signal?: AbortSignal): Promise<string> {
-  const patience = AbortSignal.timeout(PATIENCE_MS);
-  const stop = signal ? AbortSignal.any([signal, patience]) : patience;
-  const survey = new Survey();
+export async function listDataFiles(workspace: string, signal?: AbortSignal): Promise<string> {
+  const timeout = AbortSignal.timeout(TIMEOUT_MS);
+  const stop = signal ? AbortSignal.any([signal, timeout]) : timeout;
+  const listing = new Listing();
   // A stalled network mount answers no call, so the wait is given up as well as the walk.
-  const complete = await abortable(survey.take(workspace, stop), stop).catch(() => false);
+  const complete = await abortable(listing.collect(workspace, stop), stop).catch(() => false);
   signal?.throwIfAborted();
-  const lines = survey.lines();
+  const lines = listing.lines();
   if (!complete) lines.push("(Not every folder was looked at: use list_dir for more.)");
   return lines.length > 0 ? lines.join("\n") : "No data files were found.";
 }
 
-class Survey {
+class Listing {
   readonly #files: string[] = [];
   readonly #links: string[] = [];
   readonly #seenPerFolder = new Map<string, number>();
   #unlisted = 0;
 
   /** Resolves to whether it saw everything. */
-  async take(workspace: string, signal: AbortSignal): Promise<boolean> {
+  async collect(workspace: string, signal: AbortSignal): Promise<boolean> {
     const confinement = await Confinement.of({ workspace, dataFolders: () => [] });
     const walk = new Walk(confinement, { maxDepth: 5, maxEntries: 10_000, hidden: false });
     for await (const entry of walk.entries(await confinement.resolve(".", "read"), signal)) await this.#add(entry);
