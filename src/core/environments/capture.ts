@@ -1,6 +1,9 @@
 // Runs what activates a conda or pixi prefix, and reads the variables that it leaves.
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { z } from "zod";
-import { findProgram, firstWhere, isProgram } from "./disk";
+import { bytesOf, findProgram, firstWhere, isProgram } from "./disk";
 import { type Machine, normalizeNames, type Variables } from "./machine";
 import type { PixiProject } from "./pixi";
 import { type ProgramOptions, runProgram } from "./program";
@@ -41,7 +44,7 @@ __assay_script=
 `;
 
 export async function captureScripts(scripts: string[], machine: Machine, options: ProgramOptions): Promise<Captured> {
-  if (machine.platform === "win32") return captureBatchFiles(scripts, machine, options);
+  if (machine.platform === "win32") return captureBatchFiles(scripts, options);
   // Packages write these scripts for bash, whatever their names say.
   const shell = (await firstWhere(["/bin/bash"], isProgram)) ?? (await findProgram("bash", machine)) ?? "/bin/sh";
   const { stdout, failure } = await runProgram([shell, "-c", SOURCE_SCRIPTS, "activate", ...scripts], {
@@ -60,25 +63,47 @@ export async function captureScripts(scripts: string[], machine: Machine, option
   };
 }
 
-async function captureBatchFiles(scripts: string[], machine: Machine, options: ProgramOptions): Promise<Captured> {
-  // The paths travel in variables, where cmd leaves their "&" and "%" alone.
-  const paths = Object.fromEntries(scripts.map((script, index) => [`ASSAY_SCRIPT_${index}`, `"${script}"`]));
-  const calls = scripts.map((_, index) => `(call %ASSAY_SCRIPT_${index}% >nul || echo =failed ${index})`);
-  const command = [
-    machine.variables.COMSPEC ?? "cmd.exe",
-    "/d",
-    "/c",
-    ["chcp 65001 >nul", ...calls, "set"].join(" & "),
-  ];
-  const variables = { ...options.variables, ...paths };
-  const { stdout, failure } = await runProgram(command, { ...options, variables, timeoutMs: TIMEOUT_MS });
-  if (failure) return failed(`${scripts.join(", ")} did not run to the end (${failure}).`);
-  const lines = stdout.split(/\r?\n/);
-  return {
-    before: { ...options.inherited, ...variables },
-    after: normalizeNames(parseAssignments(lines), "win32"),
-    failures: scripts.filter((_, index) => lines.includes(`=failed ${index}`)).map((script) => `${script} failed.`),
-  };
+/** A batch file of ours calls the scripts, and leaves what it saw beside itself. */
+async function captureBatchFiles(scripts: string[], options: ProgramOptions): Promise<Captured> {
+  const folder = await mkdtemp(join(tmpdir(), "assay-activate-"));
+  const shell = options.inherited.COMSPEC ?? join(process.env.SYSTEMROOT ?? "C:\\Windows", "System32", "cmd.exe");
+  // The paths travel in variables, which have no encoding to get wrong.
+  const paths = Object.fromEntries(scripts.map((script, index) => [`ASSAY_SCRIPT_${index}`, script]));
+  const own = { ...paths, ASSAY_SHELL: shell, ASSAY_WORKSPACE: options.cwd, ASSAY_RESULTS: folder };
+  const read = async (name: string, encoding: BufferEncoding): Promise<string[] | undefined> =>
+    (await bytesOf(join(folder, name)))?.toString(encoding).split("\r\n");
+  try {
+    await writeFile(join(folder, "activate.bat"), callingBatchFile(Object.keys(paths)));
+    const { failure } = await runProgram([shell, "/d", "/c", ".\\activate.bat"], {
+      ...options,
+      cwd: folder,
+      variables: { ...options.variables, ...own },
+      timeoutMs: TIMEOUT_MS,
+    });
+    const [before, after] = [await read("before", "utf16le"), await read("after", "utf16le")];
+    if (!before || !after)
+      return failed(`${scripts.join(", ")} did not run to the end (${failure ?? "exit status 0"}).`);
+    const failures = (await read("failed", "ascii")) ?? [];
+    return {
+      before: normalizeNames(parseAssignments(before), "win32"),
+      after: normalizeNames(parseAssignments(after), "win32"),
+      failures: failures.flatMap((name) => (paths[name] ? `${paths[name]} failed.` : [])),
+    };
+  } finally {
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+  }
+}
+
+/** Scripts are read as UTF-8, as conda has them read. With /u, `set` writes UTF-16 whatever they do to the code page. */
+function callingBatchFile(scriptVariables: string[]): string {
+  const saveVariables = (file: string): string => `"%ASSAY_SHELL%" /d /u /c set >"%ASSAY_RESULTS%\\${file}"`;
+  const calls = scriptVariables.flatMap((name) => [
+    "ver >nul", // Clears the error level.
+    `call "%${name}%" >nul 2>nul`,
+    `if errorlevel 1 >>"%ASSAY_RESULTS%\\failed" echo ${name}`,
+  ]);
+  const start = ["@echo off", "chcp 65001 >nul", 'cd /d "%ASSAY_WORKSPACE%" 2>nul'];
+  return [...start, saveVariables("before"), ...calls, saveVariables("after"), "exit 0", ""].join("\r\n");
 }
 
 const shellHookSchema = z.object({ environment_variables: z.record(z.string(), z.string()) });

@@ -10,6 +10,7 @@ import {
   splitList,
   type Machine,
 } from "./machine";
+import { aliasFolder, storeVersionOf } from "./microsoft-store";
 import { poetryEnvironmentsOf } from "./poetry";
 import { environmentAt, environmentsIn, isUsable, type Surroundings } from "./prefix";
 
@@ -27,16 +28,16 @@ export async function discover(around: Surroundings): Promise<Environment[]> {
     WORKON_HOME ?? join(machine.home, ".virtualenvs"),
     join(machine.home, ".venvs"),
     join(machine.home, ".local", "share", "virtualenvs"),
-    ...installerFolders(machine),
   ];
-  const [near, conda, collected, onPath] = await Promise.all([
+  const [near, conda, collected, installed, onPath] = await Promise.all([
     discoverNearby(around),
     condaPrefixes(machine),
     subfoldersOf(collections),
+    installedPrefixes(machine),
     interpretersOnPath(around),
   ]);
   const active = [VIRTUAL_ENV, CONDA_PREFIX].filter((root): root is string => Boolean(root));
-  return [...near, ...(await workingIn([...active, ...conda, ...collected], around)), ...onPath];
+  return [...near, ...(await workingIn([...active, ...conda, ...collected, ...installed], around)), ...onPath];
 }
 
 /** Those of the workspace and of `ASSAY_ENV_ROOTS`, which are few enough to look at while a cell waits. */
@@ -78,7 +79,7 @@ export async function defaultPython(around: Surroundings): Promise<Environment |
 }
 
 export async function firstOnPath(names: string[], around: Surroundings): Promise<Environment | null> {
-  for (const folder of programFoldersOf(around.machine)) {
+  for (const folder of searchPath(around.machine)) {
     for (const name of names) {
       const path = join(folder, programFile(name, around.machine.platform));
       const environment = (await isProgram(path)) ? await environmentAt(path, around) : null;
@@ -90,8 +91,9 @@ export async function firstOnPath(names: string[], around: Surroundings): Promis
 
 /** For machines whose installers leave `PATH` alone, as R's does on Windows. */
 export async function newestInstalled(language: Language, around: Surroundings): Promise<Environment | null> {
-  const installed = await workingIn(await subfoldersOf(installerFolders(around.machine)), around);
-  const newestFirst = installed.sort((a, b) => b.name.localeCompare(a.name, "en", { numeric: true }));
+  const installed = await workingIn(await installedPrefixes(around.machine), around);
+  const release = ({ version, name }: Environment): string => version ?? name;
+  const newestFirst = installed.sort((a, b) => release(b).localeCompare(release(a), "en", { numeric: true }));
   return newestFirst.find((environment) => environment.language === language) ?? null;
 }
 
@@ -101,14 +103,19 @@ export async function workingAt(paths: string[], around: Surroundings): Promise<
 }
 
 async function interpretersOnPath(around: Surroundings): Promise<Environment[]> {
-  const files = await subfoldersOf(programFoldersOf(around.machine));
+  const files = await subfoldersOf(searchPath(around.machine));
   const interpreters = files.filter((path) => /^(python(3(\.\d+)?)?|pypy3|Rscript)(\.exe)?$/.test(basename(path)));
   return (await workingAt(interpreters, around)).filter(({ version }) => !version?.startsWith("2."));
 }
 
-/** Windows puts a `python.exe` in WindowsApps that only opens its store. */
-function programFoldersOf(machine: Machine): string[] {
-  return searchPath(machine).filter((folder) => basename(folder) !== "WindowsApps");
+async function installedPrefixes(machine: Machine): Promise<string[]> {
+  const aliases = aliasFolder(machine);
+  const [installed, apps] = await Promise.all([
+    subfoldersOf(installerFolders(machine)),
+    aliases ? pathsIn(aliases) : [],
+  ]);
+  // The install manager's `bin` holds only shortcuts to its Pythons.
+  return [...installed.filter((root) => basename(root) !== "bin"), ...apps.filter((root) => storeVersionOf(root))];
 }
 
 async function condaPrefixes({ home, variables, platform }: Machine): Promise<string[]> {

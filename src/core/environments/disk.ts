@@ -2,6 +2,7 @@
 import { access, constants, lstat, readdir, readFile, realpath, stat } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { type Machine, programFile, splitList } from "./machine";
+import { isAppAlias } from "./microsoft-store";
 
 const MAX_TEXT_BYTES = 8 * 1024 * 1024;
 
@@ -19,7 +20,7 @@ export async function isProgram(path: string): Promise<boolean> {
     await access(path, constants.X_OK);
     return (await stat(path)).isFile();
   } catch {
-    return false;
+    return isAppAlias(path);
   }
 }
 

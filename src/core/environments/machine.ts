@@ -86,6 +86,8 @@ export function installerFolders({ platform, home, variables }: Machine): string
   const folders = [variables.UV_PYTHON_INSTALL_DIR ?? (data && paths.join(data, "uv/python"))];
   if (platform === "win32") {
     folders.push(variables.LOCALAPPDATA && paths.join(variables.LOCALAPPDATA, "Programs/Python"));
+    // Python's install manager keeps its `pythoncore-3.14-64` and the like here.
+    folders.push(variables.LOCALAPPDATA && paths.join(variables.LOCALAPPDATA, "Python"));
     folders.push(variables.PROGRAMFILES && paths.join(variables.PROGRAMFILES, "R"));
   } else {
     folders.push(platform === "darwin" ? "/Library/Frameworks/Python.framework/Versions" : "/opt/R");

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { Environment } from "../../protocol/environment";
 import { isFolder, namesIn, pathsIn, realPathOf, textOf } from "./disk";
 import { splitList, userLibrary, userSiteFolders, type Machine } from "./machine";
+import { storeSiteFolders } from "./microsoft-store";
 import { isCondaPrefix, isVenv, venvSettings } from "./prefix";
 
 type Package = [name: string, version: string];
@@ -47,7 +48,7 @@ function normalized(name: string): string {
 
 async function siteFolders(environment: Environment, machine: Machine): Promise<string[]> {
   const version = /^\d+\.\d+/.exec(environment.version ?? "")?.[0];
-  const user = version ? userSiteFolders(machine, version) : [];
+  const user = storeSiteFolders(environment.root) ?? (version ? userSiteFolders(machine, version) : []);
   const own = await siteFoldersUnder(environment.root, version);
   if (!isVenv(environment)) return [...user, ...own];
   const venv = await venvSettings(environment.root);

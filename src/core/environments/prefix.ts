@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import type { Environment, EnvironmentKind, Language } from "../../protocol/environment";
 import { firstWhere, isFolder, isPresent, isProgram, namesIn, realPathOf, textOf } from "./disk";
 import { declaredFolders, interpreterPlaces, poetryFolder, programFile, pyenvFolder, type Machine } from "./machine";
+import { isAppAlias, pythonBehindAlias, storeVersionOf } from "./microsoft-store";
 import { pixiProjectOf } from "./pixi";
 import { behindShim } from "./pyenv";
 
@@ -36,6 +37,8 @@ export async function environmentsIn(root: string, around: Surroundings): Promis
 async function ofInterpreter(path: string, language: Language, around: Surroundings): Promise<Environment | null> {
   const shim = await behindShim(path, around);
   if (shim) return shim.interpreter === null ? null : ofInterpreter(shim.interpreter, language, around);
+  const behind = (await isAppAlias(path)) ? await pythonBehindAlias(path) : undefined;
+  if (behind !== undefined) return behind === null ? null : describe(dirname(behind), behind, language, around);
   const root = rootOf(path, around.machine);
   if (!(await isPresent(path)) && !(await isPresent(join(root, "pyvenv.cfg")))) return null;
   const environment = await describe(root, path, language, around);
@@ -95,7 +98,7 @@ async function makerOf(
   ) {
     return { kind: "pyenv", version: /^\d+\.\d+\.\d+/.exec(basename(root))?.[0] };
   }
-  return { kind: "system" };
+  return { kind: "system", version: storeVersionOf(root) };
 }
 
 /** The keys of `pyvenv.cfg`, or null where there is none. */
@@ -118,6 +121,8 @@ async function versionByLayout(root: string, interpreter: string): Promise<strin
 async function nameOf(root: string, kind: EnvironmentKind, { workspace }: Surroundings): Promise<string> {
   const project = kind === "pixi" ? await pixiProjectOf(root) : null;
   if (project) return `${basename(dirname(project.manifest))}:${project.environment}`;
+  const fromStore = storeVersionOf(root);
+  if (fromStore) return `store-python${fromStore}`;
   const folder = basename(root);
   // Every project has a `.venv`, so the bare word is kept for the workspace's own.
   const everywhere = /^\.(venv|env|conda)$/.test(folder);
