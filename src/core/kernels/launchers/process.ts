@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import { PassThrough } from "node:stream";
 import { messageOf } from "../../../base/errors";
 import type { KernelProcess, ProcessEnd } from "./launcher";
+import { findWindowsProgram, isBatchFile, startBatchFile } from "./windows-programs";
 
 export const DIAGNOSTIC_CHARACTERS = 4_000;
 export const CLEAN_END = "exited with code 0";
@@ -13,18 +15,25 @@ export function startProcess(
   [program = "", ...args]: string[],
   options: { variables: Record<string, string>; cwd?: string; onDiagnostics?(text: string): void },
 ): KernelProcess {
-  const child = spawn(program, args, {
+  const diagnostics = {
+    text: "",
+    add(text: string): void {
+      this.text = (this.text + text).slice(-DIAGNOSTIC_CHARACTERS);
+      options.onDiagnostics?.(text);
+    },
+  };
+  const file = process.platform === "win32" ? findWindowsProgram(program, options) : program;
+  if (file === undefined) return neverStarted(`${program} was not found (ENOENT).`);
+  if (process.platform === "win32" && isBatchFile(file)) return startBatchFile([file, ...args], options, diagnostics);
+
+  const child = spawn(file, args, {
     cwd: options.cwd,
     env: options.variables,
     // Its own session: Ctrl-C in the host's terminal does not reach it, and it has no terminal to prompt on.
     detached: process.platform !== "win32",
     windowsHide: true,
   });
-  let diagnostics = "";
-  child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    diagnostics = (diagnostics + text).slice(-DIAGNOSTIC_CHARACTERS);
-    options.onDiagnostics?.(text);
-  });
+  child.stderr.setEncoding("utf8").on("data", (text: string) => diagnostics.add(text));
   const ended = new Promise<ProcessEnd>((resolve) => {
     child.on("error", (error) => {
       // Node blames the program for a missing folder.
@@ -33,8 +42,16 @@ export function startProcess(
     });
     child.on("exit", () => setTimeout(() => [child.stdout.destroy(), child.stderr.destroy()], LINGER_MS).unref());
     child.on("close", (code, signal) => {
-      resolve({ how: signal ? `was killed by ${signal}` : `exited with code ${String(code)}`, diagnostics });
+      resolve({
+        how: signal ? `was killed by ${signal}` : `exited with code ${String(code)}`,
+        diagnostics: diagnostics.text,
+      });
     });
   });
   return { input: child.stdin, output: child.stdout, ended, kill: () => child.kill("SIGKILL") };
+}
+
+function neverStarted(diagnostics: string): KernelProcess {
+  const ended = Promise.resolve({ how: "could not be run", diagnostics });
+  return { input: new PassThrough().resume(), output: new PassThrough().end(), ended, kill: () => undefined };
 }
