@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { createReadStream, createWriteStream, renameSync, rmSync, writeFileSync } from "node:fs";
 import { access, chmod, constants, mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { codeOf } from "./errors";
 
 /**
  * Has `write` make a temporary file, which then takes the place of `path`. So a full disk or a crash leaves the old
@@ -12,7 +14,11 @@ export async function writeAtomically(path: string, write: (temporary: string) =
   await mkdir(dirname(path), { recursive: true });
   try {
     await write(temporary);
-    await rename(temporary, path);
+    await rename(temporary, path).catch((error: unknown) => {
+      // Windows replaces no file that a program has open, as a kernel may. It does let the file be written.
+      if (process.platform !== "win32" || codeOf(error) !== "EPERM") throw error;
+      return pipeline(createReadStream(temporary), createWriteStream(path, { flush: true }));
+    });
   } finally {
     await rm(temporary, { force: true });
   }

@@ -109,11 +109,14 @@ export class ReplayKernel {
       String,
       (path: string) => path.replaceAll("\\", "/"),
     ];
-    const to = new Map(spellings.map((spell) => [spell(workspace), spell(this.#folder)]));
+    // Windows ignores case, and VS Code writes a drive's letter in the other one.
+    const onWindows = /^([a-z]:|\\)\\/i.test(workspace);
+    const fold = (path: string): string => (onWindows ? path.toLowerCase() : path);
+    const to = new Map(spellings.map((spell) => [fold(spell(workspace)), spell(this.#folder)]));
     const from = [...to.keys()].map((path) => path.replace(/[^\w\s]/g, (c) => (c < "\x7f" ? `\\${c}` : c)));
     // An environment that lives in the workspace stays where it is.
-    const pattern = new RegExp(`(?:${from.join("|")})(?![\\w.-]|[\\\\/]+\\.(?:venv|pixi))`, "g");
-    return text.replace(pattern, (found) => to.get(found) ?? found);
+    const pattern = new RegExp(`(?:${from.join("|")})(?![\\w.-]|[\\\\/]+\\.(?:venv|pixi))`, onWindows ? "gi" : "g");
+    return text.replace(pattern, (found) => to.get(fold(found)) ?? found);
   }
 
   async #isolate(signal: AbortSignal): Promise<void> {

@@ -42,8 +42,15 @@ export function isSameFolder(recorded: FolderIdentity, current: FolderIdentity):
   return current.createdNs !== null && recorded.createdNs === current.createdNs && recorded.inode === current.inode;
 }
 
-/** Without `statx`, Node gives the change time as the creation time, even for /proc, which has none. */
+/**
+ * Without `statx`, Node gives the change time as the creation time, even for /proc, which has none. Wine gives the time
+ * of the last write, even for the Windows folder, which was filled after it was made.
+ */
 async function creationTimesAreFaked(): Promise<boolean> {
+  if (process.platform === "win32") {
+    const windows = await stat(process.env.SYSTEMROOT ?? "C:\\Windows", { bigint: true }).catch(() => null);
+    return windows !== null && windows.birthtimeNs === windows.mtimeNs;
+  }
   if (process.platform !== "linux") return false;
   const proc = await stat("/proc/self", { bigint: true }).catch(() => null);
   return proc !== null && proc.birthtimeNs > 0n;

@@ -31,6 +31,7 @@ class Interrupts:
         self._armed = False
         self._quiet_until = 0.0
         signal.signal(signal.SIGINT, self._on_signal)
+        system.accept_interrupts()
         self._watch_system()
 
     @property

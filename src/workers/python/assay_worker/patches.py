@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
+import os
 import sys
 from typing import Any
 
@@ -21,6 +23,7 @@ def install(session: Session) -> None:
             "inspect": lambda module: sources.patch_inspect(module, session),
             "multiprocessing.context": _prefer_fork,
             "multiprocessing.spawn": lambda module: _send_definitions(module, session),
+            "subprocess": _find_own_python,
             "pandas": _show_columns,
             "matplotlib": _draw_inline,
             "matplotlib.pyplot": _stay_inline,
@@ -48,6 +51,23 @@ def _send_definitions(spawn: Any, session: Session) -> None:
         return {**original(name), "assay_definitions": Definitions(session)}
 
     spawn.get_preparation_data = get_preparation_data
+
+
+def _find_own_python(subprocess: Any) -> None:
+    """Windows looks beside the running program before it looks on PATH. In a venv, that finds the base Python."""
+    if sys.platform != "win32" or sys.prefix == sys.base_prefix:
+        return
+    original = subprocess.Popen.__init__
+
+    @functools.wraps(original)
+    def __init__(self: object, args: Any, *others: Any, **options: Any) -> None:  # noqa: N807
+        words = args.split() if isinstance(args, str) else args if isinstance(args, (list, tuple)) else ()
+        name = str(words[0]).lower().removesuffix(".exe") if words else ""
+        if name in ("python", "pythonw") and not (others or options.get("shell") or options.get("executable")):
+            options["executable"] = os.path.join(os.path.dirname(sys.executable), f"{name}.exe")
+        original(self, args, *others, **options)
+
+    subprocess.Popen.__init__ = __init__
 
 
 def _show_columns(pandas: Any) -> None:

@@ -18,6 +18,8 @@ MAX_ARGUMENT_BYTES = 16 * 1024 * 1024
 MAX_DATABASES = 20
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC
 _SHELL_PUNCTUATION = str.maketrans("<>|;&()='\"", " " * 10)
+# Of a POSIX shell, of cmd.exe and of PowerShell.
+_REMOVERS = frozenset(("rm", *(("del", "erase", "rd", "rmdir", "remove-item") if sys.platform == "win32" else ())))
 
 
 class _Target:
@@ -107,6 +109,8 @@ class FileAccess:
         opened = self._opened
         handlers: dict[str, Callable[..., None]] = {
             "open": self._on_write,
+            # On Windows, `shutil.copy2` and all that uses it open neither file.
+            "_winapi.CopyFile2": self._on_copy,
             "os.chdir": self._on_chdir,
             "os.link": self._on_link,
             "os.listdir": self._on_list,
@@ -160,6 +164,11 @@ class FileAccess:
         if target and flags & os.O_TRUNC and os.access(path, os.W_OK):
             target.truncated = True
 
+    def _on_copy(self, source: str, destination: str, _flags: int) -> None:
+        self._opened.add(source)
+        self._label_reads()
+        self._on_write(destination, None, os.O_WRONLY | os.O_TRUNC)
+
     def _on_remove(self, path: str, folder_fd: int | None) -> None:
         if folder_fd in (None, -1):
             self._track(os.fsdecode(path), reads=False)
@@ -195,10 +204,12 @@ class FileAccess:
         self.ever_spawned = self._flags["spawned"] = True
         arguments = [as_text(part) or "" for part in (command if isinstance(command, (list, tuple)) else [command])]
         words = " ".join(arguments).translate(_SHELL_PUNCTUATION).split()
-        paths = list(dict.fromkeys(arguments + words))[: LIMITS["commandWords"]]
+        # Windows gives a command as one line, in which an argument with a space is between double quotes.
+        quoted = [text for argument in arguments for text in argument.split('"')[1::2]]
+        paths = list(dict.fromkeys(arguments + quoted + words))[: LIMITS["commandWords"]]
         self._absent.update(os.path.abspath(path) for path in paths if not os.path.lexists(path))
         self._on_native_paths(paths)
-        if "rm" in words:
+        if not _REMOVERS.isdisjoint(map(os.path.normcase, words)):
             for file in removable(paths):
                 self._back_up(file)
 

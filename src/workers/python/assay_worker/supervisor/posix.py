@@ -147,6 +147,12 @@ def start_r(command: list[str], variables: dict[str, str], scratch: str) -> Chil
     return Child(run, *(os.open(path, os.O_RDWR) for path in paths))
 
 
+def enter_folder(folder: str) -> str:
+    """Returns the host's name for it."""
+    os.chdir(folder)
+    return os.getcwd()
+
+
 def wait(sources: list[int], host: Outlet, worker: Child | None, timeout: float | None) -> list[int]:
     """Returns the sources that can be read. Meanwhile it writes what is pending, and notices the worker's end."""
     outlets = {outlet.descriptor: outlet for outlet in ((host, worker.inbox) if worker else (host,)) if outlet.backlog}
@@ -184,6 +190,10 @@ def host_name() -> str:
 def inherited_descriptor(number: int) -> int:
     os.set_inheritable(number, False)
     return number
+
+
+def accept_interrupts() -> None:
+    """SIGINT is the only one here."""
 
 
 def interrupt_thread(thread: int) -> None:

@@ -16,6 +16,8 @@ from .spill import Spill
 # Past this, the worker is left to block on its output until the host has caught up.
 BACKLOG_BYTES = 256 * 1024
 EXIT_SECONDS = 2.0
+# The host sends no heartbeat until the worker has reported, which it waits this long for.
+START_SECONDS = 120.0
 # The host writes `method` and `id` first, so a message's kind shows without parsing what may be megabytes.
 _METHOD = b'{"jsonrpc":"2.0","method":"'
 _OWN = tuple(_METHOD + name for name in (b'start"', b'interrupt"', b'shutdown"', b'ping"', b"file."))
@@ -51,6 +53,7 @@ class Supervisor:
         # While a cell runs: the id of its request, as its response will spell it.
         self._cell: bytes | None = None
         self._silence_seconds: float | None = None
+        self._has_reported = False
         self._deadline: float | None = None
         self._closing = False
         self._host_cleans_up = False
@@ -100,8 +103,11 @@ class Supervisor:
                     self._cell = line[len(_EXECUTE) : line.index(b",", len(_EXECUTE) + 1) + 1]
                     self._spill.reset()
                 self._worker.inbox.write(line + b"\n")
+        self._await_heartbeat()
+
+    def _await_heartbeat(self) -> None:
         if self._silence_seconds and not self._closing:
-            self._deadline = time.monotonic() + self._silence_seconds
+            self._deadline = time.monotonic() + self._silence_seconds + (0 if self._has_reported else START_SECONDS)
 
     def _serve(self, message: frames.Message, line: bytes) -> None:
         method, params = message["method"], message.get("params", {})
@@ -130,8 +136,7 @@ class Supervisor:
             worker.inbox.write(line + b"\n")
 
     def _start(self, request_id: int, params: dict[str, Any]) -> None:
-        if params.get("cwd"):
-            os.chdir(os.path.expanduser(params["cwd"]))
+        cwd = system.enter_folder(os.path.expanduser(params["cwd"])) if params.get("cwd") else os.getcwd()
         scratch = self._scratch = files.make_private_folder(params.get("temporaryFolder"))
         self._spill = Spill(scratch, params["limits"]["spillBytes"])
         self._host_cleans_up = params.get("hostCleansUp", False)
@@ -153,7 +158,7 @@ class Supervisor:
         forwarded = {name: params[name] for name in ("language", "observers", "limits", "folders")} | place
         worker.inbox.write(frames.encode({"id": request_id, "method": "start", "params": forwarded}))
         placement = {"platform": sys.platform, "host": system.host_name(), "pid": str(worker.pid)}
-        self._host.write(frames.notification("spawned", {**place, "placement": placement}))
+        self._host.write(frames.notification("spawned", {**place, "cwd": cwd, "placement": placement}))
 
     def _read_worker(self, worker: system.Child, ready: list[int]) -> None:
         if worker.outbox not in ready:
@@ -162,6 +167,9 @@ class Supervisor:
             return
         lines = self._worker_lines.feed(self._read(worker.outbox))
         if lines:
+            if not self._has_reported:
+                self._has_reported = True
+                self._await_heartbeat()
             self._drain()
             if self._cell and any(self._cell in line[:64] and b'"method":' not in line[:64] for line in lines):
                 self._end_cell()

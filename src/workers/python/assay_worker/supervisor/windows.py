@@ -1,6 +1,7 @@
 """Processes, pipes and interrupts on Windows. posix.py has the same names.
 
 Pipes cannot be waited on together here, nor written without blocking: `wait` polls, and threads write.
+Workers import this module too, so what only a supervisor needs is imported where it is used.
 """
 
 from __future__ import annotations
@@ -8,7 +9,6 @@ from __future__ import annotations
 import os
 import queue
 import signal
-import subprocess
 import sys
 import threading
 import time
@@ -20,20 +20,13 @@ from ..frames import READ_BYTES
 
 assert sys.platform == "win32"
 
-import _winapi  # noqa: E402
-import ctypes  # noqa: E402
 import msvcrt  # noqa: E402
 
-MAX_POLL_SECONDS = 0.02
-_PIPE_BYTES = 1024 * 1024
-_PIPE_ACCESS_OUTBOUND = 2
-_PIPE_REJECT_REMOTE_CLIENTS = 8
-_JOB_EXTENDED_LIMITS = 9
-_JOB_KILL_ON_CLOSE = 0x2000
+from . import win32  # noqa: E402
 
-_kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
-_kernel32.CreateJobObjectW.restype = ctypes.c_void_p
-_c_runtime = ctypes.CDLL("ucrtbase")
+MAX_POLL_SECONDS = 0.02
+# Larger than that of `os.pipe`, which a flood would fill between two polls.
+_PIPE_BYTES = 1024 * 1024
 
 
 class Outlet:
@@ -71,25 +64,27 @@ class Child:
     """A worker in a job object, which ends the whole tree when it is told to or when this process dies."""
 
     def __init__(self, command: list[str], inbox: Outlet, outbox: int, *, is_python: bool, **options: Any) -> None:
+        import subprocess
+
         self.end: dict[str, int] | None = None
         self.inbox = inbox
         self.outbox = outbox
         self.stdout, stdout = _pipe()
         self.stderr, stderr = _pipe()
         self._is_python = is_python
-        flags = 0 if is_python else subprocess.CREATE_NEW_PROCESS_GROUP
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP
         self._process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, creationflags=flags, **options
         )
         self.pid = self._process.pid
-        self._job = _make_job(self._process._handle)  # type: ignore[attr-defined]
+        self._job = win32.make_job(self.pid)
         os.close(stdout)
         os.close(stderr)
 
     def interrupt(self, *, group: bool) -> None:
-        """Python raises the signal itself when the message arrives. R takes Ctrl-Break as an interrupt."""
-        if not self._is_python:
-            _kernel32.GenerateConsoleCtrlEvent(signal.CTRL_BREAK_EVENT, self.pid)
+        """Ctrl-Break can only be sent to a whole group. Until then, Python signals itself when the message arrives."""
+        if group or not self._is_python:
+            win32.send_break(self.pid)
 
     def reap(self) -> bool:
         if (code := self._process.poll()) is not None:
@@ -97,7 +92,7 @@ class Child:
         return code is None
 
     def kill_tree(self) -> None:
-        _kernel32.TerminateJobObject(self._job, 1)
+        win32.end_job(self._job)
         self._process.kill()
         self._process.wait()
 
@@ -113,6 +108,8 @@ def take_standard_streams() -> tuple[int, Outlet]:
 
 
 def start_python(serve: Callable[[int, int], object], private: list[int]) -> Child:
+    import subprocess
+
     worker_inbox, inbox = _pipe()
     outbox, worker_outbox = _pipe()
     handles = [msvcrt.get_osfhandle(descriptor) for descriptor in (worker_inbox, worker_outbox)]
@@ -120,7 +117,10 @@ def start_python(serve: Callable[[int, int], object], private: list[int]) -> Chi
         os.set_handle_inheritable(handle, True)
     # A venv's python.exe only starts the real one, which is reached directly as `multiprocessing` does it.
     interpreter = getattr(sys, "_base_executable", sys.executable)
-    variables = {**os.environ, "__PYVENV_LAUNCHER__": sys.executable} if interpreter != sys.executable else None
+    # Intel's Fortran library, which some builds of SciPy load, would otherwise end the process at Ctrl-Break.
+    variables = {"FOR_DISABLE_CONSOLE_CTRL_HANDLER": "1", **os.environ}
+    if interpreter != sys.executable:
+        variables["__PYVENV_LAUNCHER__"] = sys.executable
     command = [interpreter, os.path.join(os.path.dirname(FOLDER), "main.py"), "worker", *map(str, handles)]
     startup = subprocess.STARTUPINFO(lpAttributeList={"handle_list": handles})
     child = Child(command, Outlet(inbox), outbox, is_python=True, startupinfo=startup, env=variables)
@@ -132,7 +132,7 @@ def start_python(serve: Callable[[int, int], object], private: list[int]) -> Chi
 def start_r(command: list[str], variables: dict[str, str], scratch: str) -> Child:
     """R opens a named pipe for each message, so each message gets an instance of its own."""
     names = [rf"\\.\pipe\{os.path.basename(scratch)}-{name}" for name in ("inbox", "outbox")]
-    inbox, outbox = _NamedPipe(names[0], _PIPE_ACCESS_OUTBOUND), _NamedPipe(names[1], _winapi.PIPE_ACCESS_INBOUND)
+    inbox, outbox = _NamedPipe(names[0], outbound=True), _NamedPipe(names[1], outbound=False)
     source, sink = _pipe()
 
     def send(line: bytes) -> None:
@@ -148,7 +148,23 @@ def start_r(command: list[str], variables: dict[str, str], scratch: str) -> Chil
             os.close(descriptor)
 
     threading.Thread(target=receive, daemon=True).start()
-    return Child([*command, *names], Outlet(-1, send), source, is_python=False, env=variables)
+    command = [_behind_front_end(command[0]), *command[1:], *names]
+    return Child(command, Outlet(-1, send), source, is_python=False, env=variables)
+
+
+def enter_folder(folder: str) -> str:
+    """Returns the host's name for it. cmd.exe cannot work in a UNC path, so a drive that is mapped to it is used."""
+    folder = os.path.abspath(folder)
+    os.chdir(folder)
+    for drive, share in win32.mapped_drives() if folder.startswith("\\\\") else ():
+        share = share.rstrip(os.sep)
+        if os.path.normcase(folder + os.sep).startswith(os.path.normcase(share + os.sep)):
+            try:
+                os.chdir(drive + (folder[len(share) :] or os.sep))
+                break
+            except OSError:  # Windows remembers a drive that is no longer connected.
+                pass
+    return folder
 
 
 def wait(sources: list[int], host: Outlet, worker: Child | None, timeout: float | None) -> list[int]:
@@ -181,6 +197,11 @@ def inherited_descriptor(number: int) -> int:
     return msvcrt.open_osfhandle(number, os.O_BINARY | os.O_NOINHERIT)
 
 
+def accept_interrupts() -> None:
+    """For a worker, which Ctrl-Break would otherwise end."""
+    signal.signal(signal.SIGBREAK, lambda *_: signal.raise_signal(signal.SIGINT))
+
+
 def interrupt_thread(thread: int) -> None:
     signal.raise_signal(signal.SIGINT)
 
@@ -190,54 +211,44 @@ def around_fork(before: Callable[[], None], in_child: Callable[[], None]) -> Non
 
 
 def flush_c_streams() -> None:
-    _c_runtime.fflush(None)
+    win32.flush_c_streams()
 
 
 def end_own_tree() -> None:
     os._exit(1)
 
 
+def _behind_front_end(rscript: str) -> str:
+    r"""R's `bin\Rscript.exe` and conda's `Scripts\Rscript.exe` only start the real one, and die of Ctrl-Break."""
+    import shutil
+
+    folder, name = os.path.split(shutil.which(rscript) or rscript)
+    places = (os.path.join(folder, "x64", name), os.path.join(os.path.dirname(folder), "lib", "R", "bin", "x64", name))
+    return next(filter(os.path.isfile, places), rscript) if folder else rscript
+
+
 class _NamedPipe:
     """An instance is always listening, so that opening the pipe never fails as busy."""
 
-    def __init__(self, name: str, access: int) -> None:
-        self._name, self._access = name, access
+    def __init__(self, name: str, *, outbound: bool) -> None:
+        self._listen: Callable[[], int] = lambda: win32.create_named_pipe(name, _PIPE_BYTES, outbound=outbound)
         self._listening = self._listen()
 
     def accept(self) -> int:
         handle = self._listening
-        # A client that has already connected, or written and left, is reported as an error.
-        _kernel32.ConnectNamedPipe(ctypes.c_void_p(handle), None)
+        win32.wait_for_client(handle)
         self._listening = self._listen()
         return msvcrt.open_osfhandle(handle, os.O_BINARY)
 
-    def _listen(self) -> int:
-        instances = _winapi.PIPE_UNLIMITED_INSTANCES
-        mode = _PIPE_REJECT_REMOTE_CLIENTS
-        return _winapi.CreateNamedPipe(self._name, self._access, mode, instances, _PIPE_BYTES, _PIPE_BYTES, 0, 0)
-
 
 def _pipe() -> tuple[int, int]:
-    """Larger than that of `os.pipe`, which a flood would fill between two polls."""
-    source, sink = _winapi.CreatePipe(None, _PIPE_BYTES)
+    source, sink = win32.create_pipe(_PIPE_BYTES)
     return msvcrt.open_osfhandle(source, os.O_BINARY), msvcrt.open_osfhandle(sink, os.O_BINARY)
 
 
-def _make_job(process: int) -> ctypes.c_void_p:
-    job = ctypes.c_void_p(_kernel32.CreateJobObjectW(None, None))
-    # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose flags follow two 64-bit times.
-    limits = (ctypes.c_uint32 * (36 if sys.maxsize > 1 << 32 else 28))()
-    limits[4] = _JOB_KILL_ON_CLOSE
-    _kernel32.SetInformationJobObject(job, _JOB_EXTENDED_LIMITS, limits, ctypes.sizeof(limits))
-    _kernel32.AssignProcessToJobObject(job, ctypes.c_void_p(process))
-    return job
-
-
 def _is_readable(source: int) -> bool:
-    try:
-        return _winapi.PeekNamedPipe(msvcrt.get_osfhandle(source))[-2] > 0
-    except OSError:  # The pipe has ended, which `read` will report.
-        return True
+    """A pipe that has ended is readable too: `read` reports the end."""
+    return win32.bytes_waiting(msvcrt.get_osfhandle(source)) != 0
 
 
 def _write_all(descriptor: int, data: bytes) -> None:
