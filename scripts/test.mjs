@@ -9,7 +9,7 @@ import { holdDist } from "./dist.mjs";
 import { findTool, REPOSITORY, TOOLCHAIN, TSC, WINDOWS } from "./setup/programs.mjs";
 
 /** These need a model or more of the system, and have scripts of their own. */
-const SEPARATE_SUITES = ["live", "launchers"];
+const SEPARATE_SUITES = ["live", "launchers", "windows"];
 const WORKFLOWS = globSync(".github/workflows/*.yml", { cwd: REPOSITORY });
 /** These run a second time, on the SQLite driver that takes over where the usual one does not load. */
 const STORE_SUITES = ["store", "releases", "sdk"];

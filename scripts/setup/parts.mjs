@@ -3,6 +3,7 @@ import { findConda, install, isInstalled } from "./conda.mjs";
 import { installFromDebian, missingServers } from "./debian.mjs";
 import { ensureNodeModules } from "./node-modules.mjs";
 import { findChromium, findDesktopCode, findProgram, SetupError, TOOLCHAIN, WINDOWS } from "./programs.mjs";
+import { completeWindowsToolchain, missingForWine, WINDOWS_PREFIXES } from "./wine.mjs";
 
 const LINUX = process.platform === "linux";
 
@@ -30,6 +31,7 @@ const PARTS = {
   editor: () => (findDesktopCode() || WINDOWS ? [] : [CODE_SERVER]),
   science: () => [SCIENCE],
   launchers: () => [SCIENCE, OLDEST_PYTHON, ...(findProgram("docker") ? [] : [DOCKER_CLIENT])],
+  wine: () => [SCIENCE, ...WINDOWS_PREFIXES],
   tests: () => [
     // Elsewhere there is always a display, and the tests download the desktop editor.
     ...(LINUX ? [CODE_SERVER] : []),
@@ -44,6 +46,9 @@ const PARTS = {
 
 /** Gets whatever these parts lack, puts Node 22 or later first on PATH, and returns the path of that Node. */
 export async function setUp(parts) {
+  if (parts.includes("wine") && (process.platform !== "linux" || process.arch !== "x64")) {
+    throw new SetupError("Wine is set up only on x64 Linux. On Windows, run: npm test -- windows");
+  }
   const ownNode = Number.parseInt(process.versions.node) < 22;
   const missing = [...parts.flatMap((part) => PARTS[part]()), ...(ownNode ? [NODE] : [])].filter(
     (wanted) => !isInstalled(wanted),
@@ -51,6 +56,7 @@ export async function setUp(parts) {
   const systemPackages = [
     ...(parts.includes("tests") ? missingSystemPackages() : []),
     ...(parts.includes("launchers") ? missingServers() : []),
+    ...(parts.includes("wine") ? missingForWine() : []),
   ];
   const conda = findConda();
   const aptGet = process.getuid?.() === 0 ? findProgram("apt-get") : undefined;
@@ -77,6 +83,7 @@ export async function setUp(parts) {
   await Promise.allSettled(installing);
   await Promise.all(installing);
 
+  if (parts.includes("wine")) await completeWindowsToolchain(join(SCIENCE.prefix, "bin", "python"));
   if (parts.includes("tests")) process.env.ASSAY_CHROMIUM = findChromium();
   return node;
 }

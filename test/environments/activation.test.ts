@@ -2,11 +2,13 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { askPython, makeVenv } from "../support/environments";
+import { needs } from "../support/needs";
 import { SCIENCE_PYTHON } from "../support/toolchain";
-import { User } from "./user";
+import { SYSTEM_PATH, User } from "./user";
 
 /** A conda prefix with these activation scripts. */
 function prefixWith(user: User, scripts: Record<string, string>) {
+  needs("a POSIX prefix");
   const root = join(user.home, "scripted");
   for (const folder of ["conda-meta", "bin"]) mkdirSync(join(root, folder), { recursive: true });
   symlinkSync(SCIENCE_PYTHON, join(root, "bin", "python"));
@@ -53,7 +55,7 @@ describe("activation", () => {
     const user = new User({ tools: [outer.interpreter], variables: { VIRTUAL_ENV: outer.root, CONDA_PREFIX: "/c" } });
     const { seen } = await activate(user, chosen.root);
     assert.deepEqual([seen.VIRTUAL_ENV, seen.CONDA_PREFIX], [chosen.root, undefined]);
-    assert.deepEqual(seen.PATH?.split(delimiter), [chosen.bin, "/usr/bin", "/bin"]);
+    assert.deepEqual(seen.PATH?.split(delimiter), [chosen.bin, ...SYSTEM_PATH]);
   });
 
   it("applies scripts in order, with what they add, unset and print", async () => {

@@ -1,10 +1,11 @@
 // Faults that users meet with environments, through the SDK. Each claim about an interpreter is put to a cell.
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { openAssay } from "../support/assay";
 import { makeVenv, SCIENCE_RSCRIPT } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
+import { needs } from "../support/needs";
 import { SCIENCE } from "../support/toolchain";
 import { installRPackage } from "./packages";
 
@@ -42,11 +43,19 @@ describe("the selected environment", () => {
       ["résumé 1.txt"],
     );
     assert.equal((await assay.provenance.of("résumé 1.txt"))?.environment.environmentRoot, root);
+  });
+
+  it("may have its workspace under such a path in R too", async () => {
+    needs("R");
+    const workspace = join(temporaryFolder({ "my études/数据 (1)/résumé 1.txt": "é" }), "my études", "数据 (1)");
+    const { assay, print } = await openAssay({ workspace });
     await assay.environments.use(SCIENCE_RSCRIPT);
-    assert.equal(await print('cat(getwd(), readLines("résumé 1.txt", warn = FALSE))', R), `${workspace} é`);
+    const printed = await print('cat(getwd(), readLines("résumé 1.txt", warn = FALSE))', R);
+    assert.equal(printed, `${workspace.replaceAll(sep, "/")} é`);
   });
 
   it("wins in a shell whose rc files put another Python first", async () => {
+    needs("a POSIX shell");
     const [chosen, other] = [makeVenv(), makeVenv()];
     const rc = `export PATH='${other.bin}':$PATH\n`;
     const home = temporaryFolder({ ".bashrc": rc, ".profile": rc, ".zshenv": rc });
@@ -63,6 +72,7 @@ describe("the selected environment", () => {
   });
 
   it("has its activation scripts run, although it has none of conda's records", async () => {
+    needs("a POSIX prefix");
     const { root } = makeVenv();
     const scripts = join(root, "etc", "conda", "activate.d");
     mkdirSync(scripts, { recursive: true });
@@ -72,6 +82,7 @@ describe("the selected environment", () => {
   });
 
   it("lends the tools in its bin to a subprocess and to that one's subprocess", async () => {
+    needs("a POSIX shell");
     const { root, bin } = makeVenv();
     writeFileSync(join(bin, "only-here"), "#!/bin/sh\necho found\n", { mode: 0o755 });
     const { print } = await openAssay({ env: root });
@@ -88,6 +99,7 @@ describe("the selected environment", () => {
   };
   for (const [damage, inflict] of Object.entries(damages)) {
     it(`is named in an error when it ${damage}, and nothing else runs`, async () => {
+      if (damage.includes("link")) needs("links");
       const venv = makeVenv(join(temporaryFolder(), "thesis"));
       const { assay, print, workspace } = await openAssay({ env: venv.root });
       await print("1");
@@ -113,6 +125,7 @@ describe("the selected environment", () => {
   });
 
   it("tells the user of an activation script that failed", async () => {
+    needs("a POSIX prefix");
     const root = temporaryFolder({
       "conda-meta/history": "",
       "etc/conda/activate.d/licence.sh": "echo expired >&2; false",
@@ -125,6 +138,7 @@ describe("the selected environment", () => {
   });
 
   it("has the R library that wins over the user's own", async () => {
+    needs("a POSIX prefix");
     process.env.R_LIBS_USER = installRPackage("R6", "99.0", temporaryFolder());
     const { assay, print } = await openAssay({ env: SCIENCE });
     const own = /^Version: (.*)/m.exec(readFileSync(join(SCIENCE, "lib/R/library/R6/DESCRIPTION"), "utf8"))?.[1];
@@ -140,6 +154,7 @@ describe("the selected environment", () => {
   });
 
   it("for R is chosen apart from Python, which keeps its variables and serves R's subprocesses", async () => {
+    needs("a POSIX prefix");
     const roots = temporaryFolder();
     process.env.ASSAY_ENV_ROOTS = roots;
     const { root } = makeVenv(join(roots, "py"));

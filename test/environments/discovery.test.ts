@@ -5,11 +5,13 @@ import type { EnvironmentCatalog } from "../../src/core/environments/catalog";
 import { sameEnvironment } from "../../src/core/environments/identity";
 import { makeVenv, SCIENCE_RSCRIPT } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
+import { needs, WINDOWS } from "../support/needs";
 import { SCIENCE, SCIENCE_PYTHON } from "../support/toolchain";
 import { printedOn } from "./cells";
 import { User } from "./user";
 
 function link(target: string, path: string) {
+  needs("a POSIX prefix");
   mkdirSync(dirname(path), { recursive: true });
   symlinkSync(target, path);
   return path;
@@ -47,7 +49,7 @@ describe("discovery", () => {
     assert.deepEqual([first.interpreter, second.interpreter], [a.interpreter, b.interpreter]);
     assert.notEqual(first.name, second.name);
     assert.equal(sameEnvironment(first, second), false);
-    assert.equal(sameEnvironment(first, await catalog.resolve(join(a.bin, "python3"))), true);
+    assert.equal(sameEnvironment(first, await catalog.resolve(join(a.bin, WINDOWS ? "PYTHON.EXE" : "python3"))), true);
     assert.equal((await catalog.resolve(second.name)).root, b.root);
   });
 
@@ -68,8 +70,9 @@ describe("discovery", () => {
     rmSync(makeVenv(join(roots, "thesis")).bin, { recursive: true });
     await assert.rejects(catalog.resolve("thesis"), /thesis cannot be used.*Select Environment/);
 
+    needs("links");
     const known = await catalog.resolve(makeVenv().root);
-    link(known.root, join(roots, "alias"));
+    symlinkSync(known.root, join(roots, "alias"), "junction");
     assert.equal((await catalog.resolve("alias")).name, known.name);
   });
 
@@ -161,6 +164,7 @@ describe("discovery", () => {
   });
 
   it("takes R from the choice, else from the Python's prefix, else from PATH", async () => {
+    needs("a POSIX prefix");
     const user = new User();
     const onPath = user.write(join(user.home, "r", "bin", "Rscript"), "#!/bin/sh\n", 0o755);
     user.variables.PATH = dirname(onPath);

@@ -6,6 +6,7 @@ import { thisMachine } from "../../src/core/environments/machine";
 import { workspaceVariables } from "../../src/core/environments/variables";
 import { openAssay } from "../support/assay";
 import { temporaryFolder } from "../support/folders";
+import { needs } from "../support/needs";
 import { seeded } from "../support/seeded";
 import { TOOLS_PYTHON } from "../support/toolchain";
 
@@ -68,6 +69,7 @@ const file = joined(
 
 describe(".env", () => {
   it("is read as python-dotenv reads it", async () => {
+    needs("python-dotenv");
     const files = await fc.sample(file, seeded(1000));
     const folder = temporaryFolder(Object.fromEntries(files.map((content, index) => [`${index}/.env`, content])));
     const input = JSON.stringify([INHERITED, files.map((_, index) => join(folder, `${index}`, ".env"))]);

@@ -7,6 +7,7 @@ import { versionsOf } from "../../src/core/environments/packages";
 import type { Environment } from "../../src/protocol/environment";
 import { makeVenv, SCIENCE_RSCRIPT } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
+import { needs, WINDOWS } from "../support/needs";
 import { SCIENCE, SCIENCE_PYTHON, tool } from "../support/toolchain";
 import { printedOn } from "./cells";
 import { makeRPackage, makeWheel } from "./packages";
@@ -34,12 +35,16 @@ describe("environment managers", () => {
     user.write("pip.py", "raise SystemExit('the workspace stood in for pip')");
     const catalog = user.catalog();
     const environment = (await catalog.default())!;
-    assert.match(await install(catalog, environment, makeWheel("by_pip")), /venv.bin.python -I -m pip install/);
+    assert.match(
+      await install(catalog, environment, makeWheel("by_pip")),
+      /venv.(bin.python|Scripts.python.exe) -I -m pip install/,
+    );
     assert.deepEqual(versionsOf(await catalog.packages(environment), ["By_Pip"]), [["By_Pip", "1.0"]]);
     assert.equal(await printedOn(catalog, environment, "import by_pip, sys; print(sys.prefix)"), environment.root);
   });
 
   it("uv: runs cells with nothing installed, and installs without pip", async () => {
+    needs("package managers");
     const user = new User({ tools: [tool("uv")] });
     const root = await user.makeUvVenv();
     const catalog = user.catalog();
@@ -47,11 +52,12 @@ describe("environment managers", () => {
     assert.equal(await printedOn(catalog, environment, "import sys; print(sys.prefix)"), root);
     assert.deepEqual(await catalog.packages(environment), {});
 
-    assert.match(await install(catalog, environment, makeWheel("sample")), /uv pip install --python/);
+    assert.match(await install(catalog, environment, makeWheel("sample")), /uv(.exe)? pip install --python/);
     await assertInstalled(catalog, environment, "sample");
   });
 
   it("uv: adds to a project's manifest, so that the next sync keeps the package", async () => {
+    needs("package managers");
     const user = new User({ tools: [tool("uv")] });
     user.write("pyproject.toml", '[project]\nname = "study"\nversion = "1"\nrequires-python = ">=3.9"\n');
     await user.run(tool("uv"), "sync", "--python", SCIENCE_PYTHON);
@@ -63,6 +69,7 @@ describe("environment managers", () => {
   });
 
   it("conda: finds a prefix anywhere, installs into it, and activates it with no conda on PATH", async () => {
+    needs("package managers");
     const user = new User({ tools: [CONDA] });
     const root = await user.makeCondaPrefix(join(temporaryFolder(), "lab"), "python");
     const catalog = user.catalog();
@@ -76,6 +83,7 @@ describe("environment managers", () => {
   });
 
   it("pixi: passes on the PYTHONPATH of its manifest unchanged, and adds to that manifest", async () => {
+    needs("package managers", "a POSIX shell");
     const user = new User({ tools: [tool("pixi")] });
     const root = await user.makePixiProject('[activation.env]\nPYTHONPATH = "$PIXI_PROJECT_ROOT/src:/opt/more"\n');
     user.write("src/own_module.py", "");
@@ -95,6 +103,7 @@ describe("environment managers", () => {
   });
 
   it("poetry: finds the project's environment in its cache, and adds to the project", async () => {
+    needs("package managers");
     const user = new User({ tools: [tool("poetry")] });
     const root = await user.makePoetryProject();
     const catalog = user.catalog();
@@ -107,6 +116,7 @@ describe("environment managers", () => {
   });
 
   it("R: installs into the first library that it may write, and fails when R only warns", async () => {
+    needs("a POSIX prefix");
     const library = temporaryFolder();
     const user = new User({ variables: { R_LIBS: library } });
     const rscript = user.write("r/bin/Rscript", `#!/bin/sh\nexec '${SCIENCE_RSCRIPT}' "$@"\n`, 0o755);
@@ -121,6 +131,7 @@ describe("environment managers", () => {
   });
 
   it("lists the versions that the interpreters themselves report", async () => {
+    needs("R");
     const catalog = new User().catalog();
     const [python, r] = [await catalog.resolve(SCIENCE), await catalog.resolve(SCIENCE_RSCRIPT)];
     const code = "from importlib.metadata import version; print(version('scikit-learn'))";
@@ -132,6 +143,7 @@ describe("environment managers", () => {
 
 describe("installing", () => {
   it("refuses a system's Python, and makes a .venv from it instead", async () => {
+    needs("a POSIX prefix");
     const user = new User({ tools: [tool("uv")] });
     const system = user.write(join(user.home, "usr/bin/python3"), `#!/bin/sh\nexec '${SCIENCE_PYTHON}' "$@"\n`, 0o755);
     const catalog = user.catalog();
@@ -146,6 +158,7 @@ describe("installing", () => {
   });
 
   it("leaves no half-made .venv, and does not replace a folder of that name", async () => {
+    needs("a POSIX prefix");
     const user = new User();
     const failing = user.write(join(user.home, "usr/bin/python3"), '#!/bin/sh\nmkdir "$4"; exit 1\n', 0o755);
     const catalog = user.catalog();
@@ -158,15 +171,20 @@ describe("installing", () => {
   });
 
   it("refuses what is not a package, and quotes the rest as a shell would need", async () => {
+    needs("package managers");
     const catalog = new User({ tools: [tool("uv")] }).catalog();
     const environment = await catalog.resolve(makeVenv().root);
     for (const packages of [[], [""], ["--target=/elsewhere"], ["a\rb"], Array<string>(101).fill("a")]) {
       await assert.rejects(catalog.planInstall(environment, packages), { code: "usage.packages" });
     }
-    assert.match((await catalog.planInstall(environment, ["pandas>=2"])).command, / 'pandas>=2'$/);
+    assert.match(
+      (await catalog.planInstall(environment, ["pandas>=2"])).command,
+      WINDOWS ? / "pandas>=2"$/ : / 'pandas>=2'$/,
+    );
   });
 
   it("says what the installer said, or which one is missing", async () => {
+    needs("package managers");
     const catalog = new User({ tools: [tool("uv")] }).catalog();
     const environment = await catalog.resolve(makeVenv().root);
     await assert.rejects(install(catalog, environment, "./absent-1.0-py3-none-any.whl"), /exit status \d: .*absent/s);

@@ -69,6 +69,7 @@ describe("on Windows", () => {
     assert.deepEqual(facts.installerFolders(windows), [
       "C:\\Roaming\\uv\\python",
       "C:\\Local\\Programs\\Python",
+      "C:\\Local\\Python",
       "C:\\Program Files\\R",
     ]);
     assert.deepEqual(facts.userSiteFolders(windows, "3.12"), ["C:\\Roaming\\Python\\Python312\\site-packages"]);

@@ -1,19 +1,20 @@
 // A user with a home folder of their own, who makes environments with the real tools.
 import { execFile } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { findConda } from "../../scripts/setup/conda.mjs";
 import type { CatalogOptions } from "../../src/core/environments/catalog";
 import type { Machine, Variables } from "../../src/core/environments/machine";
 import { openCatalog } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
+import { needs, WINDOWS } from "../support/needs";
 import { SCIENCE_PYTHON, tool } from "../support/toolchain";
 import { condaChannel } from "./packages";
 
 export const CONDA: string = findConda();
 
-const SYSTEM_PATH = ["/usr/bin", "/bin"];
+export const SYSTEM_PATH = WINDOWS ? [join(process.env.SYSTEMROOT!, "System32")] : ["/usr/bin", "/bin"];
 const PACKAGE_CACHES = { CONDA_PKGS_DIRS: temporaryFolder(), PIXI_CACHE_DIR: temporaryFolder() };
 const OFFLINE = { UV_OFFLINE: "1", PIP_NO_INDEX: "1", POETRY_KEYRING_ENABLED: "false" };
 
@@ -26,7 +27,22 @@ export class User {
   constructor({ tools = [], variables = {} }: { tools?: string[]; variables?: Variables } = {}) {
     mkdirSync(this.workspace);
     const PATH = [...tools.map((program) => dirname(program)), ...SYSTEM_PATH].join(delimiter);
-    this.variables = { HOME: this.home, LANG: "C.UTF-8", PATH, ...PACKAGE_CACHES, ...OFFLINE, ...variables };
+    this.variables = {
+      HOME: this.home,
+      LANG: "C.UTF-8",
+      PATH,
+      ...PACKAGE_CACHES,
+      ...OFFLINE,
+      ...this.#windowsVariables(),
+      ...variables,
+    };
+  }
+
+  #windowsVariables(): Variables {
+    if (!WINDOWS) return {};
+    const { SYSTEMROOT, COMSPEC, PATHEXT, TEMP } = process.env as Variables;
+    const [APPDATA, LOCALAPPDATA] = [join(this.home, "AppData", "Roaming"), join(this.home, "AppData", "Local")];
+    return { SYSTEMROOT, COMSPEC, PATHEXT, TEMP, USERPROFILE: this.home, APPDATA, LOCALAPPDATA };
   }
 
   get machine(): Machine {
@@ -39,7 +55,7 @@ export class User {
 
   /** A relative path starts at the workspace. */
   write(path: string, text: string, mode?: number) {
-    const file = path.startsWith("/") ? path : join(this.workspace, path);
+    const file = resolve(this.workspace, path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text, { mode });
     return file;
@@ -50,6 +66,7 @@ export class User {
   }
 
   async makeUvVenv(root = join(this.workspace, ".venv")) {
+    needs("package managers");
     await this.run(tool("uv"), "venv", "--python", SCIENCE_PYTHON, root);
     return root;
   }

@@ -6,8 +6,9 @@ import { join } from "node:path";
 import { activated, askPython, makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { startKernel } from "../support/kernel";
+import { WINDOWS } from "../support/needs";
 import { SCIENCE_PYTHON } from "../support/toolchain";
-import { isRunning, pidsIn, START_TREE, untilEnded } from "./processes";
+import { isRunning, PARENT_PID, pidsIn, START_TREE, untilEnded } from "./processes";
 import { describeOnEachPython, itOnPosix } from "./pythons";
 
 describeOnEachPython("A kernel", (interpreter) => {
@@ -76,7 +77,7 @@ describe("A crash", () => {
 
   it("of the supervisor takes the worker and its subprocesses along", async () => {
     const { run } = await startKernel();
-    const [supervisor = NaN, worker = NaN] = pidsIn((await run("import os; print(os.getppid(), os.getpid())")).stdout);
+    const [supervisor = NaN, worker = NaN] = pidsIn((await run(`import os; print(${PARENT_PID}, os.getpid())`)).stdout);
     const child = Number(
       (
         await run(
@@ -98,7 +99,8 @@ describe("A crash", () => {
     assert.deepEqual(pids.map(isRunning), [true, true, true, true]);
     host.kill("SIGKILL");
     await untilEnded(...pids);
-    assert.ok(!existsSync(scratch));
+    // Windows ends the supervisor with its host, before it can clean up.
+    if (!WINDOWS) assert.ok(!existsSync(scratch));
   });
 });
 

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
+import { WINE } from "../support/needs";
 
 export function isRunning(pid: number) {
   try {
@@ -17,6 +18,11 @@ export async function untilEnded(...pids: number[]) {
   while (pids.some(isRunning)) await setTimeout(20, undefined, { ref: false });
 }
 
+/** Python for the id of its parent. `os.getppid` of Python 3.12 calls what Wine lacks, so there it asks more directly. */
+export const PARENT_PID = WINE
+  ? "(c := __import__('ctypes'), i := (c.c_size_t * 6)(), c.windll.ntdll.NtQueryInformationProcess(c.c_void_p(-1), 0, i, 48, None), i[5])[-1]"
+  : "os.getppid()";
+
 /** Starts a subprocess and a daemon that has left the kernel's session, and prints all four processes of the tree. */
 export const START_TREE = `
 import os, subprocess, sys
@@ -24,7 +30,8 @@ sleep = [sys.executable, "-c", "import time; time.sleep(600)"]
 child = subprocess.Popen(sleep)
 detach = f"import subprocess as s; print(s.Popen({sleep!r}, start_new_session=sys.platform == 'linux', stdout=s.DEVNULL).pid)"
 daemon = int(subprocess.check_output([sys.executable, "-c", "import sys;" + detach]))
-os.write(1, f"{os.getppid()} {os.getpid()} {child.pid} {daemon}\\n".encode())
+parent = ${PARENT_PID}
+os.write(1, f"{parent} {os.getpid()} {child.pid} {daemon}\\n".encode())
 `;
 
 export function pidsIn(text: string) {

@@ -1,3 +1,4 @@
+import { needs } from "../support/needs";
 import { NEWEST_PYTHON, OLDEST_PYTHON, SCIENCE_PYTHON } from "../support/toolchain";
 
 /** Declares the same tests for the oldest Python that the worker supports, the usual one and the newest. */
@@ -8,8 +9,13 @@ export function describeOnEachPython(title: string, declare: (interpreter: strin
   }
 }
 
-/** For what needs fork, signals or a POSIX shell. Mocha counts it as skipped on Windows. */
-export const itOnPosix = process.platform === "win32" ? it.skip : it;
+/** For what needs fork, signals or a POSIX shell. */
+export function itOnPosix(title: string, test: () => Promise<void>) {
+  it(title, () => {
+    needs("POSIX");
+    return test();
+  });
+}
 
 export function lines(...code: string[]) {
   return code.join("\n");

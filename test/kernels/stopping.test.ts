@@ -1,18 +1,20 @@
 import assert from "node:assert/strict";
 import { startKernel } from "../support/kernel";
+import { needs } from "../support/needs";
 import { untilEnded } from "./processes";
 import { describeOnEachPython, itOnPosix, lines } from "./pythons";
 
 describeOnEachPython("Stop", (interpreter) => {
-  for (const [what, code, test] of [
-    ["a sleep", "time.sleep(600)", it],
-    ["a tight loop", "while True: pass", it],
-    ["an await", "await asyncio.sleep(600)", it],
-    ["a host call", "host.llm('slow')", it],
-    ["C code that holds the GIL and checks for signals", "re.match('(a+)+$', 'a' * 64 + 'b')", itOnPosix],
-    ["a loop of os.system", "for _ in range(600): os.system('sleep 60')", itOnPosix],
+  for (const [what, code, needed] of [
+    ["a sleep", "time.sleep(600)", []],
+    ["a tight loop", "while True: pass", []],
+    ["an await", "await asyncio.sleep(600)", []],
+    ["a host call", "host.llm('slow')", []],
+    ["C code that holds the GIL and checks for signals", "re.match('(a+)+$', 'a' * 64 + 'b')", ["Ctrl-Break"]],
+    ["a loop of os.system", "for _ in range(600): os.system('sleep 60')", ["a POSIX shell"]],
   ] as const) {
-    test(`interrupts ${what}, and the variables are kept`, async () => {
+    it(`interrupts ${what}, and the variables are kept`, async () => {
+      needs(...needed);
       const { stopAtOutput, value } = await startKernel({ interpreter, graceMs: 50_000 });
       const cell = `import os, re, time${code.startsWith("await") ? ", asyncio" : ""}\nx = 1\nprint(end='.')\n${code}`;
       const { status, error, progress } = await stopAtOutput(cell, { onHostCall: () => new Promise(() => undefined) });

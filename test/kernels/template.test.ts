@@ -4,6 +4,7 @@ import { Templates } from "../../src/core/kernels/launchers/template";
 import { activated, makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { startKernel } from "../support/kernel";
+import { describeNeeding } from "../support/needs";
 import { SCIENCE_PYTHON } from "../support/toolchain";
 import { pidsIn, START_TREE, untilEnded } from "./processes";
 
@@ -12,7 +13,7 @@ const IMPORTER = "import numpy\nnumpy.importer";
 /** An environment whose `numpy` says which process imported it. */
 const tellingVenv = () => makeVenv(undefined, { "numpy.py": "import os; importer = os.getpid()" }).interpreter;
 
-(process.platform === "linux" ? describe : describe.skip)("Kernels forked from a template", () => {
+describeNeeding(["Linux"], "Kernels forked from a template", () => {
   it("are each a generation with its own variables, modules and random numbers", async () => {
     const first = await startKernel({ preload: ["pandas", "polars"] });
     const second = await first.startAnother({ preload: ["pandas"] });

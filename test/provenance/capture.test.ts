@@ -3,9 +3,10 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MAX_STORED_BYTES } from "../../src/core/provenance/archive/limits";
-import { itOnPosix } from "../kernels/pythons";
 import { askPython, makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
+import { needs, WINE } from "../support/needs";
+import { command, system } from "../support/shell";
 import { children, meet, openProject, sha256 } from "./project";
 
 const labels = (artifacts: { path: string; attribution: string }[]) =>
@@ -36,7 +37,7 @@ describe("capture", () => {
       "import importlib.metadata as m; print(m.version('pandas'))",
     );
     assert.equal(found.environment.packages.pandas, pandas);
-    assert.ok(found.environment.condaPackages["r-base"] && found.environment.platform);
+    assert.ok(found.environment.condaPackages[WINE ? "python" : "r-base"] && found.environment.platform);
     assert.doesNotMatch(JSON.stringify(found), /very-secret/);
     assert.deepEqual((await until("artifacts.changed")).paths, ["sum.txt"]);
     assert.equal(await provenance.of("my études/数据 (1).csv"), null);
@@ -60,6 +61,7 @@ describe("capture", () => {
   });
 
   it("captures a git-ignored folder, and names the commit", async () => {
+    needs("git");
     const workspace = temporaryFolder({ ".gitignore": "out/\n" });
     const git = (...args: string[]) =>
       execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@example.org", ...args], {
@@ -71,7 +73,7 @@ describe("capture", () => {
     git("commit", "-qm", "Start");
     const { run, record } = await openProject({ workspace });
     const cell = await run(
-      "import os\nos.mkdir('out')\nopen('out/a.txt', 'w').write('a')\nos.system('cp out/a.txt out/b.txt; git gc -q')",
+      `import os\nos.mkdir('out')\nopen('out/a.txt', 'w').write('a')\n${system("cp out/a.txt out/b.txt; git gc -q", "copy out\\a.txt out\\b.txt & git gc -q")}`,
     );
     assert.deepEqual(labels(cell.artifacts), { "out/a.txt": "observed", "out/b.txt": "inferred" });
     assert.equal((await record("out/b.txt")).environment.gitCommit, git("rev-parse", "HEAD").trim());
@@ -86,7 +88,7 @@ describe("capture", () => {
         "in.csv",
       ],
       [`import duckdb\nduckdb.sql("copy (from 'a.parquet') to 'b.csv'")`, "b.csv", "a.parquet"],
-      ["!mkdir -p x/y && cp b.csv x/y/c.csv", "x/y/c.csv", "b.csv"],
+      [command("!mkdir -p x/y && cp b.csv x/y/c.csv", "!mkdir x\\y && copy b.csv x\\y\\c.csv"), "x/y/c.csv", "b.csv"],
       ["import sqlite3\ndb = sqlite3.connect('d.db')\ndb.execute('create table t (a)')\ndb.close()", "d.db", null],
     ];
     for (const [code, output, input] of steps) {
@@ -224,21 +226,24 @@ describe("capture", () => {
     assert.deepEqual(inputs.map(({ path }) => path).sort(), Object.keys(files).slice(0, -1));
   });
 
-  itOnPosix("knows the workspace by a link to it", async () => {
+  it("knows the workspace by a link to it", async () => {
+    needs("links");
     const { run, record, workspace } = await openProject({ files: { "in.txt": "a" } });
     const link = join(temporaryFolder(), "link");
-    symlinkSync(workspace, link);
-    await run(`open('${link}/out.txt', 'w').write(open('${link}/in.txt').read())`);
+    symlinkSync(workspace, link, "junction");
+    await run(`open(r'${link}/out.txt', 'w').write(open(r'${link}/in.txt').read())`);
     assert.deepEqual((await record("out.txt")).inputs, [{ path: "in.txt", sha256: sha256("a") }]);
   });
 
   it("gives a file to the cell whose program wrote it, though another cell's code names it", async () => {
-    const { run, record, until } = await openProject({ files: { "job.sh": "echo a > result.txt" } });
+    const { run, record, until } = await openProject({
+      files: { [command("job.sh", "job.bat")]: "echo a > result.txt" },
+    });
     const signals = temporaryFolder();
     const wait = `print('waiting', flush=True)\n${meet(join(signals, "here"), join(signals, "go"))}`;
     const reading = run(`${wait}\nopen('result.txt').read()`, { sessionKey: "reader" });
     await until("cell.output");
-    const writer = await run("import os\nos.system('sh job.sh')");
+    const writer = await run(`import os\n${system("sh job.sh", ".\\job.bat")}`);
     writeFileSync(join(signals, "go"), "");
     assert.deepEqual((await reading).artifacts, []);
     assert.equal((await record("result.txt")).cellId, writer.cellId);

@@ -7,6 +7,7 @@ import { parse } from "yaml";
 import type { Exported } from "../../src/protocol/export";
 import { makeVenv, SCIENCE_RSCRIPT } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
+import { needs, WINE } from "../support/needs";
 import { SCIENCE_PYTHON } from "../support/toolchain";
 import { children, openProject, sha256 } from "./project";
 
@@ -37,33 +38,37 @@ async function runExport({ text, suffix }: Exported, files: Record<string, strin
 }
 
 describe("export", () => {
-  it("gives a notebook and a script that write the same bytes without Assay", async () => {
-    const files = { "rain.csv": "year,mm\n2012,3\n2013,5\n" };
-    const { assay, runAll, record, provenance } = await openProject({
-      files: { ...files, "out/keep": "" },
-      script: children({}),
-    });
-    await runAll(
-      "%matplotlib inline\nimport asyncio, pandas as pd\nimport matplotlib.pyplot as plt",
-      "df = pd.read_csv('rain.csv')",
-      "unrelated = 1",
-    );
-    await assay.execute("df['twice'] = df.mm * 2\nraise ValueError('''a\n!b''')\ndf['never'] = 0");
-    await runAll(
-      "await asyncio.sleep(0)\ndf['label'] = llm_query_batched(['\"é\"', 'b'])",
-      "!echo title > title.txt",
-      "plt.bar(df.year, df.twice)\nplt.title(open('title.txt').read() + df.label[1] + str(df.shape))\nplt.savefig('out/figure.png')",
-    );
-    const { sha256: recorded, environment } = await record("out/figure.png");
+  for (const format of ["notebook", "script"] as const) {
+    it(`gives a ${format} that writes the same bytes without Assay`, async () => {
+      if (format === "notebook") needs("Jupyter");
+      const files = { "rain.csv": "year,mm\n2012,3\n2013,5\n" };
+      const { assay, runAll, record, provenance } = await openProject({
+        files: { ...files, "out/keep": "" },
+        script: children({}),
+      });
+      await runAll(
+        "%matplotlib inline\nimport asyncio, pandas as pd\nimport matplotlib.pyplot as plt",
+        "df = pd.read_csv('rain.csv')",
+        "unrelated = 1",
+      );
+      await assay.execute("df['twice'] = df.mm * 2\nraise ValueError('''a\n!b''')\ndf['never'] = 0");
+      await runAll(
+        "await asyncio.sleep(0)\ndf['label'] = llm_query_batched(['\"é\"', 'b'])",
+        "!echo title > title.txt",
+        "plt.bar(df.year, df.twice)\nplt.title(open('title.txt').read() + df.label[1] + str(df.shape))\nplt.savefig('out/figure.png')",
+      );
+      const { sha256: recorded, environment } = await record("out/figure.png");
 
-    for (const format of ["notebook", "script"] as const) {
       const exported = await provenance.export({ path: "out/figure.png" }, format);
       assert.doesNotMatch(exported.text, /unrelated|never/);
       assert.equal((await runExport(exported, files))("out/figure.png"), recorded, format);
       assert.equal(exported.pins.name, "environment.yml");
-      assert.ok(parse(exported.pins.text).dependencies.includes(`pandas=${environment.packages.pandas}`));
-    }
-  });
+      const { dependencies } = parse(exported.pins.text);
+      // Under Wine, pandas is pip's.
+      if (WINE) assert.ok(dependencies.at(-1).pip.includes(`pandas==${environment.packages.pandas}`));
+      else assert.ok(dependencies.includes(`pandas=${environment.packages.pandas}`));
+    });
+  }
 
   it("exports a session, with each child's variables its own", async () => {
     const { interpreter } = makeVenv(undefined, { "Some_Lib-1.0.dist-info/METADATA": "" });
@@ -85,6 +90,7 @@ describe("export", () => {
   });
 
   it("captures, reproduces and exports R, alone and after Python", async () => {
+    needs("R");
     const files = { "in.csv": "a\n1\n2\n" };
     const { run, record, identical, provenance } = await openProject({ files });
     const r = async (code: string) => (await run(code, { language: "r" })).cellId;
@@ -109,7 +115,7 @@ describe("export", () => {
   it("gives a record that reproduces in another workspace, with or without the inputs", async () => {
     const author = await openProject({ files: { "in.txt": "a" }, script: children({}) });
     await author.runAll(
-      `text = open('${author.workspace}/in.txt').read() + llm_query('q')`,
+      `text = open(r'${author.workspace}/in.txt').read() + llm_query('q')`,
       "open('out.txt', 'w').write(text)",
     );
     const bare = await author.provenance.exportRecord("out.txt");

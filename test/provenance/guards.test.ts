@@ -4,17 +4,16 @@ import { join } from "node:path";
 import { describeOnEachPython, itOnPosix, lines } from "../kernels/pythons";
 import { makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
+import { needs } from "../support/needs";
 import { openProject } from "./project";
-
-const itOnLinux = process.platform === "linux" ? it : it.skip;
 
 /** Cells that write a.txt, b.txt and c.txt by absolute paths, the last by one that their code does not spell out. */
 async function absoluteWrites(env?: string) {
   const project = await openProject(env === undefined ? {} : { env });
   const { runAll, workspace, write, read } = project;
   await runAll(
-    `open('${workspace}/a.txt', 'w').write('a')`,
-    `import os\nos.system('echo b > ${workspace}/b.txt')`,
+    `open(r'${join(workspace, "a.txt")}', 'w').write('a')`,
+    `import os\nos.system(r'echo b > ${join(workspace, "b.txt")}')`,
     `open(${JSON.stringify([...`${workspace}/c.txt`].reverse().join(""))}[::-1], 'w').write('c')`,
   );
   const names = ["a.txt", "b.txt", "c.txt"];
@@ -30,7 +29,7 @@ describeOnEachPython("a replay where nothing can be mounted", (interpreter) => {
   before(() => (process.env.PATH = temporaryFolder()));
   after(() => (process.env.PATH = path));
 
-  itOnPosix("redirects or refuses writes to the workspace, and warns of the rest", async () => {
+  it("redirects or refuses writes to the workspace, and warns of the rest", async () => {
     const results = await absoluteWrites(interpreter);
     assert.deepEqual(
       results.map(({ verdict }) => verdict),
@@ -42,7 +41,8 @@ describeOnEachPython("a replay where nothing can be mounted", (interpreter) => {
 });
 
 describe("the guards of provenance", () => {
-  itOnLinux("mounts the scratch folder over the workspace", async () => {
+  it("mounts the scratch folder over the workspace", async () => {
+    needs("Linux");
     const results = await absoluteWrites();
     assert.deepEqual(
       results.map(({ verdict, warnings }) => [verdict, warnings]),
@@ -50,9 +50,10 @@ describe("the guards of provenance", () => {
     );
   });
 
-  itOnPosix("does not write to where the workspace was before it moved", async () => {
+  it("does not write to where the workspace was before it moved", async () => {
+    needs("creation times");
     const { run, assay, workspace } = await openProject();
-    await run(`open('${workspace}/out', 'w').write('a')`);
+    await run(`open(r'${workspace}/out', 'w').write('a')`);
     await assay.close();
     const moved = join(temporaryFolder(), "moved");
     renameSync(workspace, moved);
@@ -71,7 +72,8 @@ describe("the guards of provenance", () => {
     await identical("out");
   });
 
-  itOnLinux("replays in the sandbox what ran in the sandbox, whatever the mode is now", async () => {
+  it("replays in the sandbox what ran in the sandbox, whatever the mode is now", async () => {
+    needs("Linux");
     const outside = join(temporaryFolder(), "escaped");
     const { run, identical, client } = await openProject({ approval: "sandbox" });
     await run(`import os\nos.system('touch ${outside}')\nopen('out', 'w').close()`);

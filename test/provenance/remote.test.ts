@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { EOL } from "node:os";
 import { join } from "node:path";
 import { temporaryFolder } from "../support/folders";
+import { command, passThrough, system } from "../support/shell";
 import { SCIENCE_PYTHON } from "../support/toolchain";
 import { openProject, sha256 } from "./project";
 
 /** A kernel that Assay reaches only through its standard input and output. */
 function openRemote(cwd: string | undefined, files: Record<string, string>) {
-  const far = { type: "command", command: ["env"], python: SCIENCE_PYTHON, cwd };
+  const far = { type: "command", command: passThrough(), python: SCIENCE_PYTHON, cwd };
   return openProject({ files, env: "far", config: { launchers: { far } } });
 }
 
@@ -19,7 +21,10 @@ describe("a kernel without a shared file system", () => {
       [
         "import os",
         "open('out.txt', 'w').write(open('cluster.txt').read())",
-        "os.system('mkdir sub .vscode; cp out.txt sub/copy.txt; echo {} > .vscode/tasks.json; echo x > .envrc')",
+        system(
+          "mkdir sub .vscode; cp out.txt sub/copy.txt; echo {} > .vscode/tasks.json; echo x > .envrc",
+          "mkdir sub .vscode & copy out.txt sub\\copy.txt & echo {} > .vscode\\tasks.json & echo x > .envrc",
+        ),
       ].join("\n"),
     );
     assert.deepEqual(
@@ -42,7 +47,10 @@ describe("a kernel without a shared file system", () => {
   it("reproduces there, in a scratch folder", async () => {
     const there = temporaryFolder({ "cluster.txt": "data" });
     const { runAll, identical, provenance } = await openRemote(there, {});
-    await runAll("open('a.txt', 'w').write(open('cluster.txt').read())", "!mkdir sub && cp a.txt sub/b.txt");
+    await runAll(
+      "open('a.txt', 'w').write(open('cluster.txt').read())",
+      command("!mkdir sub && cp a.txt sub/b.txt", "!mkdir sub && type a.txt > sub\\b.txt"),
+    );
     writeFileSync(join(there, "a.txt"), "edited there");
     assert.equal((await identical("sub/b.txt")).scope, "slice");
     writeFileSync(join(there, "cluster.txt"), "other data");
@@ -57,7 +65,7 @@ describe("a kernel without a shared file system", () => {
     const { run, read, provenance } = await openRemote(undefined, { "log.txt": "mine" });
     const { cellId } = await run("log = open('log.txt', 'w')\nprint('one', file=log, flush=True)");
     await run("print('two', file=log, flush=True)");
-    assert.equal(read("log.txt"), "one\ntwo\n");
+    assert.equal(read("log.txt"), `one${EOL}two${EOL}`);
     await provenance.undo(cellId);
     assert.equal(read("log.txt"), "mine");
   });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { temporaryFolder } from "../support/folders";
+import { needs } from "../support/needs";
 import { restoreVariablesAfterEach } from "../support/process-variables";
 import { openProject, sha256 } from "./project";
 
@@ -28,6 +29,7 @@ describe("an input in a synced or mounted folder among the system's own", () => 
 
   for (const language of ["python", "r"] as const) {
     it(`is recorded in ${language}, and makes its results stale`, async () => {
+      needs("POSIX folders");
       const home = temporaryFolder(Object.fromEntries([...DATA, ...NOT_DATA].map((path) => [path, "1\n"])));
       const at = (path: string) => join(home, path);
       Object.assign(process.env, { HOME: home, USERPROFILE: home, XDG_RUNTIME_DIR: at("Library/runtime") });

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { chmodSync, existsSync, rmSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { EOL } from "node:os";
 import { join } from "node:path";
 import { askPython } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
+import { needs } from "../support/needs";
+import { system } from "../support/shell";
 import { SCIENCE_PYTHON } from "../support/toolchain";
 import { openProject, sha256 } from "./project";
 
@@ -43,7 +46,7 @@ describe("versions", () => {
         "import os, shutil",
         "for name, text in [('written', 'a'), ('written', 'b'), ('new', 'c'), ('same', '7')]:",
         "    with open(name, 'w') as file: file.write(text)",
-        "os.remove('removed'); os.replace('moved', 'replaced'); shutil.rmtree('tree'); os.system('rm shelled')",
+        `os.remove('removed'); os.replace('moved', 'replaced'); shutil.rmtree('tree'); ${system("rm shelled", "del shelled")}`,
       ].join("\n"),
     );
     assert.deepEqual(provenance.cell(cellId)?.undoable.toSorted(), Object.keys(files).sort());
@@ -70,7 +73,7 @@ describe("versions", () => {
         "table = pl.read_csv(open(path, 'rb')) * 2",
         "table.write_csv(path); export(table, 'b')",
         `duckdb.sql("COPY (SELECT 1) TO 'c.csv'")`,
-        "os.system('rm -r *.log tree')",
+        system("rm -r *.log tree", "del *.log & rmdir /s /q tree"),
       ].join("\n"),
     );
     assert.deepEqual(
@@ -106,12 +109,13 @@ describe("versions", () => {
     );
     write("out.txt", "by hand");
     await provenance.restore("out.txt", 1);
-    assert.deepEqual([read("out.txt"), (await record("out.txt")).cellId], ["one\n", first]);
+    assert.deepEqual([read("out.txt"), (await record("out.txt")).cellId], [`one${EOL}`, first]);
     const kept = await record("out.txt", 3);
     assert.deepEqual([kept.sha256, kept.environment.provenance], [sha256("by hand"), "assumed"]);
   });
 
   it("does not restore through a link that leads out of the workspace", async () => {
+    needs("links");
     const { run, provenance, workspace } = await openProject({ files: { "out/keep": "" } });
     await run("open('out/a.txt', 'w').write('a')");
     const elsewhere = temporaryFolder();

@@ -86,7 +86,8 @@ describe("sessions", () => {
   });
 
   it("after SIGKILL keeps finished turns, marks the last, ends its processes and reruns nothing", async () => {
-    const code = "import subprocess, time\nllm_query(str(subprocess.Popen(['sleep', '600']).pid))";
+    const code =
+      "import subprocess, sys\nllm_query(str(subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(600)']).pid))";
     const first = await openAgent({
       script: ["First answer.", { toolCalls: [{ id: "c", name: "run_cell", arguments: { code } }] }, never],
     });

@@ -23,7 +23,7 @@ export function makeVenv(root = join(temporaryFolder(), "venv"), modules: Record
 }
 
 export function askPython(interpreter: string, code: string, env?: NodeJS.ProcessEnv) {
-  return execFileSync(interpreter, ["-c", code], { encoding: "utf8", env }).trim();
+  return execFileSync(interpreter, ["-X", "utf8", "-c", code], { encoding: "utf8", env }).trim();
 }
 
 const sharedCache = new Map<string, unknown>();

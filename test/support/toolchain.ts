@@ -5,7 +5,7 @@ import { findTool } from "../../scripts/setup/programs.mjs";
 export const REPOSITORY = join(import.meta.dirname, "..", "..");
 
 // It may be a link, which a venv could not follow from inside the sandbox.
-const TOOLCHAIN = realpathSync(join(REPOSITORY, ".toolchain"));
+const TOOLCHAIN = realpathSync(process.env.ASSAY_TOOLCHAIN ?? join(REPOSITORY, ".toolchain"));
 const windows = process.platform === "win32";
 
 /** A conda prefix with Python, pandas, polars, matplotlib, pyarrow, DuckDB, scikit-learn, Jupyter, R and ggplot2. */
