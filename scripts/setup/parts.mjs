@@ -32,6 +32,7 @@ const PARTS = {
   science: () => [SCIENCE],
   launchers: () => [SCIENCE, OLDEST_PYTHON, ...(findProgram("docker") ? [] : [DOCKER_CLIENT])],
   wine: () => [SCIENCE, ...WINDOWS_PREFIXES],
+  live: () => [SCIENCE, ...(process.env.ASSAY_LIVE_MODEL ? [] : [prefix("ollama", "ollama=0.24.0=cpu*")])],
   tests: () => [
     // Elsewhere there is always a display, and the tests download the desktop editor.
     ...(LINUX ? [CODE_SERVER] : []),

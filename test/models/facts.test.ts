@@ -138,6 +138,14 @@ describe("a context window", () => {
       assert.equal(model.info.contextWindowTokens, 16_384);
     });
 
+    it("is kept when the server fails to say it a second time", async () => {
+      const { model, server } = await ollama([]);
+      await model.prepare(signal);
+      server.routes = {};
+      await model.prepare(signal);
+      assert.equal(model.info.contextWindowTokens, 4096);
+    });
+
     it("earns one warning at 4,096, in a run and in the test of the connection, which says how to raise it", async () => {
       const { ask, eventsOf, catalog } = await ollama(["A", "B", "ready"]);
       await ask();

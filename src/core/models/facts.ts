@@ -5,7 +5,7 @@ import { askServer, type ServerFacts } from "./http/server-facts";
 import type { Transport } from "./http/transport";
 import { bundledFacts, flatPricing, type BundledFacts, type Pricing, type Seller } from "./prices";
 
-/** How long an answer is good. A runtime's is asked for at every run, since its owner may have restarted it. */
+/** How long an answer is good. A runtime's is asked for every time, since its owner may have restarted it. */
 const MAX_AGE_MS = { known: 3_600_000, unknown: 60_000 };
 
 export interface ModelFacts extends Omit<ServerFacts, "price"> {
@@ -30,10 +30,13 @@ export class FactSheet {
   refresh(): Promise<void> {
     if (this.#lookup && Date.now() < this.#goodUntil) return this.#lookup;
     this.#goodUntil = Infinity;
-    this.#lookup = this.#lookUp().then((facts) => {
-      this.facts = facts;
-      this.#goodUntil = facts.runtime ? 0 : Date.now() + MAX_AGE_MS[facts.windowTokens ? "known" : "unknown"];
+    const lookup = this.#lookUp().then((facts) => {
+      // A server that is too busy to say has not lost its window.
+      if (facts.windowTokens || !this.facts.windowTokens) this.facts = facts;
+      this.#goodUntil = this.facts.runtime ? 0 : Date.now() + MAX_AGE_MS[facts.windowTokens ? "known" : "unknown"];
     });
+    // Only a runtime's facts are worth a second wait.
+    if (!this.#lookup || this.facts.runtime) this.#lookup = lookup;
     return this.#lookup;
   }
 

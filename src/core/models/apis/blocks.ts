@@ -10,6 +10,7 @@ const storedBlocks = z.array(
     z.object({ type: z.literal("call"), id: z.string(), wire: fields.optional() }),
   ]),
 );
+const echo = z.object({ blocks: storedBlocks });
 
 /** One part of a reply in Responses or Messages, where the order of the parts matters. */
 export type StoredBlock = z.infer<typeof storedBlocks>[number];
@@ -27,7 +28,7 @@ export function echoOf(blocks: StoredBlock[], callIds: string[]): Fields {
  * the agent may have cut the text after a cell or changed a call. One from another model is its text, then its calls.
  */
 export function blocksOf(message: ModelMessage & { role: "assistant" }): Block[] {
-  const stored = storedBlocks.safeParse(message.providerData?.fields.blocks).data ?? [];
+  const stored = echo.safeParse(message.providerData?.fields).data?.blocks ?? [];
   const texts = stored.filter((block) => block.type === "text");
   const intact =
     texts

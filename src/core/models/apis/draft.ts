@@ -14,7 +14,7 @@ const MAX_TOOL_CALLS = 256;
 const CUT_OFF =
   /^(length|max_(output_)?tokens|model_length|model_context_window_exceeded|reasoning_deadline_exceeded)$/;
 const WORTH_A_RETRY = /insufficient_system_resource|malformed_function_call|unexpected_tool_call|schema_enforcement/;
-const BROKEN_OFF = /error|abort|incomplete|pause_turn|steered|max_messages/;
+const BROKEN_OFF = /error|abort|cancel|queued|in_progress|incomplete|pause_turn|steered|max_messages/;
 const FILTERED = /content_filter|safety|prohibited|recitation|refusal/;
 
 /** A reply while it arrives, whatever the API. */

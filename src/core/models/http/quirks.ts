@@ -124,7 +124,7 @@ const RULES: Rule[] = [
     wording: [/max_?(completion_|output_?)?tokens/],
     needs: ["max-tokens"],
     lasting: true,
-    warning: "rejects this maxTokens, so its own limit is used.",
+    warning: "rejects this maxTokens, so a default limit is used.",
   },
   {
     quirk: "no-reasoning-effort",
