@@ -1,28 +1,23 @@
-import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { AssayError, closedError, messageOf } from "../base/errors";
-import { assayHome } from "../base/home";
 import { stderrLog, type Log } from "../base/log";
 import { expandTilde } from "../base/paths";
-import type { AssayEvent } from "../protocol/events";
 import type { ClientSetup, Overrides } from "../protocol/workspace";
 import type { Approver } from "./agent/approvals";
-import { Memory } from "./agent/memory";
 import { Toolbox } from "./agent/toolbox";
 import type { Services, Settings } from "./agent/tree/services";
 import { loadConfig } from "./config/load";
 import type { LoadedConfig } from "./config/parse";
 import { updateConfig } from "./config/update";
+import { thisMachine } from "./environments/machine";
 import { KernelFactory } from "./execution/kernel-factory";
 import { ModelCatalog, type CatalogOptions } from "./models/catalog";
-import { Provenance } from "./provenance/provenance";
+import type { RebuildServices } from "./rebuild/replay-kernel";
 import { ConfinedCatalog } from "./sandbox/confined-catalog";
-import { recover } from "./sessions/recovery";
 import { SessionRegistry } from "./sessions/registry";
 import { WorkspaceSelection } from "./sessions/selection";
-import { openDatabase, type OpenedDatabase } from "./store/open";
-import { Store } from "./store/store";
 import { Checkpoints } from "./variables/checkpoints";
+import { Workspace } from "./workspace";
 
 export interface CoreOptions extends ClientSetup, Pick<CatalogOptions, "secrets" | "hosted" | "fetch"> {
   approver?: Approver;
@@ -35,84 +30,87 @@ export interface CoreOptions extends ClientSetup, Pick<CatalogOptions, "secrets"
   knownInterpreters?: () => Promise<string[]>;
 }
 
-type Subscriber = (event: AssayEvent, seq: number) => unknown;
-
-/** One workspace, wired together. The SDK is its public face. */
+/**
+ * A workspace as one client has it. The config, the approval mode, the model, the pinned environment, the keys and the
+ * process variables are that client's alone, and go with each session that it starts. The SDK is its public face.
+ */
 export class Core {
-  readonly services: Services & { provenance: Provenance; checkpoints: Checkpoints };
+  readonly services: Services & RebuildServices & { checkpoints: Checkpoints };
   readonly selection: WorkspaceSelection;
-  readonly #sessions: SessionRegistry;
-  /** What the user should know about opening the store. */
-  readonly notices: string[];
   readonly configPath: string;
   readonly isTrusted: () => boolean;
-  readonly #namedConfig: boolean;
-  readonly #subscribers = new Set<Subscriber>();
-  #lastEvent = 0;
+  readonly #sessions: SessionRegistry;
+  readonly #options: CoreOptions;
   #overrides: Overrides = {};
   #closing: Promise<void> | undefined;
 
+  /** Opens a workspace for its first client. */
   static async open(options: CoreOptions): Promise<Core> {
-    const loaded = await loadConfig(options.configPath);
-    const given = resolve(expandTilde(options.workspace ?? loaded.config.agents.defaults.workspace ?? "."));
-    const database = await openDatabase({ home: assayHome(), workspace: given, log: options.log ?? stderrLog });
-    let core: Core | undefined;
-    try {
-      core = new Core(options, await realpath(given), loaded, database);
-      recover(core.services.store, core.services.emit);
-      if (options.env !== undefined) await core.pinEnvironment(options.env);
-      return core;
-    } catch (error) {
-      await core?.close().catch(() => undefined);
-      database.db.close();
-      throw error;
-    }
+    const loaded = await loadConfig(options.configPath, options.variables);
+    const settings: Settings = { config: loaded.config, approval: "ask", model: {} };
+    const folder = resolve(expandTilde(options.workspace ?? loaded.config.agents.defaults.workspace ?? "."));
+    const workspace = await Workspace.open(folder, {
+      log: options.log ?? stderrLog,
+      checkpointBytes: () => settings.config.limits.checkpointMegabytes * 2 ** 20,
+    });
+    return new Core(workspace, options, loaded, settings).#start();
   }
 
-  private constructor(options: CoreOptions, workspace: string, loaded: LoadedConfig, database: OpenedDatabase) {
-    const { log = stderrLog, secrets, hosted, trusted = () => true } = options;
-    const { config, secretNames } = loaded;
-    const settings: Settings = { config, approval: "ask", model: {} };
-    const emit = (event: AssayEvent): void => this.#emit(event);
-    const checkTrust = (): void => {
-      if (trusted()) return;
-      throw new AssayError("usage.untrusted", "Nothing runs in a workspace that is not trusted.", {
-        remedy: "Trust it first.",
-      });
-    };
-    const store = new Store(database.db, database.folder);
-    const kernels = new KernelFactory({ log, config: () => settings.config, configPath: loaded.path });
-    const sandbox = (): boolean => settings.approval === "sandbox";
-    const catalog = { workspace, config, secretNames, cache: store.settings, log };
-    const environments = new ConfinedCatalog(catalog, kernels.sandbox, sandbox);
+  /** Adds another client to this one's workspace. The last to close closes the workspace. */
+  async attach(options: CoreOptions): Promise<Core> {
+    const loaded = await loadConfig(options.configPath, options.variables);
+    if (this.workspace.clients.size === 0) throw closedError();
+    return new Core(this.workspace, options, loaded, { config: loaded.config, approval: "ask", model: {} }).#start();
+  }
+
+  private constructor(
+    readonly workspace: Workspace,
+    options: CoreOptions,
+    { config, secretNames, path: configPath }: LoadedConfig,
+    settings: Settings,
+  ) {
+    const { log = stderrLog, secrets, hosted, variables, trusted = () => true } = options;
+    const { folder, store, provenance, checkpoints, memory, emit } = workspace;
+    const machine = variables && thisMachine(variables);
+    const sandboxed = (): boolean => settings.approval === "sandbox";
+    const kernels = new KernelFactory({ log, config: () => settings.config, configPath, machine });
+    const catalog = { workspace: folder, config, secretNames, cache: store.settings, log, machine };
+    const environments = new ConfinedCatalog(catalog, kernels.sandbox, sandboxed);
     if (options.knownInterpreters) environments.setExternalSource(options.knownInterpreters);
-    const provenance = new Provenance({ workspace, store, environments, sandbox, checkTrust, emit, log });
 
     this.services = {
-      workspace,
+      workspace: folder,
       settings,
       store,
       kernels,
       environments,
       provenance,
-      checkpoints: new Checkpoints({
-        store,
+      checkpoints,
+      models: new ModelCatalog({
+        config,
+        quirks: store.settings,
         log,
-        provenance,
-        limitBytes: () => settings.config.limits.checkpointMegabytes * 2 ** 20,
+        secrets,
+        hosted,
+        variables,
+        fetch: options.fetch,
       }),
-      models: new ModelCatalog({ config, quirks: store.settings, log, secrets, hosted, fetch: options.fetch }),
-      toolbox: new Toolbox(workspace, settings, kernels.sandbox, log),
-      memory: new Memory(database.folder),
+      toolbox: new Toolbox(folder, settings, kernels.sandbox, log, variables),
+      memory,
       approver: options.approver ?? null,
-      checkTrust,
+      sandboxed,
+      checkTrust() {
+        if (trusted()) return;
+        throw new AssayError("usage.untrusted", "Nothing runs in a workspace that is not trusted.", {
+          remedy: "Trust it first.",
+        });
+      },
       emit,
       log,
     };
     this.isTrusted = trusted;
-    this.notices = database.notices;
-    this.configPath = loaded.path;
-    this.#namedConfig = options.configPath !== undefined;
+    this.configPath = configPath;
+    this.#options = options;
     this.selection = new WorkspaceSelection({
       settings: store.settings,
       generations: store.generations,
@@ -120,7 +118,8 @@ export class Core {
       log,
       follow: options.followSelection,
     });
-    this.#sessions = new SessionRegistry(this.services, this.selection);
+    this.#sessions = new SessionRegistry(this.services, this.selection, workspace.sessionsInUse);
+    workspace.clients.add(this);
     this.configure(options);
   }
 
@@ -130,17 +129,7 @@ export class Core {
     throw closedError();
   }
 
-  /** The number of the latest event. */
-  get lastEvent(): number {
-    return this.#lastEvent;
-  }
-
-  subscribe(listener: Subscriber): () => void {
-    this.#subscribers.add(listener);
-    return () => void this.#subscribers.delete(listener);
-  }
-
-  /** For this process alone: the workspace's stored choice stays as it is. */
+  /** For this client's sessions alone: the workspace's stored choice stays as it is. */
   async pinEnvironment(nameOrPath: string): Promise<void> {
     this.selection.pin(await this.services.environments.resolve(nameOrPath));
   }
@@ -156,7 +145,8 @@ export class Core {
   /** A file with a fault rejects, and leaves the config as it was. */
   async reloadConfig(): Promise<void> {
     const { settings, models, environments } = this.services;
-    const { config, secretNames } = await loadConfig(this.#namedConfig ? this.configPath : undefined);
+    const { configPath, variables } = this.#options;
+    const { config, secretNames } = await loadConfig(configPath && this.configPath, variables);
     settings.config = config;
     models.reconfigure(config);
     environments.reconfigure(config, secretNames);
@@ -172,25 +162,35 @@ export class Core {
     return (this.#closing ??= this.#close());
   }
 
-  /** In this order, since each may still write through the later ones. A fault in one does not keep the rest open. */
-  async #close(): Promise<void> {
-    const { checkpoints, provenance, kernels, toolbox, models, store, log } = this.services;
-    for (const part of [this.#sessions, checkpoints, provenance, kernels, toolbox, models, store]) {
-      try {
-        await part.close();
-      } catch (error) {
-        log.warn(`Closing did not go cleanly. ${messageOf(error)}`);
-      }
+  async #start(): Promise<this> {
+    try {
+      if (this.#options.env !== undefined) await this.pinEnvironment(this.#options.env);
+      return this;
+    } catch (error) {
+      await this.close();
+      throw error;
     }
   }
 
-  #emit(event: AssayEvent): void {
-    const seq = ++this.#lastEvent;
-    for (const subscriber of this.#subscribers) {
+  /** In this order, since each may still write through the later ones. */
+  async #close(): Promise<void> {
+    const { checkpoints, provenance, kernels, toolbox, models, store } = this.services;
+    const { clients } = this.workspace;
+    await this.#closeEach([this.#sessions]);
+    // Another client may close the store as soon as this one has left.
+    if (clients.size > 1) await this.#closeEach([kernels]);
+    clients.delete(this);
+    const isLast = clients.size === 0;
+    await this.#closeEach(isLast ? [checkpoints, provenance, kernels, toolbox, models, store] : [toolbox, models]);
+  }
+
+  /** A fault in one does not keep the rest open. */
+  async #closeEach(parts: { close(): unknown }[]): Promise<void> {
+    for (const part of parts) {
       try {
-        subscriber(event, seq);
+        await part.close();
       } catch (error) {
-        this.services.log.warn(`A listener for ${event.type} failed: ${messageOf(error)}`);
+        this.services.log.warn(`Closing did not go cleanly. ${messageOf(error)}`);
       }
     }
   }

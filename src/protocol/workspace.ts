@@ -12,6 +12,8 @@ export interface ClientSetup extends Overrides {
   configPath?: string;
   /** An environment's name or path. */
   env?: string;
+  /** The client's process variables, for its config, its keys and its kernels. By default, the server's. */
+  variables?: Record<string, string>;
   /** The client answers only the approvals that a chat page shows, which those of an ephemeral run never are. */
   approvesInChat?: boolean;
 }

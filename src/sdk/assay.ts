@@ -60,8 +60,8 @@ export class Assay {
       await core.close();
       throw error;
     }
-    for (const notice of core.notices) log.warn(notice);
-    core.subscribe((event) => {
+    for (const notice of core.workspace.notices) log.warn(notice);
+    core.workspace.subscribe((event) => {
       // A notice with an action tells how a run ended, which the result says already.
       if (event.type !== "entry" || event.entry.type !== "notice") return;
       if (event.entry.level === "warning" && !event.entry.action) log.warn(event.entry.text);
@@ -99,7 +99,7 @@ export class Assay {
   /** Runs a cell in the session's kernel, with no model and no approval. Its exception is a result, not a rejection. */
   async execute(code: string, options: ExecuteOptions = {}): Promise<CellResult> {
     checkText(code, "The code");
-    return this.#core.sessions.get(sessionKeyOf(options)).execute(code, options.language ?? "python", options.signal);
+    return this.#core.sessions.use(sessionKeyOf(options)).execute(code, options.language ?? "python", options.signal);
   }
 
   /** Ends runs, kernels and MCP servers. Closing twice is harmless. */
@@ -115,7 +115,8 @@ export class Assay {
     checkText(message, "The message");
     const sessionKey = sessionKeyOf(options);
     const { channel = "sdk", chatId = "direct", senderId = "user", media = [], ephemeral, context, signal } = options;
-    const { workspace, store, settings, models } = this.#core.services;
+    const { workspace, store, settings, models } = (ephemeral ? this.#core : this.#core.sessions.get(sessionKey))
+      .services;
     const selector = { model: options.model, modelPreset: options.modelPreset };
     // A model that cannot be used is the caller's mistake, and no failed run.
     if (selector.model ?? selector.modelPreset) models.resolve(selector);

@@ -50,7 +50,7 @@ export class KernelsApi {
 
   /** Loads the last checkpoints into new generations, and tells the model what exists. No cell is run again. */
   async restore(options: RestoreOptions = {}): Promise<RestoreResult> {
-    const session = this.#session(options);
+    const session = this.#core.sessions.use(sessionKeyOf(options));
     const all = this.#slots(options);
     const { earlier = false } = options;
     // A live kernel is replaced only when there is nothing else to bring back.

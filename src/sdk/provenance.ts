@@ -113,7 +113,7 @@ export class ProvenanceApi {
   async reproduce(path: string, options: ReproduceOptions & VersionChoice = {}): Promise<Reproduction> {
     const { failed, reproduce } = await import("../core/rebuild/reproduce");
     try {
-      this.#provenance.options.checkTrust();
+      this.#services.checkTrust();
       const { recipe, contents } = await this.#recipeAt({ path, version: options.version });
       return await this.#provenance.trackReplay(reproduce(this.#services, recipe, contents, options));
     } catch (error) {
@@ -126,8 +126,9 @@ export class ProvenanceApi {
   async export(what: VersionAddress | { sessionKey: string }, format: ExportFormat = "notebook"): Promise<Exported> {
     const { exportArtifact, exportSession } = await import("../core/provenance/export/export");
     await this.#archive.settled();
-    if ("sessionKey" in what) return exportSession(this.#provenance, what.sessionKey, format);
-    return exportArtifact(this.#provenance, await this.#require(what), format);
+    const sources = { archive: this.#archive, environments: this.#services.environments };
+    if ("sessionKey" in what) return exportSession(sources, what.sessionKey, format);
+    return exportArtifact(sources, await this.#require(what), format);
   }
 
   /** The text of a file that `reproduce` takes in any workspace. With `inputs`, it holds the input files too. */

@@ -49,7 +49,9 @@ export class RuntimeApi {
 
   #stored(sessionKey: string): Session {
     const { sessions, services } = this.#core;
-    if (services.store.sessions.get(sessionKey)) return sessions.get(sessionKey);
-    throw new AssayError("usage.unknown-session", `There is no session "${sessionKey}".`);
+    if (services.store.sessions.get(sessionKey)) return sessions.use(sessionKey);
+    throw new AssayError("usage.unknown-session", `There is no session "${sessionKey}".`, {
+      remedy: "sessions.list() gives those that there are.",
+    });
   }
 }

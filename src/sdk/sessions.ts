@@ -71,7 +71,7 @@ export class SessionsApi {
 
   /** Stops its runs, ends its kernels and removes its messages and children. */
   async clear(sessionKey: string): Promise<SessionSnapshot> {
-    return this.#core.sessions.get(sessionKeyOf({ sessionKey })).clear();
+    return this.#core.sessions.use(sessionKeyOf({ sessionKey })).clear();
   }
 
   /** Removes it with its children, history and checkpoints. Resolves to whether it existed. */

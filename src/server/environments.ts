@@ -18,14 +18,14 @@ export function environmentHandlers({ core, assay }: Served): HandlersOf<"enviro
     }),
 
     async "environment/current"({ sessionKey }, { signal }) {
-      const { selection } = core.sessions.get(sessionKey);
+      const { selection, services } = core.sessions.get(sessionKey);
       const found: CurrentEnvironments = { python: null, r: null, ownChoice: false, problem: null };
       if (!core.isTrusted()) return found;
       try {
         const current = await selection.current(signal);
         found.python = current.python;
-        found.r = await environments.rFor(current, signal);
-        if (found.python) requireRecent(await environments.resolve(nameOrPath(found.python), signal));
+        found.r = await services.environments.rFor(current, signal);
+        if (found.python) requireRecent(await services.environments.resolve(nameOrPath(found.python), signal));
         else found.problem = "No Python was found.";
       } catch (error) {
         found.problem = messageOf(error);

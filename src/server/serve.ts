@@ -34,7 +34,9 @@ export function serve(channel: Channel, open: (options: CoreOptions) => Promise<
       const core = await open({ ...coreOptions(client, introduction), trusted: () => trusted });
       const served = { core, assay: new Assay(core), client };
       client.answer<Requests>({ ...handlers(served), "client/trustChanged": askTrust });
-      client.onClose(core.subscribe((event, seq) => events.push({ ...event, seq }) === 1 && setImmediate(flush)));
+      client.onClose(
+        core.workspace.subscribe((event, seq) => events.push({ ...event, seq }) === 1 && setImmediate(flush)),
+      );
       opened.resolve(served.assay);
       return describeWorkspace(core);
     },

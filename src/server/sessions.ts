@@ -10,7 +10,7 @@ import type { ModelInfo } from "../protocol/model";
 import type { HandlersOf, Served } from "./handlers";
 
 export function sessionHandlers({ core, assay }: Served): HandlersOf<"session" | "child" | "cell"> {
-  const { store, workspace, settings, emit } = core.services;
+  const { store, workspace, emit } = core.services;
   const session = (key: string): Session => core.sessions.get(key);
 
   async function run(sessionKey: string, message: string, compose: Turn["compose"]): Promise<void> {
@@ -26,12 +26,18 @@ export function sessionHandlers({ core, assay }: Served): HandlersOf<"session" |
         ? { key: found.key, title: found.title, createdAt: found.createdAt, updatedAt: found.updatedAt }
         : null;
     },
-    "session/view": ({ sessionKey, agentId }) => ({ ...viewOf(session(sessionKey), agentId), seq: core.lastEvent }),
-    "session/settings": ({ sessionKey }) => ({ model: usableModel(session(sessionKey)), approval: settings.approval }),
+    "session/view": ({ sessionKey, agentId }) => ({
+      ...viewOf(session(sessionKey), agentId),
+      seq: core.workspace.lastEvent,
+    }),
+    "session/settings": ({ sessionKey }) => ({
+      model: usableModel(session(sessionKey)),
+      approval: session(sessionKey).services.settings.approval,
+    }),
 
     async "session/send"({ sessionKey, agentId, text, attachments = [] }) {
       const message = await composeLetter(text, attachments, workspace);
-      const agent = session(sessionKey).agent(agentId);
+      const agent = core.sessions.use(sessionKey).agent(agentId);
       if (agent?.assignment === null) {
         if (parseCommand(text) || !agent.inbox.post(message))
           await run(sessionKey, text, () => Promise.resolve(message));
@@ -42,7 +48,7 @@ export function sessionHandlers({ core, assay }: Served): HandlersOf<"session" |
       }
     },
     "session/retry"({ sessionKey }) {
-      const { root, running } = session(sessionKey);
+      const { root, running } = core.sessions.use(sessionKey);
       const { transcript, stalls } = root;
       if (stalls.retry() || running) return;
       return run(sessionKey, "", () => {
@@ -52,7 +58,7 @@ export function sessionHandlers({ core, assay }: Served): HandlersOf<"session" |
       });
     },
     async "session/rewind"({ sessionKey, entryId, text }) {
-      await session(sessionKey).stop();
+      await core.sessions.use(sessionKey).stop();
       await run(sessionKey, text, (signal) => rewind(session(sessionKey).root, entryId, text, signal));
     },
     "session/stop"({ sessionKey, agentId }) {

@@ -1,18 +1,17 @@
 import { existsSync } from "node:fs";
 import { counted } from "../base/text";
 import { Core } from "../core/core";
-import { endpointOf } from "../core/models/endpoint";
 import { sandboxAvailable } from "../core/sandbox/support";
 import { COMMANDS } from "../core/sessions/commands";
 import type { CheckName, Diagnosis, WorkspaceInfo } from "../protocol/workspace";
 import type { HandlersOf, Served } from "./handlers";
 
-export function describeWorkspace({ services, notices }: Core): WorkspaceInfo {
+export function describeWorkspace({ services, workspace }: Core): WorkspaceInfo {
   return {
     folder: services.workspace,
     dataFolder: services.store.folder,
     memoryPath: services.memory.path,
-    notices,
+    notices: workspace.notices,
     commands: COMMANDS.map(({ name, description }) => ({ name, description })),
   };
 }
@@ -48,12 +47,11 @@ const CHECKS: Record<CheckName, (core: Core, signal: AbortSignal) => Diagnosis |
     return verdict === "ok" ? ok(db.name) : failed(`${db.name} is damaged (${String(verdict)}).`);
   },
 
-  async model({ services: { models, settings } }) {
+  async model({ services: { models } }) {
     if (models.defaultSelector === null) return note("None is set. Set agents.defaults.model in the config.");
     const { model, provider, destination } = models.resolve({}).info;
     const overHttp = models.providers().some(({ name }) => name === provider);
-    // Rejects when the provider needs a key and there is none.
-    if (overHttp) await endpointOf(provider, settings.config.providers[provider]).apiKey();
+    if (overHttp) await models.requireKey(provider);
     return ok(`${model} from ${provider}; data goes to ${destination} (no request was sent)`);
   },
 

@@ -107,7 +107,7 @@ describe("approvals", () => {
 
   it("asks for a cell after all when the mode becomes ask while it waits for its kernel", async () => {
     const { assay, core } = await openAgent({ script: [cell("print('ran')"), "Denied."] });
-    core.subscribe(({ type }) => type === "generation" && core.configure({ approval: "ask" }));
+    core.workspace.subscribe(({ type }) => type === "generation" && core.configure({ approval: "ask" }));
     const { messages } = await assay.run("Go");
     assert.match(messages[2].content, /Cell result: denied/);
   });

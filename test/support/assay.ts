@@ -14,6 +14,8 @@ process.env.ASSAY_HOME = temporaryFolder();
 export interface Setup extends Partial<ClientOptions>, Pick<CoreOptions, "trusted" | "followSelection"> {
   /** With `interactive`, each request waits for `approvals.answer`, as in the editor. */
   approver?: CoreOptions["approver"] | "interactive";
+  /** Makes this a further client of that one's workspace. */
+  beside?: Core;
   script?: Script;
   /** A server of an earlier `openAssay`, to open the same workspace again. */
   server?: ModelServer;
@@ -33,11 +35,11 @@ export async function closeAll() {
 globalThis.afterEach?.(closeAll);
 
 /** Assay on a new workspace, the science Python and a scripted model, with approval `auto`, unless told otherwise. */
-export async function openAssay({ script, files, config, server: given, ...options }: Setup = {}) {
+export async function openAssay({ beside, script, files, config, server: given, ...options }: Setup = {}) {
   const server = given ?? (await ModelServer.start());
   if (!given) open.push(server);
   if (script) server.script(script);
-  const workspace = options.workspace ?? temporaryFolder(files);
+  const workspace = options.workspace ?? beside?.workspace.folder ?? temporaryFolder(files);
   const configPath = writeConfig({ ...server.config, ...config });
   const warnings: string[] = [];
   const log = { debug() {}, warn: (message: string) => void warnings.push(message) };
@@ -62,13 +64,16 @@ export async function openAssay({ script, files, config, server: given, ...optio
       handlers,
       workspace,
     },
-    async (given) => (core = await internals.Core.open({ ...given, log: setup.log ?? log })),
+    async (given) => {
+      const brought = { ...given, log: setup.log ?? log };
+      return (core = await (beside ? beside.attach(brought) : internals.Core.open(brought)));
+    },
   );
   open.push(assay);
 
   /** As the core emits them, so that the list is whole when an SDK call returns. */
   const events: AssayEvent[] = [];
-  core.subscribe((event) => events.push(event));
+  core.workspace.subscribe((event) => events.push(event));
   const received: AssayEvent[] = [];
   client.subscribe((event) => received.push(event));
 

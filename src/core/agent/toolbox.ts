@@ -15,9 +15,9 @@ export class Toolbox {
   readonly scope: FileScope;
   readonly #builtIn: Tool[];
 
-  constructor(workspace: string, settings: Settings, sandbox: Sandbox, log: Log) {
+  constructor(workspace: string, settings: Settings, sandbox: Sandbox, log: Log, variables?: Record<string, string>) {
     this.skills = new Skills({ workspace, log });
-    this.mcp = new McpServers({ servers: () => settings.config.tools.mcpServers, workspace, log });
+    this.mcp = new McpServers({ servers: () => settings.config.tools.mcpServers, workspace, log, variables });
     this.scope = {
       workspace,
       dataFolders: () => settings.config.tools.dataFolders,

@@ -11,8 +11,8 @@ export interface Machine {
   variables: Variables;
 }
 
-export function thisMachine(): Machine {
-  return { platform: process.platform, home: homedir(), variables: normalizeNames(process.env, process.platform) };
+export function thisMachine(variables: NodeJS.ProcessEnv = process.env): Machine {
+  return { platform: process.platform, home: homedir(), variables: normalizeNames(variables, process.platform) };
 }
 
 /** Windows ignores the case of a variable's name, so `Path` and `PATH` must not both exist. */

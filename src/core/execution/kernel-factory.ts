@@ -4,6 +4,7 @@ import type { Environment } from "../../protocol/environment";
 import type { EndedReason, Generation, KernelRole } from "../../protocol/generation";
 import type { Config } from "../config/config";
 import type { ActivatedEnvironment } from "../environments/environment";
+import type { Machine } from "../environments/machine";
 import type { Kernel } from "../kernels/kernel";
 import type { Launch, LaunchRequest } from "../kernels/launchers/launcher";
 import { launchNamed } from "../kernels/launchers/named";
@@ -23,6 +24,8 @@ export interface FactoryOptions {
   config: () => Config;
   /** The config file, which sandboxed kernels may not read. */
   configPath?: string;
+  /** By default, with this process's variables. */
+  machine?: Machine;
   /** How long an interrupted cell may go on before its kernel is killed. */
   graceMs?: number;
 }

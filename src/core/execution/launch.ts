@@ -91,7 +91,7 @@ export async function launch(
       onGeneration: (generation) => frontend.tell({ type: "generation", generation }),
       onActivity: (text) => frontend.setActivity(text),
     });
-    if (scratchWorkspace === undefined) provenance?.adopt(kernel);
+    if (scratchWorkspace === undefined) provenance?.adopt(kernel, environments);
     return kernel;
   } finally {
     frontend.setActivity(null);

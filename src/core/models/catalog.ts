@@ -34,6 +34,8 @@ export interface CatalogOptions {
   quirks: QuirkStore;
   log: Log;
   secrets?: Secrets;
+  /** Where a vendor's usual variable is looked up; by default in this process. */
+  variables?: Record<string, string>;
   hosted?: Record<string, HostedProvider>;
   /** The editor's `fetch`, which knows the system's proxy and certificates. */
   fetch?: Fetch;
@@ -160,6 +162,11 @@ export class ModelCatalog {
     return { ...trial, contextWindowTokens: sheet.facts.windowTokens ?? null };
   }
 
+  /** Rejects when the provider needs a key and there is none. */
+  async requireKey(provider: string): Promise<void> {
+    await this.#endpoint(provider).apiKey();
+  }
+
   /** Ends the requests in progress and closes the connections. */
   close(): Promise<void> {
     return this.#transport.close();
@@ -198,11 +205,15 @@ export class ModelCatalog {
         listed: () => this.#hostedListings.get(provider)?.find(({ id }) => id === modelId),
       });
     }
-    const endpoint = endpointOf(provider, this.#config.providers[provider], this.#options.secrets);
+    const endpoint = this.#endpoint(provider);
     const key = JSON.stringify([provider, modelId]);
     const sheet = this.#sheets.get(key) ?? new FactSheet(endpoint, modelId, this.#transport, this.#options.log);
     this.#sheets.set(key, sheet);
     return this.#httpModel(modelPreset, { endpoint, modelId, preset }, sheet);
+  }
+
+  #endpoint(provider: string): Endpoint {
+    return endpointOf(provider, this.#config.providers[provider], this.#options.secrets, this.#options.variables);
   }
 
   #httpModel(modelPreset: string | null, target: Target, sheet: FactSheet): Model {
@@ -217,7 +228,7 @@ export class ModelCatalog {
     const moved = apiBase !== undefined && URL.parse(apiBase)?.origin !== URL.parse(savedBase ?? "")?.origin;
     const settings = { ...(moved ? {} : saved), apiBase: apiBase ?? savedBase, maxRetries: 0 };
     if (apiKey) return endpointOf(provider, { ...settings, apiKey });
-    return endpointOf(provider, settings, moved ? undefined : this.#options.secrets);
+    return endpointOf(provider, settings, moved ? undefined : this.#options.secrets, this.#options.variables);
   }
 
   async #listHosted(name: string, provider: HostedProvider): Promise<HostedModelInfo[]> {

@@ -36,7 +36,12 @@ export interface Endpoint {
   apiKey(): Promise<string | undefined>;
 }
 
-export function endpointOf(provider: string, settings: ProviderSettings = {}, secrets?: Secrets): Endpoint {
+export function endpointOf(
+  provider: string,
+  settings: ProviderSettings = {},
+  secrets?: Secrets,
+  variables: NodeJS.ProcessEnv = process.env,
+): Endpoint {
   const builtIn = BUILT_IN_PROVIDERS.get(provider);
   const url = baseUrl(provider, settings.apiBase ?? builtIn?.apiBase);
   const local = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(url.hostname);
@@ -62,7 +67,7 @@ export function endpointOf(provider: string, settings: ProviderSettings = {}, se
     stallMs: 1000 * (settings.timeoutSeconds ?? (local ? LOCAL_STALL_SECONDS : REMOTE_TIMEOUT_SECONDS)),
     maxRetries: settings.maxRetries ?? DEFAULT_RETRIES,
     async apiKey() {
-      const candidates = [await secrets?.(provider), settings.apiKey, ...keyNames.map((name) => process.env[name])];
+      const candidates = [await secrets?.(provider), settings.apiKey, ...keyNames.map((name) => variables[name])];
       const key = candidates.map((candidate) => candidate?.trim()).find(Boolean);
       if (key || keyNames.length === 0 || settings.extraHeaders) return key;
       throw new AssayError("config.no-key", `There is no API key for "${provider}".`, {

@@ -24,11 +24,6 @@ export type { Capture };
 export interface ProvenanceOptions {
   workspace: string;
   store: Store;
-  environments: EnvironmentCatalog;
-  /** Whether kernels run in the sandbox, at the moment of asking. */
-  sandbox: () => boolean;
-  /** Throws unless code may run in this workspace. */
-  checkTrust: () => void;
   emit: Emit;
   log: Log;
 }
@@ -53,7 +48,9 @@ export class Provenance {
     return this.#closing.signal;
   }
 
-  adopt(kernel: Kernel): void {
+  /** Called for each new kernel, with the catalog that its environment came from. */
+  adopt(kernel: Kernel, environments: EnvironmentCatalog): void {
+    this.#kernels.set(kernel, { environment: new EnvironmentTracker(this.archive, environments, kernel.generation) });
     this.#watcher.start();
     if (kernel.generation.requested.launcher === undefined || !kernel.sharesFiles) return;
     const check = filesystemOf(this.options.workspace).then(({ network }) => {
@@ -155,10 +152,8 @@ export class Provenance {
   }
 
   #stateOf(kernel: Kernel): KernelState {
-    const state = this.#kernels.get(kernel) ?? {
-      environment: new EnvironmentTracker(this.archive, this.options.environments, kernel.generation),
-    };
-    this.#kernels.set(kernel, state);
+    const state = this.#kernels.get(kernel);
+    if (!state) throw new Error("A kernel was used before provenance had adopted it.");
     return state;
   }
 }

@@ -21,6 +21,10 @@ const REPLAY_AGENT = "replay";
 
 export interface RebuildServices extends KernelServices {
   provenance: Provenance;
+  /** Whether the client that asks has its kernels run in the sandbox. */
+  sandboxed(): boolean;
+  /** Throws unless code may run in this workspace. */
+  checkTrust(): void;
   emit: Emit;
 }
 

@@ -29,7 +29,7 @@ export async function reproduce(
     environmentsOf(services.environments, generation, options.env, signal);
   let best: Reproduction | undefined;
   for (const attempt of attemptsAt(recipe)) {
-    const stage = await Stage.create(provenance, contents, attempt.cells);
+    const stage = await Stage.create(provenance.archive, contents, attempt.cells, services.sandboxed());
     const warnings = new Set<string>();
     try {
       if (attempt.wholeWorkspace) await stage.copyWorkspace(signal);

@@ -6,7 +6,6 @@ import { shortHash } from "../../base/text";
 import type { Difference } from "../../protocol/reproduction";
 import type { Archive } from "../provenance/archive/archive";
 import { foldersOf, writablePath } from "../provenance/archive/paths";
-import type { Provenance } from "../provenance/provenance";
 import type { Contents, RecipeCell } from "../provenance/recipe/recipe";
 import { changeOf } from "../provenance/records";
 import { Copier } from "./copier";
@@ -42,9 +41,9 @@ export class Stage {
     this.#copier = new Copier(archive, folder, sandboxed);
   }
 
-  static async create({ archive, options }: Provenance, contents: Contents, cells: RecipeCell[]): Promise<Stage> {
+  static async create(archive: Archive, contents: Contents, cells: RecipeCell[], inSandbox: boolean): Promise<Stage> {
     // Code that nobody approved, because it ran in the sandbox, must not run outside it now.
-    const sandboxed = options.sandbox() || cells.some(({ trace }) => trace.sandboxed);
+    const sandboxed = inSandbox || cells.some(({ trace }) => trace.sandboxed);
     return new Stage(
       await realpath(await mkdtemp(join(tmpdir(), "assay-replay-"))),
       archive,

@@ -6,7 +6,7 @@ import { contains } from "../../base/paths";
 import type { Environment } from "../../protocol/environment";
 import { discoverNearby } from "../environments/discovery";
 import { searchPath } from "../environments/disk";
-import { thisMachine } from "../environments/machine";
+import { thisMachine, type Machine } from "../environments/machine";
 import { pixiProjectOf } from "../environments/pixi";
 
 /**
@@ -19,8 +19,8 @@ const IF_PRESENT = [
   ...[".husky", ".githooks", ".pre-commit-config.yaml"],
 ];
 
-export function guardedByName(workspace: string): string[] {
-  const onPath = searchPath(thisMachine()).filter((folder) => folder !== workspace && contains(workspace, folder));
+export function guardedByName(workspace: string, machine: Machine): string[] {
+  const onPath = searchPath(machine).filter((folder) => folder !== workspace && contains(workspace, folder));
   return [...[...RESERVED, ...IF_PRESENT].map((name) => join(workspace, name)), ...onPath];
 }
 
@@ -30,8 +30,8 @@ export function ownCode(): string[] {
 }
 
 /** Those that are found without being named. */
-export async function environmentsWithin(workspace: string): Promise<Environment[]> {
-  const nearby = await discoverNearby({ workspace, machine: thisMachine() });
+export async function environmentsWithin(workspace: string, machine = thisMachine()): Promise<Environment[]> {
+  const nearby = await discoverNearby({ workspace, machine });
   return nearby.filter(({ root }) => contains(workspace, root));
 }
 

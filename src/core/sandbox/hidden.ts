@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { assayHome, defaultConfigPath } from "../../base/home";
 import { contains } from "../../base/paths";
 import { readDotenv } from "../environments/dotenv-file";
-import { thisMachine } from "../environments/machine";
+import type { Machine } from "../environments/machine";
 import { workspaceVariables } from "../environments/variables";
 import { credentialPaths, pointedAt } from "./credentials";
 
@@ -13,14 +13,16 @@ import { credentialPaths, pointedAt } from "./credentials";
 export async function hiddenPaths(
   workspace: string,
   configPath: string | undefined,
+  machine: Machine,
   variables: Record<string, string> = {},
 ): Promise<string[]> {
   const home = assayHome();
-  const { declared } = await workspaceVariables(workspace, thisMachine(), { names: [], values: [] });
+  const { declared } = await workspaceVariables(workspace, machine, { names: [], values: [] });
   const paths = [
     ...[home, join(home, "workspaces"), join(home, "sandboxes"), defaultConfigPath(), configPath ?? []].flat(),
-    ...credentialPaths(homedir(), process.env),
-    ...[process.env, declared, variables].flatMap((each) => pointedAt(each, workspace)),
+    // The server's own credentials are as little a cell's business as the client's.
+    ...[process.env, machine.variables].flatMap((each) => credentialPaths(homedir(), each)),
+    ...[process.env, machine.variables, declared, variables].flatMap((each) => pointedAt(each, workspace)),
   ];
   const kept = [...new Set(paths)].map(async (path) => {
     const real = await realpath(path).catch(() => path);

@@ -7,6 +7,7 @@ import { quoteWord } from "../../base/shell";
 import type { Environment } from "../../protocol/environment";
 import type { Config } from "../config/config";
 import type { ActivatedEnvironment, Confine } from "../environments/environment";
+import { thisMachine, type Machine } from "../environments/machine";
 import type { Walls } from "./blocked";
 import { protectiveMounts, type Mount } from "./container-mounts";
 import { isCredential, withoutCredentials } from "./credentials";
@@ -52,7 +53,11 @@ export class Sandbox {
   /** By root. They may lie where no search would find them. */
   readonly #named = new Map<string, Environment>();
 
-  constructor(private readonly options: { config: () => Config; configPath?: string }) {}
+  constructor(private readonly options: { config: () => Config; configPath?: string; machine?: Machine }) {}
+
+  get #machine(): Machine {
+    return this.options.machine ?? thisMachine();
+  }
 
   /** Keeps the sandboxes that start from now on from writing to this environment. */
   guard(environment: Environment): void {
@@ -62,7 +67,7 @@ export class Sandbox {
   /** The same rules, for the file tools. */
   async protection(workspace: string): Promise<Protection> {
     const environments = await this.#environments(workspace);
-    const unwritable = [...guardedByName(workspace), ...(await programFiles(environments, workspace))];
+    const unwritable = [...guardedByName(workspace, this.#machine), ...(await programFiles(environments, workspace))];
     return { unreadable: await this.#hidden(workspace), unwritable };
   }
 
@@ -90,7 +95,7 @@ export class Sandbox {
         workspace,
         standIn,
         writable: standIn === undefined ? [workspace] : [],
-        guarded: standIn === undefined ? [...guardedByName(workspace), ...code] : code,
+        guarded: standIn === undefined ? [...guardedByName(workspace, this.#machine), ...code] : code,
         hidden: [...(await this.#hidden(workspace, python.variables)), ...(await secretDotenv(workspace, variables))],
         needed: await this.#needed(workspace, [python, environment], python.variables),
         temporary,
@@ -122,7 +127,7 @@ export class Sandbox {
     const environments = await this.#environments(workspace);
     const leave = await new Ledger(workspace).enter(environments, true);
     try {
-      const guarded = [...guardedByName(workspace), ...(await programFiles(environments, workspace))];
+      const guarded = [...guardedByName(workspace, this.#machine), ...(await programFiles(environments, workspace))];
       const hidden = [...(await this.#hidden(workspace)), ...(await secretDotenv(workspace, python.forwarded))];
       const mounts = standIn === undefined ? await protectiveMounts(workspace, guarded, hidden) : [];
       return { mounts, network, leave };
@@ -149,16 +154,18 @@ export class Sandbox {
       const policy: Policy = {
         workspace,
         writable,
-        guarded: [...guardedByName(workspace), ...code].filter((path) => contains(workspace, path) && !opened(path)),
+        guarded: [...guardedByName(workspace, this.#machine), ...code].filter(
+          (path) => contains(workspace, path) && !opened(path),
+        ),
         hidden: [...(await this.#hidden(workspace)), ...(await secretDotenv(workspace))],
         needed: [
-          ...(await this.#needed(workspace, [environment], process.env)),
+          ...(await this.#needed(workspace, [environment], this.#machine.variables)),
           ...command.filter((word) => isAbsolute(word)),
         ],
         temporary,
         network,
       };
-      const unset = Object.keys(process.env).flatMap((name) => (isCredential(name) ? ["-u", name] : []));
+      const unset = Object.keys(this.#machine.variables).flatMap((name) => (isCredential(name) ? ["-u", name] : []));
       const set = Object.entries(toolVariables(temporary)).map(([name, value]) => `${name}=${value}`);
       return ["/usr/bin/env", ...unset, ...set, ...(await mechanism.prefix(policy)), ...command];
     };
@@ -170,11 +177,11 @@ export class Sandbox {
   }
 
   async #environments(workspace: string): Promise<Environment[]> {
-    return [...(await environmentsWithin(workspace)), ...this.#named.values()];
+    return [...(await environmentsWithin(workspace, this.#machine)), ...this.#named.values()];
   }
 
   #hidden(workspace: string, variables?: Record<string, string>): Promise<string[]> {
-    return hiddenPaths(workspace, this.options.configPath, variables);
+    return hiddenPaths(workspace, this.options.configPath, this.#machine, variables);
   }
 
   async #needed(

@@ -17,7 +17,7 @@ export interface Settings {
   model: ModelSelector;
 }
 
-/** What all sessions of one workspace share. */
+/** What a session works with: the workspace's records, and all else from the client that started it. */
 export interface Services extends KernelServices {
   settings: Settings;
   models: ModelCatalog;

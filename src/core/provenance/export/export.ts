@@ -2,10 +2,10 @@ import { AssayError } from "../../../base/errors";
 import { listed } from "../../../base/text";
 import type { EnvironmentSnapshot } from "../../../protocol/artifact";
 import type { Exported, ExportFormat } from "../../../protocol/export";
+import { EnvironmentCatalog } from "../../environments/catalog";
 import type { VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive/archive";
 import { EnvironmentTracker } from "../capture/environment";
-import type { Provenance } from "../provenance";
 import { archivedContents, cellsOf, recipeOf, type Cells } from "../recipe/recipe";
 import { toNotebook } from "./notebook";
 import { pinsOf } from "./pins";
@@ -14,25 +14,20 @@ import { toScript } from "./script";
 
 const MAX_LISTED = 5;
 
-export async function exportArtifact(provenance: Provenance, row: VersionRow, format: ExportFormat): Promise<Exported> {
-  const recipe = recipeOf(provenance.archive, row);
-  const cells = { ...recipe, cells: recipe.cells.filter(({ needed }) => needed) };
-  const title = `Rebuilds version ${row.version} of ${row.path} (SHA-256 ${row.sha256}).`;
-  return render(
-    provenance.archive,
-    cells,
-    [...(await snapshotsOf(provenance, cells)), recipe.environment],
-    title,
-    format,
-  );
+interface Sources {
+  archive: Archive;
+  environments: EnvironmentCatalog;
 }
 
-export async function exportSession(
-  provenance: Provenance,
-  sessionKey: string,
-  format: ExportFormat,
-): Promise<Exported> {
-  const { archive } = provenance;
+export async function exportArtifact(sources: Sources, row: VersionRow, format: ExportFormat): Promise<Exported> {
+  const recipe = recipeOf(sources.archive, row);
+  const cells = { ...recipe, cells: recipe.cells.filter(({ needed }) => needed) };
+  const title = `Rebuilds version ${row.version} of ${row.path} (SHA-256 ${row.sha256}).`;
+  return render(sources.archive, cells, [...(await snapshotsOf(sources, cells)), recipe.environment], title, format);
+}
+
+export async function exportSession(sources: Sources, sessionKey: string, format: ExportFormat): Promise<Exported> {
+  const { archive } = sources;
   const cells = cellsOf(archive, archive.traces.stepsOfSession(sessionKey), () => true);
   if (cells.cells.length === 0) {
     throw new AssayError(
@@ -44,7 +39,7 @@ export async function exportSession(
     );
   }
   const title = `The cells of the session "${archive.store.sessions.get(sessionKey)?.title || sessionKey}".`;
-  return render(archive, cells, await snapshotsOf(provenance, cells), title, format);
+  return render(archive, cells, await snapshotsOf(sources, cells), title, format);
 }
 
 async function render(
@@ -66,13 +61,13 @@ async function render(
 }
 
 /** For each generation, the snapshot of its last artifact; without one, its environment as it is now. */
-function snapshotsOf({ archive, options }: Provenance, { cells }: Cells): Promise<EnvironmentSnapshot[]> {
+function snapshotsOf({ archive, environments }: Sources, { cells }: Cells): Promise<EnvironmentSnapshot[]> {
   const snapshots = [...Map.groupBy(cells, ({ generationId }) => generationId)].flatMap(([generationId, own]) => {
     const last = own.findLast(({ outputs }) => outputs.length > 0);
     const recorded = last && archive.versions.ofCell(last.cellId)[0];
     if (recorded) return [Promise.resolve(archive.snapshots.get(recorded.snapshotId))];
     const generation = archive.store.generations.get(generationId);
-    return generation ? [new EnvironmentTracker(archive, options.environments, generation).snapshot()] : [];
+    return generation ? [new EnvironmentTracker(archive, environments, generation).snapshot()] : [];
   });
   return Promise.all(snapshots);
 }

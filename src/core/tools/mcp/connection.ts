@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { parse, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { DEFAULT_INHERITED_ENV_VARS } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import {
   type CallToolResult,
@@ -17,6 +18,7 @@ import { expandTilde } from "../../../base/paths";
 import { truncate } from "../../../base/text";
 import { abortable } from "../../../base/waiting";
 import type { McpServerSettings } from "../../config/config";
+import { normalizeNames } from "../../environments/machine";
 import { ProgramTransport } from "./program-transport";
 
 const MAX_TOOLS = 1000;
@@ -24,6 +26,12 @@ const MAX_PAGES = 1000;
 const TERMINATE_TIMEOUT_MS = 1000;
 /** The SDK always sets a timer. Callers bound their requests with signals. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** Whose server it is. */
+export interface Origin {
+  workspace: string;
+  variables: NodeJS.ProcessEnv | undefined;
+}
 
 /** One session with one server, through the official client. */
 export class Connection {
@@ -37,8 +45,8 @@ export class Connection {
   readonly #client = new Client({ name: "assay", version });
   readonly #transport: ProgramTransport | StreamableHTTPClientTransport;
 
-  constructor(settings: McpServerSettings, workspace: string, debug: (message: string) => void) {
-    this.#transport = transportFor(settings, workspace);
+  constructor(settings: McpServerSettings, origin: Origin, debug: (message: string) => void) {
+    this.#transport = transportFor(settings, origin);
     this.#client.onclose = () => (this.alive = false);
     this.#client.onerror = (error) => debug(truncate(messageOf(error), 300));
     this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => void (this.toolsChanged = true));
@@ -107,12 +115,25 @@ export class Connection {
 
 function transportFor(
   settings: McpServerSettings,
-  workspace: string,
+  { workspace, variables = process.env }: Origin,
 ): ProgramTransport | StreamableHTTPClientTransport {
   const { url, headers, command = "", args = [], env = {}, cwd } = settings;
   if (url !== undefined) return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
   // Not the workspace unless the user says so: there its files would decide what `npx` or `python -m` runs.
   const home = existsSync(homedir()) ? homedir() : parse(process.execPath).root;
   const folder = cwd === undefined ? home : resolve(workspace, expandTilde(cwd));
-  return new ProgramTransport({ command: expandTilde(command), args, env, cwd: folder });
+  return new ProgramTransport({
+    command: expandTilde(command),
+    args,
+    env: { ...inherited(variables), ...env },
+    cwd: folder,
+  });
+}
+
+/** What the protocol's own client passes on, but from these variables. A value that begins with () is a shell function. */
+function inherited(variables: NodeJS.ProcessEnv): Record<string, string> {
+  const all = Object.entries(normalizeNames(variables, process.platform));
+  return Object.fromEntries(
+    all.filter(([name, value]) => DEFAULT_INHERITED_ENV_VARS.includes(name) && !value.startsWith("()")),
+  );
 }

@@ -1,4 +1,3 @@
-import { getDefaultEnvironment } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
@@ -92,7 +91,7 @@ export class ProgramTransport implements Transport {
 function spawn({ command, args, env, cwd }: Program) {
   return execa(command, args, {
     cwd,
-    env: { ...getDefaultEnvironment(), ...env },
+    env,
     extendEnv: false,
     buffer: false,
     reject: false,

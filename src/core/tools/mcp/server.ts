@@ -3,7 +3,7 @@ import { AssayError, messageOf } from "../../../base/errors";
 import type { Log } from "../../../base/log";
 import { abortable } from "../../../base/waiting";
 import type { McpServerSettings } from "../../config/config";
-import type { Connection } from "./connection";
+import type { Connection, Origin } from "./connection";
 
 const DEFAULT_START_SECONDS = 10;
 const DEFAULT_CALL_SECONDS = 120;
@@ -30,7 +30,7 @@ export class McpServer {
   constructor(
     readonly name: string,
     readonly settings: McpServerSettings,
-    private readonly workspace: string,
+    private readonly origin: Origin,
     private readonly log: Log,
   ) {}
 
@@ -107,7 +107,7 @@ export class McpServer {
     let connection: Connection | undefined;
     try {
       const { Connection } = await import("./connection");
-      connection = new Connection(this.settings, this.workspace, (text) => this.log.debug(`MCP ${this.name}: ${text}`));
+      connection = new Connection(this.settings, this.origin, (text) => this.log.debug(`MCP ${this.name}: ${text}`));
       await connection.open(signal);
       this.#tools = await connection.listTools(signal);
       this.#state = { kind: "ready", connection };

@@ -20,6 +20,8 @@ interface Options {
   servers: () => Config["tools"]["mcpServers"];
   workspace: string;
   log: Log;
+  /** In place of this process's. A server inherits only the few that every program needs. */
+  variables?: Record<string, string> | undefined;
 }
 
 /** The configured MCP servers. Each is started at first use. */
@@ -110,7 +112,7 @@ export class McpServers {
 
   /** Brings the servers in line with the config. */
   #current(): McpServer[] {
-    const { servers, workspace, log } = this.#options;
+    const { servers, workspace, log, variables } = this.#options;
     const wanted = new Map(Object.entries(this.#closed ? {} : servers()).filter(([, { disabled }]) => !disabled));
     for (const [name, server] of this.#servers) {
       if (isDeepStrictEqual(server.settings, wanted.get(name))) continue;
@@ -118,7 +120,8 @@ export class McpServers {
       this.#retired.push(server.close());
     }
     for (const [name, settings] of wanted) {
-      if (!this.#servers.has(name)) this.#servers.set(name, new McpServer(name, settings, workspace, log));
+      if (!this.#servers.has(name))
+        this.#servers.set(name, new McpServer(name, settings, { workspace, variables }, log));
     }
     return [...this.#servers.values()];
   }
