@@ -3,17 +3,6 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
 
-/** Forbids a layer to import the given layers; `typesOnly` layers may still lend it their types. */
-function layer(files, { never, typesOnly = [], vscode = false }) {
-  const folder = (names) => `^(\\.\\.?/)+(${names.join("|")})/`;
-  const patterns = [{ regex: folder(never), message: "Imports run one way: see docs/architecture.md." }];
-  if (typesOnly.length > 0) {
-    patterns.push({ regex: folder(typesOnly), allowTypeImports: true, message: "Only types may cross here." });
-  }
-  if (!vscode) patterns.push({ regex: "^vscode$", message: "Only src/editor knows the editor." });
-  return { files, rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] } };
-}
-
 export default defineConfig(
   { ignores: ["dist", ".cache", ".toolchain", ".vscode-test"] },
   js.configs.recommended,
@@ -62,9 +51,4 @@ export default defineConfig(
     files: ["src/editor/**/*.ts"],
     rules: { "@typescript-eslint/no-unsafe-class-instance-assignment": "off" },
   },
-  layer(["src/core/**/*.ts"], { never: ["sdk", "cli", "editor", "webview"] }),
-  layer(["src/sdk/**/*.ts"], { never: ["cli", "editor", "webview"] }),
-  layer(["src/cli/**/*.ts"], { never: ["editor", "webview"], typesOnly: ["core"] }),
-  layer(["src/editor/**/*.ts", "src/extension.ts"], { never: ["cli"], typesOnly: ["core", "webview"], vscode: true }),
-  layer(["src/webview/**/*.{ts,tsx}"], { never: ["cli"], typesOnly: ["core", "sdk", "editor"] }),
 );

@@ -10,9 +10,8 @@ import { addProvenance } from "./commands/provenance";
 import { addReproduce } from "./commands/reproduce";
 import { addRun } from "./commands/run";
 import { addSessions } from "./commands/sessions";
-import { EXIT, exitCodeFor } from "./exit-codes";
-import { stopping, watchForStop } from "./stopping";
-import { log } from "./terminal";
+import { EXIT, exitCodeFor, stopping, watchForStop } from "./io/exit";
+import { log } from "./io/terminal";
 
 const COMMANDS = [
   addRun,

@@ -2,7 +2,7 @@ import type { AgentAddress, AgentKey } from "../protocol/agent";
 import type { ConversationView } from "../protocol/conversation";
 import type { AgentEvent } from "../protocol/events";
 import type { Sequenced } from "../protocol/requests";
-import { rootAgentId } from "../protocol/root-agent";
+import { rootAgentId } from "../base/root-agent";
 import { Client } from "./client";
 
 export interface ConversationListener {

@@ -1,7 +1,6 @@
 // Provenance is told of each file that the user saves, so that it is not put down to a cell that runs meanwhile.
 import * as vscode from "vscode";
 import type { EditorContext } from "./context";
-import { safeFileName } from "./paths";
 
 export function registerSaves(context: EditorContext): void {
   const note = ({ uri }: { uri: vscode.Uri }): Promise<void> => noteSave(context, uri);
@@ -28,4 +27,18 @@ export async function saveFile(context: EditorContext, uri: vscode.Uri, content:
 
 export async function noteSave({ client }: EditorContext, uri: vscode.Uri): Promise<void> {
   if (uri.scheme === "file") await client.request("workspace/noteSave", { path: uri.fsPath });
+}
+
+/** A name that is one visible file on every platform. */
+export function safeFileName(name: string): string {
+  const cleaned = name.replace(/[\\/:*?"<>|\p{Cc}]+/gu, "-").replace(/^[-.\s]+|[.\s]+$/g, "");
+  return Array.from(cleaned).slice(-60).join("") || "untitled";
+}
+
+/** A file's name from a session's title, without the sentence's last mark. */
+export function nameFromTitle(title: string): string {
+  return Array.from(title)
+    .slice(0, 50)
+    .join("")
+    .replace(/[?.!\s]+$/, "");
 }

@@ -3,7 +3,7 @@ import type { RunResult } from "../core/agent/hooks";
 import { toRunContext } from "../core/agent/run-context";
 import { Core } from "../core/core";
 import { parseCommand } from "../core/sessions/commands";
-import { composeLetter } from "../core/sessions/letters";
+import { composeMessage } from "../core/sessions/attachments";
 import type { Turn } from "../core/sessions/turn";
 import type { CellResult } from "../protocol/cell";
 import type { Attachment } from "../protocol/conversation";
@@ -129,7 +129,7 @@ export class Assay {
     }));
     return {
       request: { sessionKey, channel, chatId, senderId, message, workspace, attributes: { ...options.attributes } },
-      compose: () => composeLetter(message, images, workspace),
+      compose: () => composeMessage(message, images, workspace),
       selector,
       context: context === undefined ? undefined : toRunContext(context),
       hooks: [...(options.hooks ?? [])],

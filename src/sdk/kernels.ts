@@ -67,7 +67,9 @@ export class KernelsApi {
     const [first] = results;
     if (!first) {
       const what = earlier ? "earlier checkpoint" : "checkpoint";
-      throw new AssayError("checkpoint.none", `This session has no ${what} to restore.`);
+      throw new AssayError("checkpoint.none", `This session has no ${what} to restore.`, {
+        remedy: "Run the cells that made its variables again.",
+      });
     }
     return {
       ...first,

@@ -72,7 +72,9 @@ const optionsSchema = z
 export function checkOptions(options: object): void {
   const parsed = optionsSchema.safeParse(options);
   if (!parsed.success)
-    throw new AssayError("usage.options", `These options cannot be used. ${z.prettifyError(parsed.error)}`);
+    throw new AssayError("usage.options", `These options cannot be used. ${z.prettifyError(parsed.error)}`, {
+      remedy: "Correct them, or leave them out.",
+    });
   if (parsed.data.model !== undefined && parsed.data.modelPreset !== undefined) {
     throw new AssayError("usage.model", "model and modelPreset are mutually exclusive.", { remedy: "Give only one." });
   }
@@ -81,7 +83,9 @@ export function checkOptions(options: object): void {
 /** @internal */
 export function checkText(value: unknown, what: string): void {
   if (typeof value !== "string")
-    throw new AssayError("usage.options", `${what} must be a string, not ${typeof value}.`);
+    throw new AssayError("usage.options", `${what} must be a string, not ${typeof value}.`, {
+      remedy: "Pass it as text.",
+    });
 }
 
 /** @internal */

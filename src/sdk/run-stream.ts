@@ -43,7 +43,10 @@ export class RunStream {
 
   /** Leaving the loop early cancels the run. */
   events(): AsyncGenerator<StreamEvent, void> {
-    if (this.#read) throw new AssayError("usage.stream", "The events of a run can only be consumed once.");
+    if (this.#read)
+      throw new AssayError("usage.stream", "The events of a run can only be consumed once.", {
+        remedy: "Keep the events that you need from the first loop.",
+      });
     this.#read = true;
     return this.#drain();
   }

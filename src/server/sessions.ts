@@ -1,7 +1,7 @@
 import { NO_USAGE } from "../protocol/usage";
 import { AssayError } from "../base/errors";
 import { parseCommand } from "../core/sessions/commands";
-import { composeLetter } from "../core/sessions/letters";
+import { composeMessage } from "../core/sessions/attachments";
 import { rewind } from "../core/sessions/rewind";
 import { Session } from "../core/sessions/session";
 import type { Turn } from "../core/sessions/turn";
@@ -36,7 +36,7 @@ export function sessionHandlers({ core, assay }: Served): HandlersOf<"session" |
     }),
 
     async "session/send"({ sessionKey, agentId, text, attachments = [] }) {
-      const message = await composeLetter(text, attachments, workspace);
+      const message = await composeMessage(text, attachments, workspace);
       const agent = core.sessions.use(sessionKey).agent(agentId);
       if (agent?.assignment === null) {
         if (parseCommand(text) || !agent.inbox.post(message))

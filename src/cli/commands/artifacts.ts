@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import { print, printJson, printTable } from "../terminal";
-import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
-import { count } from "./artifact-arguments";
+import { print, printJson, printTable } from "../io/terminal";
+import { count, withWorkspace, workspaceCommand, type WorkspaceOptions } from "./workspace-command";
 
 interface Options extends WorkspaceOptions {
   session?: string;

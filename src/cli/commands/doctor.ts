@@ -4,11 +4,15 @@ import { messageOf } from "../../base/errors";
 import { VERSION } from "../../base/version";
 import type { Diagnosis } from "../../protocol/workspace";
 import type { Embedded } from "../../server/embedded";
-import { EXIT, exitCodeFor } from "../exit-codes";
-import { locateEnvironment } from "../paths";
-import { stopping } from "../stopping";
-import { print, printJson, tell } from "../terminal";
-import { envOption, withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
+import { EXIT, exitCodeFor, stopping } from "../io/exit";
+import { print, printJson, tell } from "../io/terminal";
+import {
+  envOption,
+  locateEnvironment,
+  withWorkspace,
+  workspaceCommand,
+  type WorkspaceOptions,
+} from "./workspace-command";
 
 const CHECKS = ["config", "store", "kernel", "model", "sandbox", "mcp", "launchers"] as const;
 

@@ -2,10 +2,9 @@ import type { Command } from "commander";
 import { abortable } from "../../base/waiting";
 import { isTooOld, OLDEST_PYTHON } from "../../protocol/environment";
 import type { Embedded } from "../../server/embedded";
-import { locateEnvironment } from "../paths";
-import { stopping } from "../stopping";
-import { print, printJson, printTable } from "../terminal";
-import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
+import { stopping } from "../io/exit";
+import { print, printJson, printTable } from "../io/terminal";
+import { locateEnvironment, withWorkspace, workspaceCommand, type WorkspaceOptions } from "./workspace-command";
 
 export function addEnvs(program: Command): void {
   workspaceCommand(program, "envs", "list the environments and launchers that --env can name")

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { printJson, printTable } from "../terminal";
-import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
+import { printJson, printTable } from "../io/terminal";
+import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "./workspace-command";
 
 export function addGenerations(program: Command): void {
   workspaceCommand(program, "generations", "list the kernels that have run in this workspace")

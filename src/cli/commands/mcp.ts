@@ -1,11 +1,5 @@
 import type { Command } from "commander";
-import {
-  approvalOption,
-  envOption,
-  withWorkspace,
-  workspaceCommand,
-  type WorkspaceOptions,
-} from "../workspace-command";
+import { approvalOption, envOption, withWorkspace, workspaceCommand, type WorkspaceOptions } from "./workspace-command";
 
 export function addMcp(program: Command): void {
   const description = "serve the kernel, the environments and provenance to another agent, over standard streams";

@@ -5,11 +5,15 @@ import { AssayError } from "../../base/errors";
 import type { ProvenanceRecord } from "../../protocol/artifact";
 import type { Exported } from "../../protocol/export";
 import type { ProvenanceApi } from "../../sdk/provenance";
-import { writeOutputFile } from "../output-file";
-import { locateArtifact } from "../paths";
-import { print, printJson, tell } from "../terminal";
-import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
-import { versionOption } from "./artifact-arguments";
+import { writeOutputFile } from "../io/files";
+import { print, printJson, tell } from "../io/terminal";
+import {
+  locateArtifact,
+  versionOption,
+  withWorkspace,
+  workspaceCommand,
+  type WorkspaceOptions,
+} from "./workspace-command";
 
 interface Options extends WorkspaceOptions {
   at?: number;

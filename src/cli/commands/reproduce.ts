@@ -1,18 +1,18 @@
 import type { Command } from "commander";
 import { counted } from "../../base/text";
 import type { ReplayProgress, Reproduction } from "../../protocol/reproduction";
-import { EXIT } from "../exit-codes";
-import { locateArtifact, locateEnvironment } from "../paths";
-import { stopping } from "../stopping";
-import { print, printJson, tell } from "../terminal";
+import { EXIT, stopping } from "../io/exit";
+import { print, printJson, tell } from "../io/terminal";
 import {
   approvalOption,
   envOption,
+  locateArtifact,
+  locateEnvironment,
+  versionOption,
   withWorkspace,
   workspaceCommand,
   type WorkspaceOptions,
-} from "../workspace-command";
-import { versionOption } from "./artifact-arguments";
+} from "./workspace-command";
 
 export function addReproduce(program: Command): void {
   workspaceCommand(program, "reproduce <file>", "rebuild an artifact, or the one in a record, and compare")

@@ -3,21 +3,14 @@ import { type Command, Option } from "commander";
 import { AssayError } from "../../base/errors";
 import type { Assay, RunOptions, RunResult } from "../../sdk";
 import type { Embedded } from "../../server/embedded";
-import { EXIT } from "../exit-codes";
-import { readInput } from "../input";
+import { EXIT, stopping } from "../io/exit";
+import { readInput } from "../io/files";
+import { log, tell } from "../io/terminal";
 import { ApprovalPrompt } from "../run/approval-prompt";
 import { readContext } from "../run/context";
 import { asEvents, asJson, asText } from "../run/formats";
 import { Progress } from "../run/progress";
-import { stopping } from "../stopping";
-import { log, tell } from "../terminal";
-import {
-  approvalOption,
-  envOption,
-  withWorkspace,
-  workspaceCommand,
-  type WorkspaceOptions,
-} from "../workspace-command";
+import { approvalOption, envOption, withWorkspace, workspaceCommand, type WorkspaceOptions } from "./workspace-command";
 
 interface Options extends WorkspaceOptions {
   session: string;

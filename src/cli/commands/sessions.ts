@@ -5,10 +5,9 @@ import { counted } from "../../base/text";
 import { textOf } from "../../protocol/message";
 import type { Assay, SessionSnapshot } from "../../sdk";
 import { adoptWorkspace } from "../../server/embedded";
-import { badInput, parseJson, readInput } from "../input";
-import { writeOutputFile } from "../output-file";
-import { print, printJson, printTable } from "../terminal";
-import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "../workspace-command";
+import { badInput, parseJson, readInput, writeOutputFile } from "../io/files";
+import { print, printJson, printTable } from "../io/terminal";
+import { withWorkspace, workspaceCommand, type WorkspaceOptions } from "./workspace-command";
 
 export function addSessions(program: Command): void {
   const sessions = program.command("sessions").description("list, show, export, import, delete or adopt conversations");

@@ -7,7 +7,7 @@ import type { CellResult } from "../../protocol/cell";
 import { VERSION } from "../../base/version";
 import { abortable } from "../../base/waiting";
 import type { Assay } from "../../sdk";
-import { stopping } from "../stopping";
+import { stopping } from "../io/exit";
 
 const CELL_CHARACTERS = 20_000;
 /** The official client drops a connection over a message of 10 MB. */

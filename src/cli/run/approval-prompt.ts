@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { Mutex } from "../../base/waiting";
 import type { ApprovalDecision, PendingApproval } from "../../protocol/approval";
-import { oneLine, tell } from "../terminal";
+import { oneLine, tell } from "../io/terminal";
 import type { Progress } from "./progress";
 
 const DECISIONS: [RegExp, ApprovalDecision][] = [

@@ -1,4 +1,4 @@
-import { parseJson, readInput } from "../input";
+import { parseJson, readInput } from "../io/files";
 
 const LONG_INTEGER = /(?<![\d.])\d{16,}(?![\d.])/;
 

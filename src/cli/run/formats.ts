@@ -1,8 +1,8 @@
 // Each format runs the request, prints it in its own way, and settles like `assay.run`.
 import { Client } from "../../client/client";
 import { RunError, type Assay, type RunOptions, type RunResult } from "../../sdk";
-import { stopping } from "../stopping";
-import { print, printJson, printJsonLine, tell } from "../terminal";
+import { stopping } from "../io/exit";
+import { print, printJson, printJsonLine, tell } from "../io/terminal";
 import type { Progress } from "./progress";
 
 interface Request {

@@ -5,8 +5,8 @@ import type { Cell } from "../../protocol/cell";
 import type { Entry, Stall } from "../../protocol/conversation";
 import type { AssayEvent } from "../../protocol/events";
 import { describeCost, formatCost, type Usage } from "../../protocol/usage";
-import { stopping } from "../stopping";
-import { harmless, oneLine, streamsAreShared, tell } from "../terminal";
+import { stopping } from "../io/exit";
+import { harmless, oneLine, streamsAreShared, tell } from "../io/terminal";
 import { CellOutput, filesWritten, plain } from "./cell-output";
 import { StallNotice } from "./stall-notice";
 

@@ -3,7 +3,7 @@ import type { AgentKey, ChildResult, ChildStatus } from "../../protocol/agent";
 import type { Model } from "../models/model";
 import { ChildTable } from "../store/tables/children";
 import type { Terms } from "./assignment";
-import { Inbox, plainLetter } from "./inbox";
+import { Inbox, plainMessage } from "./inbox";
 import type { Budget, BudgetError } from "./meter";
 import type { Run } from "./run";
 
@@ -84,7 +84,7 @@ export class Children {
 
   send(agentId: string, text: string): void {
     const { name } = this.#own(agentId);
-    if (this.#unfinished.get(agentId)?.inbox.post(plainLetter(text))) return;
+    if (this.#unfinished.get(agentId)?.inbox.post(plainMessage(text))) return;
     throw new AssayError("usage.child-ended", `The child ${name} has ended, and takes no more messages.`, {
       remedy: "Read its result with host.collect, or delegate again.",
     });

@@ -3,7 +3,7 @@ import type { Message } from "../../protocol/message";
 import type { Transcript } from "../transcript/transcript";
 
 /** A message to an agent, and how its author sees it. */
-export interface Letter {
+export interface UserMessage {
   message: Message;
   text: string;
   attachments: string[];
@@ -11,7 +11,7 @@ export interface Letter {
 
 /** Messages that arrive while an agent works. Each is shown at once, and joins the conversation at the next step. */
 export class Inbox {
-  readonly #waiting: (Letter & { id: string })[] = [];
+  readonly #waiting: (UserMessage & { id: string })[] = [];
   #open = false;
 
   constructor(private readonly transcript: Transcript) {}
@@ -25,19 +25,19 @@ export class Inbox {
   }
 
   /** False when the agent has no further step to take it at. */
-  post(letter: Letter): boolean {
+  post(sent: UserMessage): boolean {
     if (!this.#open) return false;
     const id = randomUUID();
-    this.#waiting.push({ ...letter, id });
-    this.transcript.show({ id, type: "user", text: letter.text, attachments: letter.attachments });
+    this.#waiting.push({ ...sent, id });
+    this.transcript.show({ id, type: "user", text: sent.text, attachments: sent.attachments });
     return true;
   }
 
   deliver(): void {
-    for (const { id, ...letter } of this.#waiting.splice(0)) {
+    for (const { id, ...sent } of this.#waiting.splice(0)) {
       // Its place is after whatever was committed while it waited.
       this.transcript.withdraw(id);
-      commitLetter(this.transcript, letter);
+      commitMessage(this.transcript, sent);
     }
   }
 
@@ -48,11 +48,11 @@ export class Inbox {
   }
 }
 
-export function plainLetter(text: string): Letter {
+export function plainMessage(text: string): UserMessage {
   return { message: { role: "user", content: text }, text, attachments: [] };
 }
 
-export function commitLetter(transcript: Transcript, { message, text, attachments }: Letter): void {
+export function commitMessage(transcript: Transcript, { message, text, attachments }: UserMessage): void {
   const plain = message.content === text && attachments.length === 0;
   transcript.append({ message, view: plain ? undefined : { type: "user", text, attachments } });
 }

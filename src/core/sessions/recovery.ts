@@ -1,7 +1,7 @@
 import { cellMessage } from "../../base/cell-report";
 import type { Cell } from "../../protocol/cell";
 import type { Emit } from "../../protocol/events";
-import { rootAgentId } from "../../protocol/root-agent";
+import { rootAgentId } from "../../base/root-agent";
 import type { Store } from "../store/store";
 import { noteMessage, toolCallsOf, UNANSWERED_CALL } from "../transcript/model-history";
 import { Transcript } from "../transcript/transcript";

@@ -9,7 +9,7 @@ import { archive } from "./archive";
  * Moves a question and all that followed it to the memory history, and gives the question back with new words and its
  * old attachments. Kernels and files cannot be wound back, and both the user and the model are told so.
  */
-export async function rewind(agent: Agent, entryId: string, text: string, signal: AbortSignal): Promise<Letter> {
+export async function rewind(agent: Agent, entryId: string, text: string, signal: AbortSignal): Promise<UserMessage> {
   const { key, transcript } = agent;
   const { store } = agent.services;
   const rows = store.transcript.rows(key);

@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors";
 import type { Log } from "../../base/log";
 import { abortable } from "../../base/waiting";
 import type { Environment, Selection } from "../../protocol/environment";
-import { rootAgentId } from "../../protocol/root-agent";
+import { rootAgentId } from "../../base/root-agent";
 import type { Services } from "../agent/tree/services";
 import type { EnvironmentCatalog } from "../environments/catalog";
 import type { EnvironmentChoice } from "../execution/kernel-slot";

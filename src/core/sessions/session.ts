@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { abortable, Mutex } from "../../base/waiting";
 import type { CellResult } from "../../protocol/cell";
 import type { Language } from "../../protocol/environment";
@@ -10,7 +11,6 @@ import type { Services } from "../agent/tree/services";
 import { createTree } from "../agent/tree/tree";
 import type { Model } from "../models/model";
 import { trim } from "./archive";
-import { whileClaimed } from "./claim";
 import { clearSession, deleteSession } from "./clearing";
 import { recover } from "./recovery";
 import { NO_CHOICE, SessionSelection, type WorkspaceSelection } from "./selection";
@@ -18,6 +18,7 @@ import { readSnapshot, rootOf, titleOf, type SessionSnapshot } from "./snapshots
 
 /** Counting a session's messages costs more than a trivial cell, so typed cells do it only now and then. */
 const CELLS_BETWEEN_TRIMS = 100;
+const CLAIM_INTERVAL_MS = 100;
 
 /** One conversation as this process has it open: its root agent, and the order of what is done to it. */
 export class Session {
@@ -188,5 +189,27 @@ export class Session {
     });
     this.#erasures.add(erased);
     return erased.finally(() => this.#erasures.delete(erased));
+  }
+}
+
+/** Stores the root's session, and runs `work` once no other process takes a turn in it. The signal ends only that wait. */
+async function whileClaimed<T>(root: Agent, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  const { store, emit } = root.services;
+  const { sessionKey } = root.key;
+  try {
+    for (;;) {
+      recover(store, emit);
+      store.sessions.touch(sessionKey);
+      if (store.sessions.claim(sessionKey)) break;
+      root.transcript.setActivity("Waiting for a run of this session in another window or program");
+      await sleep(CLAIM_INTERVAL_MS, undefined, { signal });
+    }
+  } finally {
+    root.transcript.setActivity(null);
+  }
+  try {
+    return await work();
+  } finally {
+    store.sessions.release(sessionKey);
   }
 }

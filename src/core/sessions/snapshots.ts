@@ -3,7 +3,7 @@ import { z } from "zod";
 import { AssayError } from "../../base/errors";
 import type { AgentKey } from "../../protocol/agent";
 import { ROLES, textOf, withoutRuntimeContext, type Message } from "../../protocol/message";
-import { rootAgentId } from "../../protocol/root-agent";
+import { rootAgentId } from "../../base/root-agent";
 import { storedUsage, type Usage } from "../../protocol/usage";
 import { toJsonText } from "../agent/run-context";
 import type { Store } from "../store/store";
@@ -166,5 +166,6 @@ function parse<Schema extends z.ZodType>(schema: Schema, value: unknown, what: s
   throw new AssayError(
     "usage.snapshot",
     `This is not a valid ${what}, so nothing was stored. ${z.prettifyError(parsed.error)}`,
+    { remedy: "Correct that, or export the session again." },
   );
 }

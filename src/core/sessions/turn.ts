@@ -14,7 +14,7 @@ import type { Session } from "./session";
 export interface Turn {
   request: Omit<TurnRequest, "metadata">;
   /** Called when the turn has come. It gives null to carry on from the transcript as it is. */
-  compose(signal: AbortSignal): Promise<Letter | null>;
+  compose(signal: AbortSignal): Promise<UserMessage | null>;
   selector?: ModelSelector;
   context?: RunContext;
   hooks?: readonly Hook[];
@@ -116,12 +116,12 @@ class TurnTaking {
     const { session, turn } = this;
     const { root } = session;
     signal.throwIfAborted();
-    const letter = await turn.compose(signal);
-    const message = letter && (await this.listeners.withContext(letter.message, request, signal));
+    const sent = await turn.compose(signal);
+    const message = sent && (await this.listeners.withContext(sent.message, request, signal));
     await root.catchUp(signal);
-    if (letter && message) {
-      commitLetter(root.transcript, { ...letter, message });
-      session.name(letter.text);
+    if (sent && message) {
+      commitMessage(root.transcript, { ...sent, message });
+      session.name(sent.text);
     }
     this.persisted = request;
     root.runner.context = turn.context ?? root.runner.context;

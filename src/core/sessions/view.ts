@@ -9,7 +9,10 @@ export function viewOf(session: Session, agentId = session.root.key.agentId): Co
   const { key: sessionKey, root } = session;
   const { store, emit } = session.services;
   const child = agentId === root.key.agentId ? null : store.children.get(agentId);
-  if (child === undefined) throw new AssayError("usage.unknown-child", "This agent is no longer stored.");
+  if (child === undefined)
+    throw new AssayError("usage.unknown-child", "This agent is no longer stored.", {
+      remedy: "Close its tab, and open its session.",
+    });
   const record = store.sessions.get(sessionKey);
   const agent = root.tree.agents.get(agentId);
   const transcript = agent?.transcript ?? new Transcript({ sessionKey, agentId }, store, emit);

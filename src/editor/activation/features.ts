@@ -2,6 +2,7 @@ import { registerAgentsView } from "../agents/agents-view";
 import { registerChat } from "../chat/commands";
 import { registerNotifications } from "../chat/notifications";
 import { registerProposedChanges } from "../chat/proposed-changes";
+import { serveRequest } from "../chat/requests";
 import { Surfaces } from "../chat/surfaces";
 import { registerConfiguration } from "../configuration";
 import { registerConsole } from "../console/console";
@@ -15,13 +16,15 @@ import { registerConnect } from "../models/connect";
 import { registerKeys } from "../models/keys";
 import { registerModelPicker } from "../models/picker";
 import { registerTools } from "../models/tools";
-import { registerProvenance } from "../provenance";
+import { registerProvenance } from "../provenance/register";
 import { registerSaves } from "../saves";
 import { registerKernelCommands } from "../variables/kernel-commands";
 import { registerVariablesView } from "../variables/variables-view";
 
 export function registerFeatures(context: EditorContext, python: EditorPython): void {
-  const surfaces = new Surfaces(context);
+  const surfaces: Surfaces = new Surfaces(context, (chat, message) =>
+    serveRequest({ context, surfaces, chat }, message),
+  );
   registerChat(context, surfaces);
   registerNotifications(context, surfaces);
   registerProposedChanges(context);

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { counted } from "../../base/text";
 import type { AgentAddress, ChildStatus } from "../../protocol/agent";
 import type { Requests } from "../../protocol/requests";
-import { rootAgentId } from "../../protocol/root-agent";
+import { rootAgentId } from "../../base/root-agent";
 import { describeCost, NO_USAGE } from "../../protocol/usage";
 import type { EditorContext } from "../context";
 import { childItem } from "./child-item";

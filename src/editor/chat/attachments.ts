@@ -6,8 +6,7 @@ import { AssayError, codeOf } from "../../base/errors";
 import { pathWithin } from "../../base/paths";
 import type { Attachment } from "../../protocol/conversation";
 import type { EditorContext } from "../context";
-import { safeFileName } from "../paths";
-import { noteSave } from "../saves";
+import { noteSave, safeFileName } from "../saves";
 
 const MAX_PASTED_BYTES = 20 * 1024 * 1024;
 /** A longer selection goes by its file and lines. */

@@ -5,9 +5,8 @@ import * as vscode from "vscode";
 import { AssayError } from "../../base/errors";
 import { pathWithin } from "../../base/paths";
 import type { EditorContext } from "../context";
-import { nameFromTitle } from "../paths";
 import { plainText } from "../plain-text";
-import { askWhere, saveFile } from "../saves";
+import { askWhere, nameFromTitle, saveFile } from "../saves";
 
 interface Figure {
   mimeType: string;

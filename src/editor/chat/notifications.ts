@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { StopReason } from "../../protocol/agent";
 import type { PendingApproval } from "../../protocol/approval";
-import { rootAgentId } from "../../protocol/root-agent";
+import { rootAgentId } from "../../base/root-agent";
 import type { EditorContext } from "../context";
 import { plainText } from "../plain-text";
 import { tabTitle } from "./chat";

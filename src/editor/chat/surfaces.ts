@@ -4,8 +4,7 @@ import { savedChatSchema, type ToChatPage } from "../../protocol/chat-page";
 import { newSessionKey, sameAddress } from "../active-conversation";
 import type { EditorContext } from "../context";
 import { createTab } from "../pages/page";
-import { Chat, type Holder } from "./chat";
-import { serveRequest } from "./requests";
+import { Chat, type ChatOptions, type Holder } from "./chat";
 import { SandboxOffer } from "./sandbox-offer";
 
 const SIDEBAR = "assay.chat";
@@ -22,7 +21,10 @@ export class Surfaces {
   #sidebarKey: string;
   #badge: vscode.ViewBadge | undefined;
 
-  constructor(context: EditorContext) {
+  constructor(
+    context: EditorContext,
+    private readonly onRequest: ChatOptions["onRequest"],
+  ) {
     this.#context = context;
     this.#sandboxOffer = new SandboxOffer(context);
     this.#sidebarKey = context.extension.workspaceState.get<string>(SIDEBAR_SESSION) ?? newSessionKey();
@@ -148,7 +150,7 @@ export class Surfaces {
     return new Chat(this.#context, holder, {
       address,
       offersSandbox: (mode) => this.#sandboxOffer.isOpen(mode),
-      onRequest: (chat, message) => serveRequest({ context: this.#context, surfaces: this, chat }, message),
+      onRequest: this.onRequest,
     });
   }
 

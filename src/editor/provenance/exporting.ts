@@ -3,9 +3,8 @@ import * as vscode from "vscode";
 import { nameOf, type ProvenanceRecord, type VersionAddress } from "../../protocol/artifact";
 import type { Exported, ExportFormat } from "../../protocol/export";
 import type { EditorContext } from "../context";
-import { nameFromTitle } from "../paths";
 import { pick, plainText } from "../plain-text";
-import { askWhere, saveFile } from "../saves";
+import { askWhere, nameFromTitle, saveFile } from "../saves";
 import { RECORD_ENDING } from "./record-files";
 
 export function exportNotebook(context: EditorContext, record: ProvenanceRecord): Promise<void> {

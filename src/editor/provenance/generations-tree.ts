@@ -1,7 +1,7 @@
 import type * as vscode from "vscode";
 import { counted } from "../../base/text";
 import type { Generation } from "../../protocol/generation";
-import { rootAgentId } from "../../protocol/root-agent";
+import { rootAgentId } from "../../base/root-agent";
 import type { AgentRow, SessionRow } from "../../protocol/tree-rows";
 import type { EditorContext } from "../context";
 import { describeRuntime, formatTime } from "./naming";

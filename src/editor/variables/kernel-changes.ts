@@ -1,6 +1,6 @@
 import type { AgentAddress } from "../../protocol/agent";
 import type { AssayEvent } from "../../protocol/events";
-import { rootAgentId } from "../../protocol/root-agent";
+import { rootAgentId } from "../../base/root-agent";
 import type { EditorContext } from "../context";
 
 /** Joins a burst of events, and lets a new kernel take its place before anyone asks for it. */

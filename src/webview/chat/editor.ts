@@ -1,7 +1,15 @@
 import type { AgentAddress } from "../../protocol/agent";
 import type { ChatAction, FromChatPage, ToChatPage } from "../../protocol/chat-page";
+import type { Attachment } from "../../protocol/conversation";
+import type { Language } from "../../protocol/environment";
 import { connectEditor } from "../shared/editor";
-import type { Draft } from "./composer/draft";
+
+export interface Draft {
+  text: string;
+  attachments: Attachment[];
+  /** A question for the agent, or code to run as it is. */
+  mode: "ask" | Language;
+}
 
 interface Saved {
   address: AgentAddress;

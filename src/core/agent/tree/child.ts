@@ -104,7 +104,7 @@ export class Child implements ChildHandle, Waiter {
       agent.transcript.tell({ type: "usage", usage: meter.usage, runUsage: meter.usage });
     });
     try {
-      commitLetter(agent.transcript, plainLetter(setup.task));
+      commitMessage(agent.transcript, plainMessage(setup.task));
       agent.inbox.open();
       await agent.tree.semaphore.acquire(this, signal);
       this.#update({ state: "running" });

@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { ChatContext } from "../../../protocol/chat-page";
 import type { ConversationView } from "../../../protocol/conversation";
 import { Icon, IconButton } from "../../shared/controls";
 import { LANGUAGE_NAMES } from "../../shared/format";
+import { act, post, type Draft } from "../editor";
 import { answer } from "../entries/approval";
-import { act, post } from "../editor";
 import { focusComposer } from "../keys";
-import type { ChatContext } from "../../../protocol/chat-page";
 import { TextBox } from "../text-box";
 import { AttachmentChips, useIncomingFiles } from "./attachments";
-import { changeDraft, currentDraft, useDraft, type Draft } from "./draft";
+import { changeDraft, currentDraft, useDraft } from "./draft";
 import { ModelButton, SettingsLine } from "./settings-line";
 import { LIST_ID, useSuggestions } from "./suggestions";
 

@@ -1,15 +1,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Attachment } from "../../../protocol/conversation";
-import type { Language } from "../../../protocol/environment";
-import { save, saved } from "../editor";
+import { save, saved, type Draft } from "../editor";
 import { focusComposer } from "../keys";
-
-export interface Draft {
-  text: string;
-  attachments: Attachment[];
-  /** A question for the agent, or code to run as it is. */
-  mode: "ask" | Language;
-}
 
 const EMPTY: Draft = { text: "", attachments: [], mode: "ask" };
 const watchers = new Set<(draft: Draft) => void>();

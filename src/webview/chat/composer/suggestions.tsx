@@ -3,9 +3,9 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import type { ChatContext } from "../../../protocol/chat-page";
 import type { Attachment } from "../../../protocol/conversation";
 import { Icon } from "../../shared/controls";
-import { listen, post } from "../editor";
+import { listen, post, type Draft } from "../editor";
 import { ATTACHMENT_ICONS } from "./attachments";
-import { changeDraft, compose, type Draft } from "./draft";
+import { changeDraft, compose } from "./draft";
 
 interface Suggestion {
   icon: string;
@@ -87,7 +87,7 @@ export function useSuggestions(
   return { list, activeId, onKey };
 }
 
-/** Asks the host as the query changes. Until it answers, the last matches that still fit stay. */
+/** Asks the editor as the query changes. Until it answers, the last matches that still fit stay. */
 function useMentions(query: string | undefined): Suggestion[] {
   const [found, setFound] = useState<{ query: string; matches: Attachment[] }>();
   useLayoutEffect(() => {

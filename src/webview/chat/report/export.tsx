@@ -16,7 +16,7 @@ import reportStyles from "./report.css" with { type: "text" };
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 const CHART_WIDTH_PX = 760;
 
-/** Hands the host the whole conversation as one HTML document, which has no script and loads nothing. */
+/** Hands the editor the whole conversation as one HTML document, which has no script and loads nothing. */
 export async function exportReport(view: ConversationView): Promise<void> {
   const title = view.title || "Assay session";
   await loadTypesetter();

@@ -2,8 +2,8 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { ChartSpec } from "../../../protocol/provenance-page";
 import { Icon } from "../controls";
-import { draw, type Drawing } from "./drawing";
-import type { Picture } from "./forms";
+import { draw } from "./drawing";
+import type { Drawing, Picture } from "./forms";
 
 type Progress = { state: "loading" } | { state: "drawn"; drawing: Drawing } | { state: "failed"; reason: string };
 

@@ -1,12 +1,5 @@
 import type { ChartSpec } from "../../../protocol/provenance-page";
-import type { Picture } from "./forms";
-
-/** A chart that is on the page. */
-export interface Drawing {
-  picture: () => Promise<Picture>;
-  resize: () => void;
-  dispose: () => void;
-}
+import type { Drawing } from "./forms";
 
 /** Loads the chart's library, which is large, and draws into the element. */
 export async function draw(element: HTMLElement, { library, json }: ChartSpec): Promise<Drawing> {

@@ -7,6 +7,13 @@ export interface Picture {
   data: string;
 }
 
+/** A chart that is on the page. */
+export interface Drawing {
+  picture: () => Promise<Picture>;
+  resize: () => void;
+  dispose: () => void;
+}
+
 const PICTURE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml"];
 
 export function pictureOf({ data }: Display): Picture | undefined {

@@ -1,6 +1,6 @@
 // The strict build is the one whose WebGL charts compile no code at run time, which the page forbids.
 import Plotly from "plotly.js-strict-dist-min";
-import type { Drawing } from "./drawing";
+import type { Drawing } from "./forms";
 
 interface PlotlyFigure {
   data?: { type?: string }[];

@@ -1,7 +1,7 @@
 import { loader, parse, View, type Loader, type Spec, type TooltipHandler } from "vega";
 import { expressionInterpreter } from "vega-interpreter";
 import { compile, type TopLevelSpec } from "vega-lite";
-import type { Drawing } from "./drawing";
+import type { Drawing } from "./forms";
 
 const WIDEST_DEFAULT_PX = 640;
 const PADDING_PX = 10;

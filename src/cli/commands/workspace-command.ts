@@ -1,10 +1,11 @@
-import { type Command, Option } from "commander";
-import type { ClientOptions } from "../client/client";
-import type { ApprovalMode } from "../protocol/approval";
-import { type Embedded, openEmbedded } from "../server/embedded";
-import { locateEnvironment } from "./paths";
-import { stopping } from "./stopping";
-import { log } from "./terminal";
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { ClientOptions } from "../../client/client";
+import type { ApprovalMode } from "../../protocol/approval";
+import { type Embedded, openEmbedded } from "../../server/embedded";
+import { stopping } from "../io/exit";
+import { log } from "../io/terminal";
 
 export interface WorkspaceOptions {
   config?: string;
@@ -50,4 +51,30 @@ export async function withWorkspace<T>(
     await assay.close();
     await client.caughtUp();
   }
+}
+
+// A relative path on the command line starts at the workspace, unless only the current folder has it.
+
+/** An artifact counts as in the workspace also when its file is gone. */
+export async function locateArtifact({ assay, client }: Embedded, file: string): Promise<string> {
+  return (await assay.provenance.versions(file)).length > 0 ? file : locate(client.workspace.folder, file);
+}
+
+/** A name stays a name. */
+export function locateEnvironment({ client }: Embedded, env: string): string {
+  return basename(env) === env ? env : locate(client.workspace.folder, env);
+}
+
+function locate(workspace: string, path: string): string {
+  return !existsSync(resolve(workspace, path)) && existsSync(path) ? resolve(path) : path;
+}
+
+/** `--version` is the program's own. */
+export function versionOption(): Option {
+  return new Option("--at <version>", "a version's number (default: the one on disk, else the last)").argParser(count);
+}
+
+export function count(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
 }

@@ -1,9 +1,10 @@
+import { writeFile } from "node:fs/promises";
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
-import { declaredEncoding, decodeText } from "../base/encoding";
-import { AssayError, messageOf } from "../base/errors";
-import { stopping } from "./stopping";
+import { declaredEncoding, decodeText } from "../../base/encoding";
+import { AssayError, messageOf } from "../../base/errors";
+import { stopping } from "./exit";
 import { log } from "./terminal";
 
 const MAX_BYTES = 256 * 2 ** 20;
@@ -16,7 +17,7 @@ export async function readInput(path: string): Promise<string> {
   if (declaredEncoding(bytes) !== undefined || isUtf8(bytes)) return text;
   // Scripts rely on this for what Excel saves.
   log.warn(`${nameOf(path)} is not UTF-8, and is read as Windows-1252.`);
-  const { Codec } = await import("../base/codec");
+  const { Codec } = await import("../../base/codec");
   return new Codec(bytes, "windows-1252").decode(bytes);
 }
 
@@ -51,4 +52,12 @@ async function readBytes(path: string): Promise<Buffer> {
 
 function nameOf(path: string): string {
   return path === "-" ? "Standard input" : path;
+}
+
+export async function writeOutputFile(file: string, text: string): Promise<void> {
+  await writeFile(file, text).catch((error: unknown) => {
+    throw new AssayError("cli.export", `${file} could not be written (${messageOf(error)}).`, {
+      remedy: "Check its folder.",
+    });
+  });
 }

@@ -1,5 +1,4 @@
-import { codeOf, messageOf } from "../base/errors";
-import { EXIT } from "./exit-codes";
+import { codeOf, messageOf } from "../../base/errors";
 import { log } from "./terminal";
 
 /** As a shell reports them: 128 and the signal's number. */
@@ -36,4 +35,12 @@ function stop(exitCode: number): void {
   if (stopping.aborted) return;
   process.on("exit", () => (process.exitCode = exitCode));
   controller.abort();
+}
+
+export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
+
+/** A run that failed over its config is bad config too. */
+export function exitCodeFor(error: unknown): number {
+  const causes = [error, error instanceof Error ? error.cause : undefined];
+  return causes.some((cause) => /^(config|usage)\./.test(codeOf(cause) ?? "")) ? EXIT.usage : EXIT.failed;
 }

@@ -4,7 +4,7 @@ import { AssayError, messageOf } from "../../base/errors";
 import { fenced } from "../../base/text";
 import type { Attachment } from "../../protocol/conversation";
 import type { Image } from "../../protocol/model";
-import type { Letter } from "../agent/inbox";
+import type { UserMessage } from "../agent/inbox";
 
 const MAX_IMAGE_BYTES = 20 * 1024 * 1024;
 const SIGNATURES: [RegExp, string][] = [
@@ -14,7 +14,7 @@ const SIGNATURES: [RegExp, string][] = [
   [/^RIFF.{4}WEBP/s, "image/webp"],
 ];
 
-export async function composeLetter(text: string, attachments: Attachment[], workspace: string): Promise<Letter> {
+export async function composeMessage(text: string, attachments: Attachment[], workspace: string): Promise<UserMessage> {
   const pictured = attachments.filter(({ kind }) => kind === "image");
   const images = await Promise.all(pictured.map(({ label, path }) => loadImage(path ?? label, label, workspace)));
   const content = [text, ...attachments.flatMap(describe)].join("\n\n");

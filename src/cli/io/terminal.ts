@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { fstatSync } from "node:fs";
 import { styleText } from "node:util";
-import type { Log } from "../base/log";
+import type { Log } from "../../base/log";
 
 /** Control characters but for tab and line feed, and the marks that reorder what is displayed. */
 const ACTIVE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
