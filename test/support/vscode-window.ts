@@ -178,7 +178,7 @@ export class VSCodeWindow {
     return (await ended.locator(".outputs").allInnerTexts()).join("").trim();
   }
 
-  /** The page in an editor tab, by the title that the tab had when it opened. */
+  /** The page in an editor tab, by its title. */
   panel(title: string | RegExp) {
     return until(async () => {
       for (const frame of this.page.frames().filter((frame) => frame.parentFrame()?.parentFrame())) {

@@ -45,6 +45,11 @@ export function App(): VNode | null {
     if (reportRequests > 0 && view) void import("../report/export").then(({ exportReport }) => exportReport(view));
   }, [reportRequests]);
 
+  // A screen reader names the page by this.
+  useLayoutEffect(() => {
+    document.title = view?.title || "Assay";
+  }, [view?.title]);
+
   if (context && context.workspace !== "open") {
     return (
       <main class="chat">
