@@ -1,6 +1,6 @@
 import { AssayError } from "../../base/errors";
 import { textOf, withoutRuntimeContext } from "../../protocol/message";
-import type { Letter } from "../agent/inbox";
+import type { UserMessage } from "../agent/inbox";
 import type { Agent } from "../agent/tree/agent";
 import { noteMessage } from "../transcript/model-history";
 import { archive } from "./archive";

@@ -2,7 +2,7 @@ import { withoutRuntimeContext, type Message } from "../../protocol/message";
 import type { ModelInfo, ModelSelector } from "../../protocol/model";
 import type { Usage } from "../../protocol/usage";
 import { Hooks, type Hook, type RunResult } from "../agent/hooks";
-import { commitLetter, type Letter } from "../agent/inbox";
+import { commitMessage, type UserMessage } from "../agent/inbox";
 import { announce, conclude, converse } from "../agent/tree/conversation";
 import { endingOf, explain, report, startRun, type Ending, type Run, type RunSetup } from "../agent/run";
 import type { RunContext } from "../agent/run-context";

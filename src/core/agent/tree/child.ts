@@ -5,7 +5,7 @@ import { NO_USAGE } from "../../../protocol/usage";
 import type { EnvironmentChoice } from "../../execution/kernel-slot";
 import { Assignment } from "../assignment";
 import { resultOf, type ChildHandle, type ChildSetup } from "../children";
-import { commitLetter, Inbox, plainLetter } from "../inbox";
+import { commitMessage, Inbox, plainMessage } from "../inbox";
 import { Meter, type BudgetError } from "../meter";
 import { endingOf, explain, startRun, succeeded, type Ending } from "../run";
 import { Agent } from "./agent";
