@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { execa } from "execa";
 import * as fc from "fast-check";
+import { readDotenv } from "../../src/core/environments/dotenv-file";
 import { thisMachine } from "../../src/core/environments/machine";
 import { workspaceVariables } from "../../src/core/environments/variables";
 import { openAssay } from "../support/assay";
@@ -100,5 +101,10 @@ describe(".env", () => {
     const told = JSON.stringify([events, warnings]);
     assert.match(told, /\.env sets nothing at line 5\./);
     assert.doesNotMatch(told, /hunter2/);
+  });
+
+  it("passes over a value that is not UTF-8, and keeps the others", () => {
+    const { assignments, unreadLines } = readDotenv(Buffer.from("# é\nA=café\nB=2\n", "latin1"));
+    assert.deepEqual([assignments, unreadLines], [[{ name: "B", value: "2" }], [2]]);
   });
 });
