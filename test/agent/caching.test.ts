@@ -6,9 +6,9 @@ import * as fc from "fast-check";
 import { brief } from "../../src/core/agent/briefing";
 import type { Briefing } from "../../src/core/store/tables/transcript";
 import { alpha, beta, openAgent, SESSION } from "../support/agents";
-import { cell, type RecordedRequest, type ScriptedReply } from "../support/model-server";
+import { cell, ModelServer, type RecordedRequest, type ScriptedReply } from "../support/model-server";
 import { cacheBreaks } from "../support/prefixes";
-import { seeded } from "../support/seeded";
+import { SEED } from "../support/seeded";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const FIGURE = `class Figure:
@@ -20,13 +20,20 @@ const imagesIn = ({ messages }: RecordedRequest) => messages.flatMap(({ images }
 describe("what a provider can cache", () => {
   afterEach(() => mock.timers.reset());
 
-  for (const cells of ["fence", "tool"]) {
-    it(`each request extends the one before, whatever changes, in ${cells} mode`, async () => {
+  for (const [api, cells] of [
+    ["chat", "fence"],
+    ["responses", "tool"],
+    ["messages", "tool"],
+  ]) {
+    it(`each request extends the one before, whatever changes, over ${api} in ${cells} mode`, async () => {
       const run = (code: string): ScriptedReply =>
-        cells === "fence" ? cell(code) : { toolCalls: [{ name: "run_cell", arguments: { code } }] };
-      const setup = { config: { modelPresets: { chosen: { model: "scripted", cells } } }, modelPreset: "chosen" };
+        cells === "fence" ? cell(code) : { reasoning: "Hmm", toolCalls: [{ name: "run_cell", arguments: { code } }] };
+      await using server = await ModelServer.start();
+      const providers = { lab: { apiBase: server.url, api } };
+      const modelPresets = { chosen: { model: "scripted", cells, contextWindowTokens: 200_000 } };
+      const setup = { server, config: { providers, modelPresets }, modelPreset: "chosen" };
       let opened = await openAgent({ ...setup, files: { "rain.csv": "a\n" } });
-      const { server, workspace } = opened;
+      const { workspace } = opened;
       const write = (path: string, text: string) => writeFileSync(join(workspace, path), text);
       const ask = (replies: ScriptedReply[], context?: string) => {
         server.push(...replies, "Done.");
@@ -49,7 +56,13 @@ describe("what a provider can cache", () => {
         "a context": (n) => ask([], "c".repeat(n + 1)),
         "a context provider": (n) =>
           opened.assay.runtime.addContextProvider(() => ({ source: "clock", content: `${n} ${performance.now()}` })),
-        "flawed replies": () => ask(["", { text: cell("1"), toolCalls: [{ name: "list_dir" }] }]),
+        "flawed replies": () =>
+          ask([
+            { reasoning: "Hmm" },
+            { reasoning: "Hmm", text: `${cell("1")}\nInvented`, toolCalls: [{ name: "list_dir" }] },
+            { reasoning: "Hmm", text: '<tool_call>{"name": "list_dir", "arguments": {}}</tool_call>' },
+            { toolCalls: [{ name: "python", arguments: { source: "1" } }] },
+          ]),
         "a failure, news, and Retry": async (n) => {
           server.push({ status: 400 }, "Done.");
           await assert.rejects(opened.assay.run("Fail"));
@@ -58,17 +71,20 @@ describe("what a provider can cache", () => {
         },
         "a reload": async () => {
           await opened.assay.close();
-          opened = await openAgent({ ...setup, server, workspace });
+          opened = await openAgent({ ...setup, workspace });
         },
       };
       const names = Object.keys(changes);
-      const orders = await fc.sample(fc.shuffledSubarray(names, { minLength: names.length }), seeded(2));
-      for (const [n, name] of orders.flat().entries()) {
+      const [order] = await fc.sample(fc.shuffledSubarray(names, { minLength: names.length }), {
+        seed: SEED + api.length,
+        numRuns: 1,
+      });
+      for (const [n, name] of order.entries()) {
         await changes[name](n);
-        if (n % 3 !== 0) await ask([]);
+        if (n % 3 !== 0 || n === order.length - 1) await ask([]);
         assert.deepEqual(cacheBreaks(server.requests), [], `after ${name}`);
       }
-      for (const news of [/out\d+\.csv/, /fact \d/, /Rule \d/, /s\d+: Helps/, /environment beta/, /a str of/])
+      for (const news of [/out\d+\.csv/, /fact \d/, /Rule \d/, /s\d+: Helps/, /a str of/])
         assert.match(server.requests.at(-1)!.text, news);
     });
   }

@@ -4,6 +4,7 @@ import type { Cell, Output } from "../../src/protocol/cell";
 import type { ChatContext, FromChatPage, ToChatPage } from "../../src/protocol/chat-page";
 import type { ConversationView, Entry, SessionSummary } from "../../src/protocol/conversation";
 import type { AgentEvent } from "../../src/protocol/events";
+import { NO_USAGE } from "../../src/protocol/usage";
 import { openPage, type PageOptions } from "../support/page";
 
 export interface Scene extends PageOptions {
@@ -62,9 +63,9 @@ export function conversation(parts: Partial<ConversationView> = {}): Conversatio
   };
 }
 
-export function usage(totalTokens: number, estimatedTokens = 0) {
+export function usage(totalTokens: number, estimatedTokens = 0, costUsd: number | null = null) {
   const providerTokens = totalTokens - estimatedTokens;
-  return { promptTokens: totalTokens, completionTokens: 0, totalTokens, providerTokens, estimatedTokens };
+  return { ...NO_USAGE, promptTokens: totalTokens, totalTokens, providerTokens, estimatedTokens, costUsd };
 }
 
 export function question(id: string, text: string, attachments: string[] = []): Entry {

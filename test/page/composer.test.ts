@@ -94,6 +94,17 @@ describe("the message box", () => {
     assert.equal(await chat.input.inputValue(), "1:3");
   });
 
+  it("estimates the cost of the run and the session, and never shows an unknown one as nothing", async () => {
+    const chat = await openChat([], { view: { usage: usage(1200) } });
+    await chat.page.getByText("cost unknown", { exact: true }).waitFor();
+    await chat.emit({ type: "usage", usage: usage(2400), runUsage: usage(1200, 0, 0.004) });
+    await chat.page.getByText("est. $0.004 run, unknown session").waitFor();
+    await chat.emit({ type: "usage", usage: usage(2400, 0, 0.31), runUsage: usage(1200, 0, 0.04) });
+    await chat.page.getByText("est. $0.04 run, $0.31 session").waitFor();
+    await chat.emit({ type: "run.started", model: null, modelPreset: null });
+    await chat.page.getByText("est. $0.31", { exact: true }).waitFor();
+  });
+
   it("names the model's destination, the environment and the tokens, and opens their pickers", async () => {
     const chat = await openChat([], { view: { usage: usage(1200, 200) } });
     await chat.page.getByText("≈ 1,200 tokens").waitFor();

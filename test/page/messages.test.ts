@@ -70,6 +70,17 @@ describe("messages", () => {
     assert.equal(await chat.button("Restore").count(), 0);
   });
 
+  it("counts the wait for a silent server, with Retry, until it is heard from", async () => {
+    const since = new Date(Date.now() - 125_000).toISOString();
+    const stall = { model: "qwen3-8b", destination: "this computer", since, midReply: false };
+    const chat = await openChat([question("q", "Go")], { view: { running: true, stall } });
+    await chat.page.getByText(/qwen3-8b \(this computer\) has not replied for \dm \d+s/).waitFor();
+    await chat.button("Retry").click();
+    assert.deepEqual(await chat.posted(), [{ type: "action", action: "retry" }]);
+    await chat.emit({ type: "stall", stall: null });
+    assert.equal(await chat.button("Retry").count(), 0);
+  });
+
   it("labels the tour, shows what is awaited, and offers a folder that a tool needed", async () => {
     const tool = { type: "tool", name: "read_file", arguments: { path: "raw/a.csv" }, status: "error" } as const;
     const chat = await openChat([

@@ -1,8 +1,18 @@
 import type { RecordedRequest } from "./model-server";
 
-/** A request in the order in which a provider reads and caches it: the tools, then each message. */
-export function partsOf({ body }: RecordedRequest): string[] {
-  return [body.tools, ...body.messages].map((part) => JSON.stringify(part));
+/** A request in the order in which a provider reads and caches it. The marks that say where to cache are no part of it. */
+export function partsOf({ api, body }: RecordedRequest): string[] {
+  // Messages joins neighbours of one role, so there a message can grow by a block.
+  const blocksOf = ({ role, content }: { role: string; content: unknown }) =>
+    [content].flat().map((block) => ({ role, block }));
+  const parts = {
+    chat: () => body.messages,
+    responses: () => [body.instructions, ...body.input],
+    messages: () => [body.system, ...body.messages.flatMap(blocksOf)],
+  }[api]();
+  return [body.tools, ...parts].map((part) =>
+    JSON.stringify(part, (key, value) => (key === "cache_control" ? undefined : value)),
+  );
 }
 
 /** How many parts at the start of a request are those of an earlier one. */
