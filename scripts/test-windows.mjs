@@ -10,8 +10,14 @@ import { WINDOWS_ESBUILD, WINDOWS_NODE, WINDOWS_TOOLCHAIN } from "./setup/wine.m
 import { windowsPath, Wine } from "./wine/wine.mjs";
 
 const SUITES = "test/{windows,kernels,environments,provenance,sdk}/*.test.ts";
-/** Left to `--all`, as are the oldest and the newest Python: they are slow here, and Windows changes little in them. */
-const SLOW = [];
+/** What CI has time for: a kernel costs several times as much under Wine. These lean most on the system. */
+const QUICK = [
+  "test/windows/*.test.ts",
+  "test/kernels/{bootstrap,environment,lifetime,magics,output,stopping}.test.ts",
+  "test/environments/{activation,cases,discovery,dotenv,microsoft-store,platforms}.test.ts",
+  "test/provenance/{capture,guards,remote}.test.ts",
+  "test/sdk/{imports,races,runs}.test.ts",
+];
 const OTHER_PYTHONS = "on the (oldest|newest) Python";
 const SUITE_MS = 1_800_000;
 /** As test/support/needs.ts adds it to a title. */
@@ -21,8 +27,7 @@ const { values: flags, positionals: named } = parseArgs({
   options: { all: { type: "boolean" }, grep: { type: "string" }, timeout: { type: "string", default: "300s" } },
   allowPositionals: true,
 });
-const everything = globSync(SUITES, { cwd: REPOSITORY }).sort();
-const files = named.length > 0 ? named : everything.filter((file) => flags.all || !SLOW.includes(file));
+const files = named.length > 0 ? named : find(flags.all ? SUITES : QUICK);
 const filter = flags.grep ? ["--grep", flags.grep] : flags.all ? [] : ["--grep", OTHER_PYTHONS, "--invert"];
 
 await holdDist();
@@ -36,11 +41,16 @@ for (const [reason, titles] of Map.groupBy(skipped, (title) => REASON.exec(title
   for (const title of titles) console.log(`  - ${title.replace(REASON, "")}`);
 }
 if (!flags.all && named.length === 0) {
-  console.log(`\nLeft to --all: the oldest and the newest Python, ${SLOW.join(", ")}`);
+  const left = find(SUITES).filter((file) => !files.includes(file));
+  console.log(`\nLeft to --all: the oldest and the newest Python, and ${left.length} files: ${left.join(", ")}`);
 }
 const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
 console.log(`\n${skipped.length} skipped under Wine\n\n${total("passed")} passed, ${total("failed")} failed`);
 process.exitCode = total("failed") > 0 || total("passed") === 0 ? 1 : 0;
+
+function find(patterns) {
+  return globSync(patterns, { cwd: REPOSITORY }).sort();
+}
 
 /** One process for a folder's files, since loading the tests is slow here. */
 async function runSuite([suite, members], index) {

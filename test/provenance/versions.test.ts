@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { chmodSync, existsSync, rmSync, readFileSync, statSync, symlinkSync } from "node:fs";
-import { EOL } from "node:os";
 import { join } from "node:path";
 import { askPython } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
@@ -102,14 +101,14 @@ describe("versions", () => {
 
   it("restores a version, and keeps the edit that it replaces", async () => {
     const { runAll, read, write, record, provenance } = await openProject();
-    const [first] = await runAll("open('out.txt', 'w').write('one\\n')", "open('out.txt', 'w').write('two\\n')");
+    const [first] = await runAll("open('out.txt', 'wb').write(b'one\\n')", "open('out.txt', 'wb').write(b'two\\n')");
     assert.equal(
       (await provenance.compare({ path: "out.txt", version: 1 }, { path: "out.txt" }))?.detail,
       "@@ line 1 @@\n-one\n+two",
     );
     write("out.txt", "by hand");
     await provenance.restore("out.txt", 1);
-    assert.deepEqual([read("out.txt"), (await record("out.txt")).cellId], [`one${EOL}`, first]);
+    assert.deepEqual([read("out.txt"), (await record("out.txt")).cellId], ["one\n", first]);
     const kept = await record("out.txt", 3);
     assert.deepEqual([kept.sha256, kept.environment.provenance], [sha256("by hand"), "assumed"]);
   });

@@ -5,6 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { Disk } from "../../src/core/provenance/archive/disk";
 import { Watcher } from "../../src/core/provenance/capture/watcher";
 import { temporaryFolder } from "../support/folders";
+import { needs } from "../support/needs";
 
 describe("the watcher", () => {
   const disk = new Disk();
@@ -55,24 +56,23 @@ describe("the watcher", () => {
     });
   }
 
-  // Only Linux has a watch for each folder, which has to follow it.
-  (process.platform === "linux" ? it : it.skip)(
-    "follows folders that are moved, or removed and made again",
-    async () => {
-      const { root, write, during } = await watching("by folder");
-      assert.deepEqual(await during(() => chmodSync(join(root, "old/kept.txt"), 0o600)), []);
-      assert.deepEqual(await during(() => renameSync(join(root, "old"), join(root, "moved"))), [
-        "moved/changed.txt",
-        "moved/kept.txt",
-      ]);
-      assert.deepEqual(await during(() => write("moved/a.txt")), ["moved/a.txt"]);
-      rmSync(join(root, "moved"), { recursive: true });
-      write("moved/b.txt");
-      assert.deepEqual(await during(() => ["moved/c.txt", "env/lib.txt"].forEach(write)), ["moved/c.txt"]);
-    },
-  );
+  it("follows folders that are moved, or removed and made again", async () => {
+    // Only Linux has a watch for each folder, which has to follow it.
+    needs("Linux");
+    const { root, write, during } = await watching("by folder");
+    assert.deepEqual(await during(() => chmodSync(join(root, "old/kept.txt"), 0o600)), []);
+    assert.deepEqual(await during(() => renameSync(join(root, "old"), join(root, "moved"))), [
+      "moved/changed.txt",
+      "moved/kept.txt",
+    ]);
+    assert.deepEqual(await during(() => write("moved/a.txt")), ["moved/a.txt"]);
+    rmSync(join(root, "moved"), { recursive: true });
+    write("moved/b.txt");
+    assert.deepEqual(await during(() => ["moved/c.txt", "env/lib.txt"].forEach(write)), ["moved/c.txt"]);
+  });
 
   it("loses nothing in a flood of events", async () => {
+    needs("large folders");
     const { write, during } = await watching("by folder");
     const paths = Array.from({ length: 9000 }, (_, index) => `old/${index}`);
     assert.equal((await during(() => paths.forEach(write))).length, paths.length);

@@ -16,6 +16,7 @@ const LACKING = {
   "Ctrl-Break": WINE && "Wine does not deliver Ctrl-Break",
   "creation times": WINE && "Wine keeps no creation times, by which a moved folder is known",
   "the real cmd.exe": WINE && "Wine's cmd.exe expands % once more than Windows' does",
+  "large folders": WINE && "Wine reads a whole folder for each new file, so thousands take minutes",
   R: WINE && "no R is installed under Wine",
   Jupyter: WINE && "no Jupyter is installed under Wine",
   "python-dotenv": WINE && "python-dotenv is not installed under Wine",
