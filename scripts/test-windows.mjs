@@ -16,7 +16,7 @@ const QUICK = [
   "test/kernels/{bootstrap,environment,lifetime,magics,output,stopping}.test.ts",
   "test/environments/{activation,cases,discovery,dotenv,microsoft-store,platforms}.test.ts",
   "test/provenance/{capture,guards,remote}.test.ts",
-  "test/sdk/{imports,races,runs}.test.ts",
+  "test/sdk/{imports,races,runs,sessions,streams,warnings}.test.ts",
 ];
 const OTHER_PYTHONS = "on the (oldest|newest) Python";
 const SUITE_MS = 1_800_000;

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { mkdirSync } from "node:fs";
-import { EOL } from "node:os";
 import { delimiter, join } from "node:path";
 import { activated, makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
@@ -23,7 +22,7 @@ describe("The worker in its environment", () => {
     const { stdout } = await run(
       "import only_here, os\nprint(os.getcwd())\n!python -c \"import only_here; print('also')\"",
     );
-    assert.equal(stdout, `${workspace}\nalso${EOL}`);
+    assert.equal(stdout, `${workspace}\nalso\n`);
     assert.equal(kernel.generation.environment.interpreter, interpreter);
   });
 
