@@ -5,7 +5,7 @@ import { applyChanges } from "./changes";
 import { firstWhere, isFolder, isPresent } from "./disk";
 import type { ActivatedEnvironment, Confine } from "./environment";
 import { interpreterPlaces, normalizeNames, pathsOf, programFolders, splitList, type Variables } from "./machine";
-import { isCondaPrefix, isUsable, type Surroundings } from "./prefix";
+import { isCondaPrefix, isUsable, type DiscoveryContext } from "./prefix";
 import type { ActivationScripts } from "./scripts";
 import { declaredVariables, enter, inheritable, workspaceVariables, type Secrets } from "./variables";
 
@@ -19,7 +19,7 @@ export interface ActivationOptions {
 
 export async function activate(
   environment: Environment,
-  context: Surroundings & { secrets: Secrets; scripts: ActivationScripts },
+  context: DiscoveryContext & { secrets: Secrets; scripts: ActivationScripts },
   { signal, confine, python }: ActivationOptions,
 ): Promise<ActivatedEnvironment> {
   const { workspace, machine, secrets, scripts } = context;

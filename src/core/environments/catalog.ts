@@ -21,7 +21,7 @@ import { EnvironmentNames } from "./identity";
 import { installCommands, showCommands } from "./install";
 import { thisMachine, type Machine } from "./machine";
 import { readPackages } from "./packages";
-import { environmentAt, environmentsIn, isUsable, type Surroundings } from "./prefix";
+import { environmentAt, environmentsIn, isUsable, type DiscoveryContext } from "./prefix";
 import { runProgram } from "./program";
 import { ActivationScripts, type Cache } from "./scripts";
 import { enter, inheritable, type Secrets } from "./variables";
@@ -108,7 +108,7 @@ export class EnvironmentCatalog {
 
   /** What runs when nobody has chosen. It may be broken, which `activate` reports. */
   async default(signal?: AbortSignal): Promise<Environment | null> {
-    const found = await abortable(defaultPython(this.#around), signal);
+    const found = await abortable(defaultPython(this.#context), signal);
     return found && this.#names.name(found);
   }
 
@@ -117,12 +117,12 @@ export class EnvironmentCatalog {
     signal?.throwIfAborted();
     if (r) return r;
     if (python?.launcher !== undefined) return { ...python, language: "r", interpreter: "Rscript" };
-    const around = this.#around;
-    const beside = python && python.kind !== "system" ? await environmentsIn(python.root, around) : [];
+    const context = this.#context;
+    const beside = python && python.kind !== "system" ? await environmentsIn(python.root, context) : [];
     const found =
       beside.find(({ language }) => language === "r") ??
-      (await firstOnPath(["Rscript"], around)) ??
-      (await newestInstalled("r", around));
+      (await firstOnPath(["Rscript"], context)) ??
+      (await newestInstalled("r", context));
     if (!found) return null;
     // In one prefix the two go by one name, which is the one that the user chose.
     return found.root === python?.root && python.kind !== "system"
@@ -135,7 +135,7 @@ export class EnvironmentCatalog {
     if (launcher !== undefined && !Object.hasOwn(this.#options.config.launchers, launcher)) {
       throw missingEnvironment(name, `the config no longer has the launcher "${launcher}"`);
     }
-    return activate(environment, { ...this.#around, secrets: this.#secrets, scripts: this.#scripts }, options);
+    return activate(environment, { ...this.#context, secrets: this.#secrets, scripts: this.#scripts }, options);
   }
 
   /** Name to version. Python's names are in their normal form: lower case, with dashes. */
@@ -150,14 +150,14 @@ export class EnvironmentCatalog {
       );
     }
     await requireUsable(environment);
-    return abortable(readPackages(environment, this.#around.machine), signal);
+    return abortable(readPackages(environment, this.#context.machine), signal);
   }
 
   /** Changes nothing until `run`. Refuses a system's Python with the code `environment.system-managed`. */
   async planInstall(environment: Environment, packages: string[]): Promise<InstallPlan> {
     await requireUsable(environment);
-    const { workspace, machine } = this.#around;
-    const commands = await installCommands(environment, packages, this.#around);
+    const { workspace, machine } = this.#context;
+    const commands = await installCommands(environment, packages, this.#context);
     const inherited = inheritable(machine.variables, this.#secrets);
     const entered = enter(environment, inherited, machine.platform);
     const own = Object.fromEntries(Object.entries(entered).filter(([name, value]) => inherited[name] !== value));
@@ -187,12 +187,12 @@ export class EnvironmentCatalog {
 
   /** Makes the workspace's `.venv` from `base`, else from the default Python. A working one is returned as it is. */
   async createVenv(signal: AbortSignal, base?: Environment, confine?: Confine): Promise<Environment> {
-    const { workspace, machine } = this.#around;
+    const { workspace, machine } = this.#context;
     const root = join(workspace, ".venv");
     // An empty folder may be holding the place for a sandbox, and so must stay.
     const reserved = (await isFolder(root)) && (await pathsIn(root)).length === 0;
     if (!reserved && (await isPresent(root))) {
-      const existing = await environmentAt(root, this.#around);
+      const existing = await environmentAt(root, this.#context);
       if (existing && (await isUsable(existing))) return this.#names.name(existing);
       throw new AssayError("environment.create", `${root} exists and is not a working environment.`, {
         remedy: "Move it away and try again.",
@@ -230,25 +230,25 @@ export class EnvironmentCatalog {
   }
 
   async #find(text: string): Promise<Environment | null> {
-    const around = this.#around;
+    const context = this.#context;
     const launcher = this.#launchers().find(({ name }) => name === text);
     if (launcher) return launcher;
     const known = this.#names.get(text);
     if (known && known.launcher === undefined) {
       // It may have been made anew, by another tool.
-      const now = await environmentAt(known.interpreter, around);
+      const now = await environmentAt(known.interpreter, context);
       return now?.root === known.root ? this.#names.name(now) : known;
     }
 
-    const path = /^~[\\/]/.test(text) ? join(around.machine.home, text.slice(2)) : resolve(around.workspace, text);
-    const there = await environmentAt(path, around);
+    const path = /^~[\\/]/.test(text) ? join(context.machine.home, text.slice(2)) : resolve(context.workspace, text);
+    const there = await environmentAt(path, context);
     if (there) return this.#names.name(there);
     if (isAbsolute(text)) return null;
 
     const named = (found: Environment[]): Environment | undefined => found.find(({ name }) => name === text);
-    const nearby = (await discoverNearby(around)).map((environment) => this.#names.name(environment));
-    const near = named(nearby) ?? (await declaredAs(text, around));
-    const program = near ?? (/^(python[\d.]*|Rscript)$/.test(text) ? await firstOnPath([text], around) : null);
+    const nearby = (await discoverNearby(context)).map((environment) => this.#names.name(environment));
+    const near = named(nearby) ?? (await declaredAs(text, context));
+    const program = near ?? (/^(python[\d.]*|Rscript)$/.test(text) ? await firstOnPath([text], context) : null);
     if (program) return this.#names.name(program);
     // It may have been made a moment ago.
     this.#discovered = this.#discover();
@@ -256,10 +256,10 @@ export class EnvironmentCatalog {
   }
 
   async #discover(): Promise<Environment[]> {
-    const around = this.#around;
+    const context = this.#context;
     const found = await Promise.all([
-      discover(around),
-      this.#externalPaths().then((paths) => workingAt(paths, around)),
+      discover(context),
+      this.#externalPaths().then((paths) => workingAt(paths, context)),
     ]);
     const byName = new Map<string, Environment>();
     for (const environment of found.flat()) {
@@ -292,7 +292,7 @@ export class EnvironmentCatalog {
     }));
   }
 
-  get #around(): Surroundings {
+  get #context(): DiscoveryContext {
     return { workspace: this.#options.workspace, machine: this.#options.machine ?? thisMachine() };
   }
 

@@ -12,15 +12,15 @@ import {
 } from "./machine";
 import { aliasFolder, storeVersionOf } from "./microsoft-store";
 import { poetryEnvironmentsOf } from "./poetry";
-import { environmentAt, environmentsIn, isUsable, type Surroundings } from "./prefix";
+import { environmentAt, environmentsIn, isUsable, type DiscoveryContext } from "./prefix";
 
 /** A workspace may be a folder of a million data files; its environments are among the first few or have usual names. */
 const MAX_WORKSPACE_ENTRIES = 200;
 const CONDA_INSTALLS = ["miniconda3", "miniconda", "anaconda3", "miniforge3", "mambaforge", "micromamba", "conda"];
 
 /** Every working environment in the usual places, nearest first, with repeats. */
-export async function discover(around: Surroundings): Promise<Environment[]> {
-  const { machine } = around;
+export async function discover(context: DiscoveryContext): Promise<Environment[]> {
+  const { machine } = context;
   const { WORKON_HOME, VIRTUAL_ENV, CONDA_PREFIX } = machine.variables;
   const collections = [
     poetryFolder(machine),
@@ -30,19 +30,19 @@ export async function discover(around: Surroundings): Promise<Environment[]> {
     join(machine.home, ".local", "share", "virtualenvs"),
   ];
   const [near, conda, collected, installed, onPath] = await Promise.all([
-    discoverNearby(around),
+    discoverNearby(context),
     condaPrefixes(machine),
     subfoldersOf(collections),
     installedPrefixes(machine),
-    interpretersOnPath(around),
+    interpretersOnPath(context),
   ]);
   const active = [VIRTUAL_ENV, CONDA_PREFIX].filter((root): root is string => Boolean(root));
-  return [...near, ...(await workingIn([...active, ...conda, ...collected, ...installed], around)), ...onPath];
+  return [...near, ...(await workingIn([...active, ...conda, ...collected, ...installed], context)), ...onPath];
 }
 
 /** Those of the workspace and of `ASSAY_ENV_ROOTS`, which are few enough to look at while a cell waits. */
-export async function discoverNearby(around: Surroundings): Promise<Environment[]> {
-  const { workspace, machine } = around;
+export async function discoverNearby(context: DiscoveryContext): Promise<Environment[]> {
+  const { workspace, machine } = context;
   const entries = (await namesIn(workspace)).slice(0, MAX_WORKSPACE_ENTRIES).map((name) => join(workspace, name));
   const prefixes = new Set([
     ...[".venv", "venv", "env", ".conda"].map((name) => join(workspace, name)),
@@ -50,18 +50,18 @@ export async function discoverNearby(around: Surroundings): Promise<Environment[
     ...entries,
     ...entries.map((entry) => join(entry, ".venv")),
   ]);
-  return workingIn([...prefixes], around);
+  return workingIn([...prefixes], context);
 }
 
 /** The subfolder of `ASSAY_ENV_ROOTS` with this name, even if it is broken or is listed under another name. */
-export async function declaredAs(name: string, around: Surroundings): Promise<Environment | null> {
-  const root = (await subfoldersOf(declaredFolders(around.machine))).find((path) => basename(path) === name);
-  return root === undefined ? null : environmentAt(root, around);
+export async function declaredAs(name: string, context: DiscoveryContext): Promise<Environment | null> {
+  const root = (await subfoldersOf(declaredFolders(context.machine))).find((path) => basename(path) === name);
+  return root === undefined ? null : environmentAt(root, context);
 }
 
 /** The workspace's own environment counts even when it is broken: passing over it would be a silent fallback. */
-export async function defaultPython(around: Surroundings): Promise<Environment | null> {
-  const { workspace, machine } = around;
+export async function defaultPython(context: DiscoveryContext): Promise<Environment | null> {
+  const { workspace, machine } = context;
   const candidates = [
     join(workspace, ".venv"),
     machine.variables.VIRTUAL_ENV,
@@ -72,17 +72,17 @@ export async function defaultPython(around: Surroundings): Promise<Environment |
     machine.variables.CONDA_PREFIX,
   ];
   for (const root of candidates) {
-    const [first] = root ? await environmentsIn(root, around) : [];
+    const [first] = root ? await environmentsIn(root, context) : [];
     if (first?.language === "python") return first;
   }
-  return (await firstOnPath(["python3", "python"], around)) ?? newestInstalled("python", around);
+  return (await firstOnPath(["python3", "python"], context)) ?? newestInstalled("python", context);
 }
 
-export async function firstOnPath(names: string[], around: Surroundings): Promise<Environment | null> {
-  for (const folder of searchPath(around.machine)) {
+export async function firstOnPath(names: string[], context: DiscoveryContext): Promise<Environment | null> {
+  for (const folder of searchPath(context.machine)) {
     for (const name of names) {
-      const path = join(folder, programFile(name, around.machine.platform));
-      const environment = (await isProgram(path)) ? await environmentAt(path, around) : null;
+      const path = join(folder, programFile(name, context.machine.platform));
+      const environment = (await isProgram(path)) ? await environmentAt(path, context) : null;
       if (environment) return environment;
     }
   }
@@ -90,22 +90,22 @@ export async function firstOnPath(names: string[], around: Surroundings): Promis
 }
 
 /** For machines whose installers leave `PATH` alone, as R's does on Windows. */
-export async function newestInstalled(language: Language, around: Surroundings): Promise<Environment | null> {
-  const installed = await workingIn(await installedPrefixes(around.machine), around);
+export async function newestInstalled(language: Language, context: DiscoveryContext): Promise<Environment | null> {
+  const installed = await workingIn(await installedPrefixes(context.machine), context);
   const release = ({ version, name }: Environment): string => version ?? name;
   const newestFirst = installed.sort((a, b) => release(b).localeCompare(release(a), "en", { numeric: true }));
   return newestFirst.find((environment) => environment.language === language) ?? null;
 }
 
-export async function workingAt(paths: string[], around: Surroundings): Promise<Environment[]> {
-  const found = await Promise.all(paths.map((path) => environmentAt(path, around)));
+export async function workingAt(paths: string[], context: DiscoveryContext): Promise<Environment[]> {
+  const found = await Promise.all(paths.map((path) => environmentAt(path, context)));
   return working(found.filter((environment) => environment !== null));
 }
 
-async function interpretersOnPath(around: Surroundings): Promise<Environment[]> {
-  const files = await subfoldersOf(searchPath(around.machine));
+async function interpretersOnPath(context: DiscoveryContext): Promise<Environment[]> {
+  const files = await subfoldersOf(searchPath(context.machine));
   const interpreters = files.filter((path) => /^(python(3(\.\d+)?)?|pypy3|Rscript)(\.exe)?$/.test(basename(path)));
-  return (await workingAt(interpreters, around)).filter(({ version }) => !version?.startsWith("2."));
+  return (await workingAt(interpreters, context)).filter(({ version }) => !version?.startsWith("2."));
 }
 
 async function installedPrefixes(machine: Machine): Promise<string[]> {
@@ -143,8 +143,8 @@ async function subfoldersOf(folders: string[]): Promise<string[]> {
   return (await Promise.all(folders.map(pathsIn))).flat();
 }
 
-async function workingIn(roots: string[], around: Surroundings): Promise<Environment[]> {
-  return working((await Promise.all(roots.map((root) => environmentsIn(root, around)))).flat());
+async function workingIn(roots: string[], context: DiscoveryContext): Promise<Environment[]> {
+  return working((await Promise.all(roots.map((root) => environmentsIn(root, context)))).flat());
 }
 
 async function working(environments: Environment[]): Promise<Environment[]> {

@@ -6,7 +6,7 @@ import { programFile, type Machine } from "./machine";
 import { readPackages } from "./packages";
 import { findPixi, pixiProjectOf } from "./pixi";
 import { poetryProjectOf } from "./poetry";
-import { isCondaPrefix, type Surroundings } from "./prefix";
+import { isCondaPrefix, type DiscoveryContext } from "./prefix";
 
 const MAX_PACKAGES = 100;
 const CONDA_TOOLS = ["mamba", "micromamba", "conda"];
@@ -24,7 +24,7 @@ const R_INSTALL = [
 export async function installCommands(
   environment: Environment,
   packages: string[],
-  around: Surroundings,
+  context: DiscoveryContext,
 ): Promise<string[][]> {
   checkPackages(packages);
   const { name, kind, language, interpreter } = environment;
@@ -35,7 +35,7 @@ export async function installCommands(
   }
   // conda knows packages by name only; a wheel, an archive or a URL goes to the language's own installer.
   const byName = !packages.some((spec) => /[\\/]|\.(whl|zip|tar\.gz)$/.test(spec.replace(/^[\w-]+::/, "")));
-  if (isCondaPrefix(environment) && byName) return condaCommands(environment, packages, around.machine);
+  if (isCondaPrefix(environment) && byName) return condaCommands(environment, packages, context.machine);
   if (language === "r") {
     const strict = `withCallingHandlers({ ${R_INSTALL} }, warning = function(w) stop(conditionMessage(w), call. = FALSE))`;
     return [[interpreter, "-e", strict, ...packages]];
@@ -49,7 +49,7 @@ export async function installCommands(
       },
     );
   }
-  return [await pythonCommand(environment, packages, around)];
+  return [await pythonCommand(environment, packages, context)];
 }
 
 /** As one would type it. It is for reading: the commands are run without a shell. */
@@ -77,7 +77,7 @@ function checkPackages(packages: string[]): void {
 async function pythonCommand(
   environment: Environment,
   packages: string[],
-  { workspace, machine }: Surroundings,
+  { workspace, machine }: DiscoveryContext,
 ): Promise<string[]> {
   const { kind, root, interpreter } = environment;
   const project = kind === "poetry" ? await poetryProjectOf(root, workspace, machine) : null;

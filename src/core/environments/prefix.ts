@@ -7,46 +7,46 @@ import { isAppAlias, pythonBehindAlias, storeVersionOf } from "./microsoft-store
 import { pixiProjectOf } from "./pixi";
 import { behindShim } from "./pyenv";
 
-export interface Surroundings {
+export interface DiscoveryContext {
   workspace: string;
   machine: Machine;
 }
 
 /** The environment of an interpreter or a prefix, whether or not it still works. Python comes before R. */
-export async function environmentAt(path: string, around: Surroundings): Promise<Environment | null> {
-  if (await isFolder(path)) return (await environmentsIn(path, around))[0] ?? null;
+export async function environmentAt(path: string, context: DiscoveryContext): Promise<Environment | null> {
+  if (await isFolder(path)) return (await environmentsIn(path, context))[0] ?? null;
   const file = basename(path);
   if (/^R(script)?(\.exe)?$/.test(file)) {
-    return ofInterpreter(join(dirname(path), programFile("Rscript", around.machine.platform)), "r", around);
+    return ofInterpreter(join(dirname(path), programFile("Rscript", context.machine.platform)), "r", context);
   }
-  return /python|pypy/i.test(file) ? ofInterpreter(path, "python", around) : null;
+  return /python|pypy/i.test(file) ? ofInterpreter(path, "python", context) : null;
 }
 
 /** A prefix's Python and its R, as far as it has them. */
-export async function environmentsIn(root: string, around: Surroundings): Promise<Environment[]> {
-  const places = interpreterPlaces(root, around.machine.platform);
+export async function environmentsIn(root: string, context: DiscoveryContext): Promise<Environment[]> {
+  const places = interpreterPlaces(root, context.machine.platform);
   const [python, r] = await Promise.all([firstWhere(places.python, isPresent), firstWhere(places.r, isPresent)]);
   // A venv that has lost its interpreter is a broken environment, to be reported, and not an absent one.
   const expected = python ?? ((await isPresent(join(root, "pyvenv.cfg"))) ? places.python[0] : undefined);
   const found: Environment[] = [];
-  if (expected) found.push(await describe(root, expected, "python", around));
-  if (r) found.push(await describe(root, r, "r", around));
+  if (expected) found.push(await describe(root, expected, "python", context));
+  if (r) found.push(await describe(root, r, "r", context));
   return found;
 }
 
-async function ofInterpreter(path: string, language: Language, around: Surroundings): Promise<Environment | null> {
-  const shim = await behindShim(path, around);
-  if (shim) return shim.interpreter === null ? null : ofInterpreter(shim.interpreter, language, around);
+async function ofInterpreter(path: string, language: Language, context: DiscoveryContext): Promise<Environment | null> {
+  const shim = await behindShim(path, context);
+  if (shim) return shim.interpreter === null ? null : ofInterpreter(shim.interpreter, language, context);
   const behind = (await isAppAlias(path)) ? await pythonBehindAlias(path) : undefined;
-  if (behind !== undefined) return behind === null ? null : describe(dirname(behind), behind, language, around);
-  const root = rootOf(path, around.machine);
+  if (behind !== undefined) return behind === null ? null : describe(dirname(behind), behind, language, context);
+  const root = rootOf(path, context.machine);
   if (!(await isPresent(path)) && !(await isPresent(join(root, "pyvenv.cfg")))) return null;
-  const environment = await describe(root, path, language, around);
-  if (environment.kind !== "system" || declaredFolders(around.machine).includes(dirname(root))) return environment;
+  const environment = await describe(root, path, language, context);
+  if (environment.kind !== "system" || declaredFolders(context.machine).includes(dirname(root))) return environment;
 
   // A link from a plain folder, such as ~/bin, stands for the conda prefix or pyenv version that it leads into.
   const target = await realPathOf(path);
-  const linked = await describe(rootOf(target, around.machine), target, language, around);
+  const linked = await describe(rootOf(target, context.machine), target, language, context);
   if (linked.kind !== "system") return linked;
   return { ...linked, interpreter: path, name: basename(path).replace(/\.exe$/i, "") };
 }
@@ -61,12 +61,12 @@ async function describe(
   root: string,
   interpreter: string,
   language: Language,
-  around: Surroundings,
+  context: DiscoveryContext,
 ): Promise<Environment> {
-  const { kind, version } = await makerOf(root, language, around);
+  const { kind, version } = await makerOf(root, language, context);
   const known = version ?? (language === "python" ? await versionByLayout(root, interpreter) : undefined);
   return {
-    name: await nameOf(root, kind, around),
+    name: await nameOf(root, kind, context),
     language,
     interpreter,
     root,
@@ -78,7 +78,7 @@ async function describe(
 async function makerOf(
   root: string,
   language: Language,
-  { machine }: Surroundings,
+  { machine }: DiscoveryContext,
 ): Promise<{ kind: EnvironmentKind; version?: string }> {
   const venv = await venvSettings(root);
   if (venv && language === "python") {
@@ -118,7 +118,7 @@ async function versionByLayout(root: string, interpreter: string): Promise<strin
   return minor && `3.${minor}`;
 }
 
-async function nameOf(root: string, kind: EnvironmentKind, { workspace }: Surroundings): Promise<string> {
+async function nameOf(root: string, kind: EnvironmentKind, { workspace }: DiscoveryContext): Promise<string> {
   const project = kind === "pixi" ? await pixiProjectOf(root) : null;
   if (project) return `${basename(dirname(project.manifest))}:${project.environment}`;
   const fromStore = storeVersionOf(root);

@@ -8,7 +8,7 @@ import type { Machine } from "./machine";
  */
 export async function behindShim(
   path: string,
-  around: { workspace: string; machine: Machine },
+  context: { workspace: string; machine: Machine },
 ): Promise<{ interpreter: string | null } | null> {
   const shims = dirname(path);
   const pyenv = dirname(shims);
@@ -16,8 +16,8 @@ export async function behindShim(
 
   const installed = await namesIn(join(pyenv, "versions"));
   const newestFirst = installed.sort((a, b) => b.localeCompare(a, "en", { numeric: true }));
-  const folders = (await wantedVersions(pyenv, around.workspace, around.machine)).flatMap((wanted) => {
-    if (wanted === "system") return searchPath(around.machine).filter((folder) => basename(folder) !== "shims");
+  const folders = (await wantedVersions(pyenv, context.workspace, context.machine)).flatMap((wanted) => {
+    if (wanted === "system") return searchPath(context.machine).filter((folder) => basename(folder) !== "shims");
     const version = installed.includes(wanted) ? wanted : newestFirst.find((name) => name.startsWith(`${wanted}.`));
     return version === undefined ? [] : [join(pyenv, "versions", version, "bin")];
   });
