@@ -200,7 +200,7 @@ export interface Notifications {
 export type Sequenced<T> = T & { seq: number };
 
 /** Fails to compile, and names the request, when one of its values would not survive JSON. */
-export type AllJson = Empty<NotJson<Requests> | NotJson<ClientRequests> | NotJson<Notifications>>;
+export type AllJson = Empty<NotJson<Requests & ClientRequests & Notifications>>;
 type Empty<Names extends never> = Names;
 type NotJson<Table> = { [Name in keyof Table]: Table[Name] extends Json<Table[Name]> ? never : Name }[keyof Table];
 type Json<T> = T extends ((...args: never[]) => unknown) | bigint | symbol

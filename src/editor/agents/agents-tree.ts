@@ -57,10 +57,11 @@ export class AgentsTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
       const known = this.#children.get(child.agentId);
       return known && (known.state === "ended" || this.live.has(known.agentId)) ? known : child;
     });
-    for (const [id, known] of this.#children) {
-      if (known.sessionKey === sessionKey && !this.live.has(id)) this.#children.delete(id);
+    // Put back in the listed order, which the rows below them keep.
+    for (const child of children) {
+      this.#children.delete(child.agentId);
+      this.#children.set(child.agentId, child);
     }
-    for (const child of children) this.#children.set(child.agentId, child);
     return rowsBelow(rootAgentId(sessionKey), children);
   }
 
