@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { execa } from "execa";
 import * as fc from "fast-check";
+import { readDotenv } from "../../src/core/environments/dotenv-file";
 import { thisMachine } from "../../src/core/environments/machine";
 import { workspaceVariables } from "../../src/core/environments/variables";
 import { openAssay } from "../support/assay";
 import { temporaryFolder } from "../support/folders";
+import { needs } from "../support/needs";
 import { seeded } from "../support/seeded";
 import { TOOLS_PYTHON } from "../support/toolchain";
 
@@ -68,6 +70,7 @@ const file = joined(
 
 describe(".env", () => {
   it("is read as python-dotenv reads it", async () => {
+    needs("python-dotenv");
     const files = await fc.sample(file, seeded(1000));
     const folder = temporaryFolder(Object.fromEntries(files.map((content, index) => [`${index}/.env`, content])));
     const input = JSON.stringify([INHERITED, files.map((_, index) => join(folder, `${index}`, ".env"))]);
@@ -98,5 +101,10 @@ describe(".env", () => {
     const told = JSON.stringify([events, warnings]);
     assert.match(told, /\.env sets nothing at line 5\./);
     assert.doesNotMatch(told, /hunter2/);
+  });
+
+  it("passes over a value that is not UTF-8, and keeps the others", () => {
+    const { assignments, unreadLines } = readDotenv(Buffer.from("# é\nA=café\nB=2\n", "latin1"));
+    assert.deepEqual([assignments, unreadLines], [[{ name: "B", value: "2" }], [2]]);
   });
 });

@@ -3,6 +3,8 @@ import { chmodSync, existsSync, rmSync, readFileSync, statSync, symlinkSync } fr
 import { join } from "node:path";
 import { askPython } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
+import { needs } from "../support/needs";
+import { system } from "../support/shell";
 import { SCIENCE_PYTHON } from "../support/toolchain";
 import { openProject, sha256 } from "./project";
 
@@ -43,7 +45,7 @@ describe("versions", () => {
         "import os, shutil",
         "for name, text in [('written', 'a'), ('written', 'b'), ('new', 'c'), ('same', '7')]:",
         "    with open(name, 'w') as file: file.write(text)",
-        "os.remove('removed'); os.replace('moved', 'replaced'); shutil.rmtree('tree'); os.system('rm shelled')",
+        `os.remove('removed'); os.replace('moved', 'replaced'); shutil.rmtree('tree'); ${system("rm shelled", "del shelled")}`,
       ].join("\n"),
     );
     assert.deepEqual(provenance.cell(cellId)?.undoable.toSorted(), Object.keys(files).sort());
@@ -70,7 +72,7 @@ describe("versions", () => {
         "table = pl.read_csv(open(path, 'rb')) * 2",
         "table.write_csv(path); export(table, 'b')",
         `duckdb.sql("COPY (SELECT 1) TO 'c.csv'")`,
-        "os.system('rm -r *.log tree')",
+        system("rm -r *.log tree", "del *.log & rmdir /s /q tree"),
       ].join("\n"),
     );
     assert.deepEqual(
@@ -99,7 +101,7 @@ describe("versions", () => {
 
   it("restores a version, and keeps the edit that it replaces", async () => {
     const { runAll, read, write, record, provenance } = await openProject();
-    const [first] = await runAll("open('out.txt', 'w').write('one\\n')", "open('out.txt', 'w').write('two\\n')");
+    const [first] = await runAll("open('out.txt', 'wb').write(b'one\\n')", "open('out.txt', 'wb').write(b'two\\n')");
     assert.equal(
       (await provenance.compare({ path: "out.txt", version: 1 }, { path: "out.txt" }))?.detail,
       "@@ line 1 @@\n-one\n+two",
@@ -112,6 +114,7 @@ describe("versions", () => {
   });
 
   it("does not restore through a link that leads out of the workspace", async () => {
+    needs("links");
     const { run, provenance, workspace } = await openProject({ files: { "out/keep": "" } });
     await run("open('out/a.txt', 'w').write('a')");
     const elsewhere = temporaryFolder();

@@ -5,6 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { Disk } from "../../src/core/provenance/archive/disk";
 import { Watcher } from "../../src/core/provenance/capture/watcher";
 import { temporaryFolder } from "../support/folders";
+import { needs } from "../support/needs";
 
 describe("the watcher", () => {
   const disk = new Disk();
@@ -30,7 +31,7 @@ describe("the watcher", () => {
     };
     const during = async (work: () => void) => {
       // File times tell apart only what is more than a clock tick apart.
-      if (way !== "by folder") await delay(30);
+      if (way !== "by folder" || process.platform !== "linux") await delay(30);
       const window = await watcher.open();
       work();
       const changes = await watcher.changes(window);
@@ -56,6 +57,8 @@ describe("the watcher", () => {
   }
 
   it("follows folders that are moved, or removed and made again", async () => {
+    // Only Linux has a watch for each folder, which has to follow it.
+    needs("Linux");
     const { root, write, during } = await watching("by folder");
     assert.deepEqual(await during(() => chmodSync(join(root, "old/kept.txt"), 0o600)), []);
     assert.deepEqual(await during(() => renameSync(join(root, "old"), join(root, "moved"))), [
@@ -69,6 +72,7 @@ describe("the watcher", () => {
   });
 
   it("loses nothing in a flood of events", async () => {
+    needs("large folders");
     const { write, during } = await watching("by folder");
     const paths = Array.from({ length: 9000 }, (_, index) => `old/${index}`);
     assert.equal((await during(() => paths.forEach(write))).length, paths.length);

@@ -24,11 +24,6 @@ export type { Capture };
 export interface ProvenanceOptions {
   workspace: string;
   store: Store;
-  environments: EnvironmentCatalog;
-  /** Whether kernels run in the sandbox, at the moment of asking. */
-  sandbox: () => boolean;
-  /** Throws unless code may run in this workspace. */
-  checkTrust: () => void;
   emit: Emit;
   log: Log;
 }
@@ -53,8 +48,10 @@ export class Provenance {
     return this.#closing.signal;
   }
 
-  adopt(kernel: Kernel, dotenv?: Record<string, string>): void {
-    this.#stateOf(kernel).dotenv = dotenv;
+  /** Called for each new kernel, with the catalog that its environment came from. */
+  adopt(kernel: Kernel, environments: EnvironmentCatalog, dotenv?: Record<string, string>): void {
+    const environment = new EnvironmentTracker(this.archive, environments, kernel.generation);
+    this.#kernels.set(kernel, { environment, dotenv });
     this.#watcher.start();
     if (kernel.generation.requested.launcher === undefined || !kernel.sharesFiles) return;
     const check = filesystemOf(this.options.workspace).then(({ network }) => {
@@ -156,10 +153,8 @@ export class Provenance {
   }
 
   #stateOf(kernel: Kernel): KernelState {
-    const state = this.#kernels.get(kernel) ?? {
-      environment: new EnvironmentTracker(this.archive, this.options.environments, kernel.generation),
-    };
-    this.#kernels.set(kernel, state);
+    const state = this.#kernels.get(kernel);
+    if (!state) throw new Error("A kernel was used before provenance had adopted it.");
     return state;
   }
 }

@@ -1,7 +1,6 @@
 import { AssayError } from "../../base/errors";
 import { textOf, withoutRuntimeContext } from "../../protocol/message";
-import { describeVariables } from "../agent/compaction";
-import type { Letter } from "../agent/inbox";
+import type { UserMessage } from "../agent/inbox";
 import type { Agent } from "../agent/tree/agent";
 import { noteMessage } from "../transcript/model-history";
 import { archive } from "./archive";
@@ -10,7 +9,7 @@ import { archive } from "./archive";
  * Moves a question and all that followed it to the memory history, and gives the question back with new words and its
  * old attachments. Kernels and files cannot be wound back, and both the user and the model are told so.
  */
-export async function rewind(agent: Agent, entryId: string, text: string, signal: AbortSignal): Promise<Letter> {
+export async function rewind(agent: Agent, entryId: string, text: string, signal: AbortSignal): Promise<UserMessage> {
   const { key, transcript } = agent;
   const { store } = agent.services;
   const rows = store.transcript.rows(key);
@@ -23,7 +22,7 @@ export async function rewind(agent: Agent, entryId: string, text: string, signal
   const ranCells = rows.some(({ seq, view }) => seq > row.seq && view?.type === "cell");
   const held =
     ranCells &&
-    `The cells that followed are not undone: their files and variables remain. ${await describeVariables(agent, signal)}`;
+    `The cells that followed are not undone: their files and variables remain. ${await agent.describeVariables(signal)}`;
 
   store.write(() => {
     archive(store, key, row.seq);

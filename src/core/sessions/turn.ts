@@ -2,8 +2,8 @@ import { withoutRuntimeContext, type Message } from "../../protocol/message";
 import type { ModelInfo, ModelSelector } from "../../protocol/model";
 import type { Usage } from "../../protocol/usage";
 import { Hooks, type Hook, type RunResult } from "../agent/hooks";
-import { commitLetter, type Letter } from "../agent/inbox";
-import { announce, conclude, converse } from "../agent/loop";
+import { commitMessage, type UserMessage } from "../agent/inbox";
+import { announce, conclude, converse } from "../agent/tree/conversation";
 import { endingOf, explain, report, startRun, type Ending, type Run, type RunSetup } from "../agent/run";
 import type { RunContext } from "../agent/run-context";
 import { trim } from "./archive";
@@ -14,7 +14,7 @@ import type { Session } from "./session";
 export interface Turn {
   request: Omit<TurnRequest, "metadata">;
   /** Called when the turn has come. It gives null to carry on from the transcript as it is. */
-  compose(signal: AbortSignal): Promise<Letter | null>;
+  compose(signal: AbortSignal): Promise<UserMessage | null>;
   selector?: ModelSelector;
   context?: RunContext;
   hooks?: readonly Hook[];
@@ -116,16 +116,16 @@ class TurnTaking {
     const { session, turn } = this;
     const { root } = session;
     signal.throwIfAborted();
-    const letter = await turn.compose(signal);
-    const message = letter && (await this.listeners.withContext(letter.message, request, signal));
+    const sent = await turn.compose(signal);
+    const message = sent && (await this.listeners.withContext(sent.message, request, signal));
     await root.catchUp(signal);
-    if (letter && message) {
-      commitLetter(root.transcript, { ...letter, message });
-      session.name(letter.text);
+    if (sent && message) {
+      commitMessage(root.transcript, { ...sent, message });
+      session.name(sent.text);
     }
     this.persisted = request;
     root.runner.context = turn.context ?? root.runner.context;
-    root.tree.surroundings.forget();
+    root.tree.workspaceFacts.refresh();
   }
 
   #start(run: Run): Parameters<typeof report>[2] {

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { counted } from "../../base/text";
 import type { AgentAddress, ChildStatus } from "../../protocol/agent";
 import type { Requests } from "../../protocol/requests";
-import { rootAgentId } from "../../protocol/root-agent";
+import { rootAgentId } from "../../base/root-agent";
 import { describeCost, NO_USAGE } from "../../protocol/usage";
 import type { EditorContext } from "../context";
 import { childItem } from "./child-item";
@@ -57,10 +57,11 @@ export class AgentsTree implements vscode.TreeDataProvider<Row>, vscode.Disposab
       const known = this.#children.get(child.agentId);
       return known && (known.state === "ended" || this.live.has(known.agentId)) ? known : child;
     });
-    for (const [id, known] of this.#children) {
-      if (known.sessionKey === sessionKey && !this.live.has(id)) this.#children.delete(id);
+    // Put back in the listed order, which the rows below them keep.
+    for (const child of children) {
+      this.#children.delete(child.agentId);
+      this.#children.set(child.agentId, child);
     }
-    for (const child of children) this.#children.set(child.agentId, child);
     return rowsBelow(rootAgentId(sessionKey), children);
   }
 

@@ -5,11 +5,11 @@ import { NO_USAGE } from "../../../protocol/usage";
 import type { EnvironmentChoice } from "../../execution/kernel-slot";
 import { Assignment } from "../assignment";
 import { resultOf, type ChildHandle, type ChildSetup } from "../children";
-import { commitLetter, Inbox, plainLetter } from "../inbox";
-import { converse } from "../loop";
+import { commitMessage, Inbox, plainMessage } from "../inbox";
 import { Meter, type BudgetError } from "../meter";
 import { endingOf, explain, startRun, succeeded, type Ending } from "../run";
 import { Agent } from "./agent";
+import { converse } from "./conversation";
 import type { Waiter } from "./semaphore";
 
 /** A status is sent at every change, so it holds only the start of a long task. The transcript has all of it. */
@@ -104,7 +104,7 @@ export class Child implements ChildHandle, Waiter {
       agent.transcript.tell({ type: "usage", usage: meter.usage, runUsage: meter.usage });
     });
     try {
-      commitLetter(agent.transcript, plainLetter(setup.task));
+      commitMessage(agent.transcript, plainMessage(setup.task));
       agent.inbox.open();
       await agent.tree.semaphore.acquire(this, signal);
       this.#update({ state: "running" });
