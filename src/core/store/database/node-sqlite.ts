@@ -17,25 +17,30 @@ export function loadNodeSqlite(): Driver {
 }
 
 class NodeDatabase implements Database {
+  /** Out of sight, since its getters throw once it is closed. */
+  readonly #db: NodeSqlite.DatabaseSync;
+
   constructor(
     readonly name: string,
-    private readonly db: NodeSqlite.DatabaseSync,
-  ) {}
+    db: NodeSqlite.DatabaseSync,
+  ) {
+    this.#db = db;
+  }
 
   get open(): boolean {
-    return this.db.isOpen;
+    return this.#db.isOpen;
   }
 
   get inTransaction(): boolean {
-    return this.db.isOpen && this.db.isTransaction;
+    return this.#db.isOpen && this.#db.isTransaction;
   }
 
   exec(statements: string): void {
-    translating(() => this.db.exec(statements));
+    translating(() => this.#db.exec(statements));
   }
 
   prepare(source: string): Statement {
-    const statement = translating(() => this.db.prepare(this.#keepingNuls(source)));
+    const statement = translating(() => this.#db.prepare(this.#keepingNuls(source)));
     statement.setAllowUnknownNamedParameters(true);
     return {
       run: (...parameters) => ({ changes: Number(translating(() => statement.run(...bindable(parameters))).changes) }),
@@ -70,13 +75,13 @@ class NodeDatabase implements Database {
   }
 
   close(): void {
-    if (this.db.isOpen) this.db.close();
+    if (this.#db.isOpen) this.#db.close();
   }
 
   /** Node cuts text off at its first NUL when it reads it. So a query hands such text over as bytes. */
   #keepingNuls(source: string): string {
     if (!/^\s*(SELECT|WITH)\b/i.test(source) || /\bRETURNING\b/i.test(source)) return source;
-    const names = this.db
+    const names = this.#db
       .prepare(source)
       .columns()
       .map(({ name }) => `"${name.replaceAll('"', '""')}"`);
