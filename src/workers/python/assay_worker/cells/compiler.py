@@ -4,6 +4,7 @@ from __future__ import annotations
 import __future__
 
 import ast
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from types import CodeType
 from typing import Any
@@ -12,6 +13,8 @@ from ..session import Session
 
 # The only such import that still changes anything.
 _FUTURE_ANNOTATIONS = __future__.annotations.compiler_flag
+# Holds the place of the function to call between statements, since only literals can be compiled as constants.
+_BOUNDARY = "\0boundary"
 
 
 class CompiledCell:
@@ -38,8 +41,10 @@ class Bindings:
 
 
 class Compiler:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, on_boundary: Callable[[int], None]) -> None:
+        """The body of a cell calls `on_boundary` between its statements, with the index of the next."""
         self._session = session
+        self._on_boundary = on_boundary
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
     def compile(self, code: str, filename: str) -> CompiledCell:
@@ -60,11 +65,30 @@ class Compiler:
         if statements and isinstance(last := statements[-1], ast.Expr) and not _ends_in_semicolon(code, last):
             statements, trailing = statements[:-1], ast.Expression(last.value)
         if statements:
-            body = compile(ast.Module(statements, []), filename, "exec", self._flags, dont_inherit=True)
+            body = compile(_with_boundaries(statements), filename, "exec", self._flags, dont_inherit=True)
+            constants = (self._on_boundary if _is_boundary(value) else value for value in body.co_consts)
+            body = body.replace(co_consts=tuple(constants))
             self._flags |= body.co_flags & _FUTURE_ANNOTATIONS
         if trailing:
             expression = compile(trailing, filename, "eval", self._flags, dont_inherit=True)
         return CompiledCell(tree, body, expression)
+
+
+def _with_boundaries(statements: list[ast.stmt]) -> ast.Module:
+    """The cell stays one piece of code, so that docstrings, annotations and `await` mean what they would without."""
+    body = statements[:1]
+    for index, statement in enumerate(statements[1:], 1):
+        # Nothing may come before such an import.
+        if getattr(statement, "module", None) != "__future__":
+            function = ast.Attribute(ast.Constant(_BOUNDARY), "__call__", ast.Load())
+            call = ast.Expr(ast.Call(function, [ast.Constant(index)], []))
+            body.append(ast.fix_missing_locations(ast.copy_location(call, statement)))
+        body.append(statement)
+    return ast.Module(body, [])
+
+
+def _is_boundary(constant: object) -> bool:
+    return type(constant) is str and constant == _BOUNDARY
 
 
 def _ends_in_semicolon(code: str, last: ast.stmt) -> bool:

@@ -24,7 +24,7 @@ class CellRunner:
         self._interrupts = interrupts
         self._streams = streams
         self._observers = observers
-        self._compiler = Compiler(session)
+        self._compiler = Compiler(session, self._begin_statement)
         self._modules = LocalModules(session)
         self._alarms = Alarms()
         self._pid = os.getpid()
@@ -50,6 +50,8 @@ class CellRunner:
         failure = self._attempt(self._execute, cell, result) if cell else failure
         if os.getpid() != self._pid:
             self._end_forked_process(failure)
+        for observer in self._observers.values():
+            observer.after_statements(failure is None)
         if "matplotlib.pyplot" in sys.modules:
             from ..display.figures import finish_figures
 
@@ -92,8 +94,18 @@ class CellRunner:
 
     def _evaluate_all(self, cell: CompiledCell) -> object:
         if cell.body:
+            self._begin_statement(0)
             self._evaluate(cell.body)
-        return self._evaluate(cell.expression) if cell.expression else None
+        if cell.expression is None:
+            return None
+        self._begin_statement(len(cell.tree.body) - 1)
+        return self._evaluate(cell.expression)
+
+    def _begin_statement(self, index: int) -> None:
+        if self._observers and os.getpid() == self._pid:
+            with self._interrupts.deferred:
+                for observer in self._observers.values():
+                    observer.before_statement(index)
 
     def _evaluate(self, code: CodeType) -> object:
         value = eval(code, self._session.namespace)

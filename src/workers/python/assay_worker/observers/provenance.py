@@ -44,6 +44,12 @@ class Observer:
             except Exception:  # It looks at the user's objects. Without it, only a copy for Undo is lost.
                 return
 
+    def before_statement(self, index: int) -> None:
+        """The statement before it has ended well."""
+
+    def after_statements(self, completed: bool) -> None:
+        """The last statement that began has ended."""
+
     def after_cell(self) -> dict[str, object]:
         report = self._files.stop()
         tree, self._tree = self._tree, None
