@@ -107,6 +107,7 @@ async function workspaceWith(cells: number): Promise<string> {
   const { db, folder } = await openDatabase({ home: assayHome(), workspace, log: stderrLog });
   const store = new Store(db, folder);
   const [cell, generation] = [store.cells.get(cellId)!, store.generations.list()[0]!];
+  const { trace } = store.traces.step(cellId)!;
   store.write(() => {
     for (let first = 0; first < cells; first += CELLS_PER_GENERATION) {
       const sessionKey = `session-${(first / CELLS_PER_GENERATION) % SESSIONS}`;
@@ -116,11 +117,7 @@ async function workspaceWith(cells: number): Promise<string> {
       for (let n = first; n < first + CELLS_PER_GENERATION; n++) {
         const id = randomUUID();
         store.cells.save({ ...cell, cellId: id, sessionKey, generationId });
-        store.sql.run(
-          "INSERT INTO traces SELECT ?, trace, context, inputs, answers FROM traces WHERE cell_id = ?",
-          id,
-          cellId,
-        );
+        store.traces.save(id, trace, [], []);
         if (n % CELLS_PER_ARTIFACT > 0) continue;
         store.sql.run(
           `INSERT INTO versions SELECT NULL, ?, version, kind, sha256, bytes, content, signature, attribution, ?, agent_id,

@@ -22,6 +22,8 @@ export interface GenerationOrigin {
   generationId: string;
   /** The last cell of that generation whose effects the variables may hold. */
   asOfCellId: string;
+  /** For a share: the line of that cell at which they were taken. */
+  line?: number;
   names: string[];
 }
 

@@ -18,8 +18,6 @@ export interface Details {
   childName: string | null;
   generation: Generation | null;
   lineage: Lineage;
-  /** What has changed behind the inputs: the files that they were made from. */
-  earlierChanges: ProvenanceRecord["changes"];
 }
 
 export interface ChartSpec {

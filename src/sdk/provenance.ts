@@ -6,7 +6,14 @@ import { lineageOf } from "../core/provenance/lineage";
 import type { Provenance } from "../core/provenance/provenance";
 import { planOf } from "../core/provenance/recipe/plan";
 import { archivedContents, recipeOf, type Contents, type Recipe } from "../core/provenance/recipe/recipe";
-import { dependentsOf, environmentOf, findVersion, recordOf, summariesOf } from "../core/provenance/records";
+import {
+  dependentsOf,
+  environmentOf,
+  findVersion,
+  listArtifacts,
+  recordOf,
+  statusesOf,
+} from "../core/provenance/records";
 import { storedContent } from "../core/provenance/restoring";
 import { freeVersions } from "../core/provenance/retention";
 import type { RebuildServices } from "../core/rebuild/replay-kernel";
@@ -48,10 +55,9 @@ export class ProvenanceApi {
     return this.#store.generations.list({ sessionKey });
   }
 
-  /** The last version of each file and figure, in the order of their paths. */
-  async artifacts(filter: ArtifactFilter = {}): Promise<ArtifactSummary[]> {
-    await this.#archive.settled();
-    return summariesOf(this.#archive, this.#archive.versions.newest(filter));
+  /** Each file and figure, in the order of their paths: the version that the file is, else the last one. */
+  artifacts(filter: ArtifactFilter = {}): Promise<ArtifactSummary[]> {
+    return listArtifacts(this.#archive, filter);
   }
 
   /** Null when the path is not an artifact. */
@@ -62,13 +68,16 @@ export class ProvenanceApi {
 
   /** @internal Like `of`, with only what a badge needs. */
   async status(path: string): Promise<ArtifactSummary | null> {
-    const row = await findVersion(this.#archive, path);
-    return (await summariesOf(this.#archive, row ? [row] : []))[0] ?? null;
+    return (await this.statuses([path]))[0] ?? null;
+  }
+
+  /** @internal Many at once, which share the work. */
+  statuses(paths: string[]): Promise<(ArtifactSummary | null)[]> {
+    return statusesOf(this.#archive, paths);
   }
 
   /** The artifacts that were made from any file, at any distance. Each comes after those that it was made from. */
-  async dependents(path: string): Promise<ArtifactSummary[]> {
-    await this.#archive.settled();
+  dependents(path: string): Promise<ArtifactSummary[]> {
     return dependentsOf(this.#archive, path);
   }
 

@@ -1,14 +1,11 @@
 import { messageOf } from "../base/errors";
 import { formatBytes } from "../base/text";
 import { Trees } from "../core/store/trees";
-import { nameOf, type FileChange, type ProvenanceRecord } from "../protocol/artifact";
-import type { Lineage } from "../protocol/lineage";
-import { ProvenanceApi } from "../sdk/provenance";
+import { nameOf } from "../protocol/artifact";
 import type { HandlersOf, Served } from "./handlers";
 import { previewOf } from "./preview";
 
 const LISTED_VERSIONS = 200;
-const CHECKED_ANCESTORS = 20;
 
 export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifact" | "history"> {
   const { provenance } = assay;
@@ -23,7 +20,7 @@ export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifac
   return {
     "artifact/list": async (filter) =>
       (await provenance.artifacts(filter)).map((row) => ({ ...row, sessionTitle: titleOf(row.sessionKey) })),
-    "artifact/status": ({ paths }) => Promise.all(paths.map((path) => provenance.status(path))),
+    "artifact/status": ({ paths }) => provenance.statuses(paths),
     "artifact/dependents": ({ path }) => provenance.dependents(path),
     "artifact/record": ({ path, version }) => provenance.of(path, { version }),
     async "artifact/details"({ path, version }) {
@@ -41,7 +38,6 @@ export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifac
         childName: store.children.get(record.agentId ?? "")?.name ?? null,
         generation: store.generations.get(record.generationId ?? "") ?? null,
         lineage,
-        earlierChanges: await changesBehind(provenance, record, lineage),
       };
     },
     "artifact/versions": ({ path, limit }) => provenance.versions(path, { limit }),
@@ -68,23 +64,4 @@ export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifac
     "history/generations": ({ sessionKey, agentId, ...page }) => trees.generations(sessionKey, agentId, page),
     "history/cells": ({ generationId, ...page }) => trees.cells(generationId, page),
   };
-}
-
-/** A record knows only of its own inputs. This asks the nearest artifacts in its lineage about theirs. */
-async function changesBehind(
-  provenance: ProvenanceApi,
-  record: ProvenanceRecord,
-  { nodes }: Lineage,
-): Promise<FileChange[]> {
-  const ancestors = nodes.flatMap((node) =>
-    node.type === "file" && node.version !== null && node.path !== record.path
-      ? { path: node.path, version: node.version }
-      : [],
-  );
-  const changes = new Map<string, FileChange>();
-  for (const { path, version } of ancestors.slice(-CHECKED_ANCESTORS)) {
-    for (const change of (await provenance.of(path, { version }))?.changes ?? []) changes.set(change.path, change);
-  }
-  for (const { path } of [record, ...record.changes]) changes.delete(path);
-  return [...changes.values()];
 }

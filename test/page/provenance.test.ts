@@ -35,7 +35,6 @@ const DETAILS: Details = {
   sessionTitle: "Rain in Seattle",
   childName: null,
   generation: null,
-  earlierChanges: [{ path: "raw.csv", change: "deleted" }],
   lineage: lineage(
     [
       fileNode("raw.csv", null),
@@ -53,7 +52,10 @@ const DETAILS: Details = {
     ...{ content: "stored", sessionKey: "s", agentId: "a", cellId: "plot", generationId: "g", code: "" },
     createdAt: "2026-03-01T10:00:00Z",
     stale: true,
-    changes: [{ path: "sums.csv", change: "modified" }],
+    changes: [
+      { path: "sums.csv", change: "modified" },
+      { path: "raw.csv", change: "deleted" },
+    ],
     inputs: [{ path: "sums.csv", sha256: HASH }],
     inputsMayBeMissing: true,
     notes: ["The kernel did not see this write."],

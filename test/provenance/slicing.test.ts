@@ -86,7 +86,7 @@ describe("slicing", () => {
     const { runAll, core, provenance } = await openProject();
     const [made, , changed, last] = await runAll("a = [1]", "b = 2", "a.append(2)", "c = b");
     const { generationId } = provenance.generations()[0]!;
-    assert.deepEqual(core.services.provenance.cellsThatBuild({ generationId, asOfCellId: last!, name: "a" }), [
+    assert.deepEqual(await core.services.provenance.cellsThatBuild({ generationId, asOfCellId: last!, name: "a" }), [
       made,
       changed,
     ]);

@@ -101,10 +101,10 @@ export class CellRun {
     const onHostCall = async (call: HostCall): Promise<unknown> => {
       try {
         const result = (await answer(call)) ?? null;
-        capture?.recordHostCall(call.method, call.params, { result });
+        capture?.recordHostCall(call, { result });
         return result;
       } catch (error) {
-        capture?.recordHostCall(call.method, call.params, { error: messageOf(error) });
+        capture?.recordHostCall(call, { error: messageOf(error) });
         throw error;
       }
     };

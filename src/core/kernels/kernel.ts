@@ -29,6 +29,8 @@ export interface HostCall {
   method: string;
   /** The arguments, under their Python names. */
   params: unknown;
+  /** The line that the cell had reached, where the kernel can tell. */
+  line?: number;
   /** Aborts when the cell ends or is interrupted. */
   signal: AbortSignal;
   /** Reaches the worker's services while the cell waits for this call. */

@@ -1,5 +1,6 @@
 import { AssayError } from "../../base/errors";
 import type { Log } from "../../base/log";
+import { inSlices } from "../../base/pacing";
 import { toRef } from "../../protocol/artifact";
 import type { ArtifactRef, Cell } from "../../protocol/cell";
 import type { Emit } from "../../protocol/events";
@@ -15,9 +16,10 @@ import { EnvironmentTracker } from "./capture/environment";
 import { register } from "./capture/registration";
 import { OBSERVER } from "./capture/report";
 import { Watcher } from "./capture/watcher";
+import { Graph } from "./graph/graph";
 import { restoreVersion, undoCell } from "./restoring";
 import { forgetSession } from "./retention";
-import { sliceOfVariable } from "./slice";
+import { cellsThatBuild } from "./slice";
 
 export type { Capture };
 
@@ -101,8 +103,10 @@ export class Provenance {
   }
 
   /** The cells that would rebuild a variable as it was after a cell, in order. */
-  cellsThatBuild({ asOfCellId, name }: { asOfCellId: string; name: string }): string[] {
-    return sliceOfVariable(this.archive, asOfCellId, name).map(({ cellId }) => cellId);
+  async cellsThatBuild({ asOfCellId, name }: { asOfCellId: string; name: string }): Promise<string[]> {
+    await this.archive.settled();
+    const cells = await inSlices(cellsThatBuild(new Graph(this.options.store), asOfCellId, name));
+    return cells.map(({ cellId }) => cellId);
   }
 
   /** Brings back the user's files that a cell overwrote or deleted, and returns their paths. */

@@ -1,22 +1,33 @@
-import { join } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
-import type { ArtifactEnvironment, ArtifactSummary, FileChange, ProvenanceRecord } from "../../protocol/artifact";
-import type { Reason } from "../../protocol/artifact-state";
+// What callers are told of artifacts: summaries, and the whole record of one.
+import { AssayError } from "../../base/errors";
+import { inSlices, mapInSlices, type Pausable } from "../../base/pacing";
+import type {
+  ArtifactEnvironment,
+  ArtifactFilter,
+  ArtifactInput,
+  ArtifactSummary,
+  FileChange,
+  ProvenanceRecord,
+} from "../../protocol/artifact";
 import type { Input } from "../store/schema/trace";
-import { toVersion, type VersionRow } from "../store/tables/versions";
+import type { VersionRow } from "../store/tables/versions";
 import type { Archive } from "./archive/archive";
 import type { Fingerprint } from "./archive/disk";
-import { MAX_STORED_BYTES } from "./archive/limits";
+import { MAX_LISTED_ARTIFACTS, MAX_STORED_BYTES } from "./archive/limits";
 import { labelOf } from "./archive/paths";
-import { sliceOf } from "./slice";
+import { ancestryOf, certainPart } from "./graph/ancestry";
+import { downstreamOf, madeFrom } from "./graph/dependents";
+import { Graph } from "./graph/graph";
+import type { ReadNode } from "./graph/nodes";
+import { States, type Subject } from "./graph/state";
+import { subjectsOf } from "./graph/subjects";
 
-const CELLS_PER_TURN = 20;
+const ROWS_PER_READ = 1000;
 
 interface Reads {
-  inputs: Input[];
-  mayBeMissing: boolean;
-  /** They were read on another machine, so the files here say nothing of them. */
-  elsewhere: boolean;
+  inputs: ArtifactInput[];
+  /** Why there may be more, in sentences. */
+  doubts: string[];
 }
 
 /** Without a number: the version that the file on disk is, else the last one. */
@@ -26,40 +37,50 @@ export async function findVersion(archive: Archive, path: string, version?: numb
   if (version !== undefined) return archive.versions.get(label, version);
   const latest = archive.versions.latest(label);
   if (!latest || latest.version === 1) return latest;
-  const [sha256] = await currentHashes(archive, [latest]);
-  return (sha256 ? archive.versions.matching(label, sha256) : undefined) ?? latest;
+  return (await subjectsOf(archive, [latest]))[0]?.row;
 }
 
-export async function recordOf(archive: Archive, row: VersionRow): Promise<ProvenanceRecord> {
-  const reads = readsOf(archive, row.cellId);
-  const [summary] = await summarize(archive, [row], new Map([[row.cellId, reads]]));
-  return {
-    ...(summary as ArtifactSummary),
-    code: row.cellId === null ? null : (archive.store.cells.get(row.cellId)?.code ?? null),
-    inputs: reads.inputs.map(({ path, sha256 }) => ({ path, sha256 })),
-    inputsMayBeMissing: reads.mayBeMissing,
-    environment: environmentOf(archive, row),
-    notes: notesOn(row, reads),
-  };
+/** For each path, the version that its file is, else the last one. */
+export async function listArtifacts(archive: Archive, filter: ArtifactFilter): Promise<ArtifactSummary[]> {
+  await archive.settled();
+  const rows = await inSlices(newestVersions(archive, filter));
+  const isWanted = ({ sessionKey }: VersionRow): boolean => sessionKey === (filter.sessionKey ?? sessionKey);
+  return summariesOf(archive, new Graph(archive.store), await subjectsOf(archive, rows, isWanted));
 }
 
-export async function summariesOf(archive: Archive, rows: VersionRow[]): Promise<ArtifactSummary[]> {
-  const reads = new Map<string | null, Reads>();
-  for (const { cellId } of rows) {
-    if (reads.has(cellId)) continue;
-    if (reads.size % CELLS_PER_TURN === CELLS_PER_TURN - 1) await nextTurn();
-    reads.set(cellId, readsOf(archive, cellId));
-  }
-  return summarize(archive, rows, reads);
+/** Null for each path that is no artifact. */
+export async function statusesOf(archive: Archive, paths: string[]): Promise<(ArtifactSummary | null)[]> {
+  await archive.settled();
+  const latest = await mapInSlices(paths, (path) => archive.versions.latest(labelOf(archive.workspace, path)));
+  const rows = latest.filter((row) => row !== undefined);
+  const summaries = (await summariesOf(archive, new Graph(archive.store), await subjectsOf(archive, rows))).values();
+  return latest.map((row) => (row ? (summaries.next().value ?? null) : null));
 }
 
 export async function dependentsOf(archive: Archive, path: string): Promise<ArtifactSummary[]> {
-  const sources = new Set([labelOf(archive.workspace, path)]);
-  const rows = archive.versions.newest({}).sort((a, b) => a.seq - b.seq);
-  const made = rows.filter(
-    (row) => readsOf(archive, row.cellId).inputs.some((input) => sources.has(input.path)) && sources.add(row.path),
-  );
-  return summariesOf(archive, made);
+  await archive.settled();
+  const source = labelOf(archive.workspace, path);
+  const paths = await inSlices(downstreamOf(archive.store, source));
+  const latest = (await mapInSlices(paths, (other) => archive.versions.latest(other) ?? [])).flat();
+  const candidates = (await subjectsOf(archive, latest)).filter(({ file }) => file !== "original");
+  const graph = new Graph(archive.store);
+  return summariesOf(archive, graph, await inSlices(madeFrom(graph, source, candidates)));
+}
+
+export async function recordOf(archive: Archive, row: VersionRow): Promise<ProvenanceRecord> {
+  const graph = new Graph(archive.store);
+  const [subject = { row, file: "missing" }] = await subjectsOf(archive, [row], () => false);
+  const states = await States.of(archive, graph, [row]);
+  const reads = await inSlices(readsOf(graph, row));
+  return {
+    ...states.summary(subject),
+    changes: await inSlices(states.allChanges(subject)),
+    code: row.cellId === null ? null : (archive.store.cells.get(row.cellId)?.code ?? null),
+    inputs: reads.inputs,
+    inputsMayBeMissing: row.cellId === null ? !isByFileTool(row) : reads.doubts.length > 0,
+    environment: environmentOf(archive, row),
+    notes: notesOn(row, reads),
+  };
 }
 
 export function environmentOf(archive: Archive, row: VersionRow): ArtifactEnvironment {
@@ -74,71 +95,65 @@ export function changeOf(input: Input, file: Fingerprint | null | undefined): Fi
   return input.sha256 !== null && file.sha256 === input.sha256 ? null : "modified";
 }
 
-/** @param reads By cell: the files of one cell have the same inputs. */
-async function summarize(
-  archive: Archive,
-  rows: VersionRow[],
-  reads: Map<string | null, Reads>,
-): Promise<ArtifactSummary[]> {
-  const paths = [...new Set([...reads.values()].flatMap(({ inputs }) => inputs.map(({ path }) => path)))];
-  const [files, hashes] = await Promise.all([archive.hash(paths), currentHashes(archive, rows)]);
-  const fileAt = new Map(paths.map((path, index) => [path, files[index]]));
-  const changesOf = ({ inputs, elsewhere }: Reads): FileChange[] =>
-    inputs.flatMap((input) => {
-      const change = input.replaced ? null : changeOf(input, fileAt.get(input.path));
-      return change && !(elsewhere && change === "deleted") ? [{ path: input.path, change }] : [];
-    });
-  const changed = new Map([...reads].map(([cellId, ofCell]) => [cellId, changesOf(ofCell)]));
-  return rows.map((row, index) => {
-    const changes = changed.get(row.cellId)?.filter(({ path }) => path !== row.path) ?? [];
-    const sha256 = hashes[index];
-    if (sha256 !== row.sha256)
-      changes.unshift({ path: row.path, change: sha256 === undefined ? "deleted" : "modified" });
-    const reasons = changes.map(({ path, change }): Reason => ({
-      kind: change,
-      paths: [...new Set([path, row.path])],
-    }));
-    if (reads.get(row.cellId)?.mayBeMissing)
-      reasons.push({ kind: "unknown", paths: [row.path], detail: "Not all that its code read could be seen." });
-    const behind = changes.length > 0 ? "stale" : reasons.length > 0 ? "unknown" : "current";
-    const state = sha256 === undefined ? "missing" : sha256 === row.sha256 ? behind : "edited";
-    return { ...toVersion(row), state, reasons, stale: changes.length > 0, changes };
-  });
-}
-
-/** Undefined where there is no file. A large one that has kept its size and time is not read again. */
-async function currentHashes(archive: Archive, rows: VersionRow[]): Promise<(string | null | undefined)[]> {
-  const large = rows.filter(({ bytes }) => bytes > MAX_STORED_BYTES);
-  const paths = large.map(({ path }) => join(archive.workspace, path));
-  const facts = large.length > 0 ? await archive.disk.run("stat", { paths }) : [];
-  const untouched = new Set(large.filter(({ signature }, index) => facts[index]?.signature === signature));
-  const unsure = rows.filter((row) => row.kind === "file" && !untouched.has(row));
-  const files = await archive.hash(unsure.map(({ path }) => path));
-  const found = new Map(unsure.map((row, index) => [row, files[index]?.sha256]));
-  return rows.map((row) => (found.has(row) ? found.get(row) : row.sha256));
-}
-
-function readsOf(archive: Archive, cellId: string | null): Reads {
-  if (cellId === null) return { inputs: [], mayBeMissing: true, elsewhere: false };
-  const { steps, importers } = sliceOf(archive, [cellId], "data");
-  const modules = importers.flatMap((step) =>
-    archive.traces.inputs(step.cellId).filter(({ path }) => path.endsWith(".py")),
+async function summariesOf(archive: Archive, graph: Graph, subjects: Subject[]): Promise<ArtifactSummary[]> {
+  const states = await States.of(
+    archive,
+    graph,
+    subjects.map(({ row }) => row),
   );
-  const read = [...modules, ...steps.flatMap((step) => archive.traces.inputs(step.cellId))];
-  // A file that was handed to other code and then changed is more likely its output than its input.
-  const likely = read.filter(({ inferred, replaced }) => !(inferred && replaced));
-  const generations = [...new Set(steps.map(({ generationId }) => generationId))];
-  return {
-    inputs: [...new Map(likely.map((input) => [`${input.path}\0${input.sha256 ?? ""}`, input])).values()],
-    mayBeMissing: steps.length === 0 || steps.some(({ trace }) => trace.unseen),
-    elsewhere: generations.some((id) => archive.store.generations.get(id)?.requested.launcher !== undefined),
-  };
+  return mapInSlices(subjects, (subject) => states.summary(subject));
+}
+
+function* newestVersions({ versions }: Archive, filter: ArtifactFilter): Pausable<VersionRow[]> {
+  const wanted = filter.limit === undefined || filter.limit < 0 ? Infinity : filter.limit;
+  if (wanted > MAX_LISTED_ARTIFACTS && versions.hasMorePathsThan(MAX_LISTED_ARTIFACTS, filter)) {
+    const limit = MAX_LISTED_ARTIFACTS.toLocaleString("en-US");
+    throw new AssayError("provenance.too-large", `There are more than ${limit} artifacts, too many for one list.`, {
+      remedy: "List those of one session, or ask for a page at a time with `limit` and `after`.",
+    });
+  }
+  const rows: VersionRow[] = [];
+  for (let more = true; more && rows.length < wanted; yield) {
+    const limit = Math.min(ROWS_PER_READ, wanted - rows.length);
+    const page = versions.newest({ ...filter, after: rows.at(-1)?.path ?? filter.after, limit });
+    rows.push(...page);
+    more = page.length === limit;
+  }
+  return rows;
+}
+
+/** The files that the writing statements read, and those that built their variables. */
+function* readsOf(graph: Graph, row: VersionRow): Pausable<Reads> {
+  const target = graph.version(row);
+  const reads: ReadNode[] = [];
+  const doubts = new Set<string>();
+  for (const node of (yield* certainPart(yield* ancestryOf(graph, [target], "not"), target)).keys()) {
+    if (node.type === "statement" && node.doubt !== null) doubts.add(node.doubt);
+    if (node.type === "read" && !node.own && !node.input.kind) reads.push(node);
+    yield;
+  }
+  const inputs = new Map<string, ArtifactInput>();
+  for (const { input } of reads.sort((a, b) => a.cell.seq - b.cell.seq)) {
+    const { path, sha256 } = input;
+    inputs.set(`${path}\0${sha256 ?? ""}`, { path, sha256 });
+    yield;
+  }
+  return { inputs: [...inputs.values()], doubts: [...doubts] };
+}
+
+function isByFileTool({ cellId, attribution }: VersionRow): boolean {
+  return cellId === null && attribution === "observed";
 }
 
 function notesOn(row: VersionRow, reads: Reads): string[] {
   const limit = `${MAX_STORED_BYTES / 1024 / 1024} MB`;
+  const doubts = reads.doubts.slice(0, 3).join(" ");
   const notes: [applies: boolean, text: string][] = [
-    [row.cellId === null, "No cell is known to have written this file, so its environment is assumed."],
+    [isByFileTool(row), "The model wrote this file itself, with a file tool. No code made it."],
+    [
+      row.cellId === null && !isByFileTool(row),
+      "No cell is known to have written this file, so its environment is assumed.",
+    ],
     [
       row.cellId !== null && row.attribution === "inferred",
       "The kernel did not see this write. The file changed while this cell ran compiled code, R or a subprocess.",
@@ -148,8 +163,8 @@ function notesOn(row: VersionRow, reads: Reads): string[] {
     [row.content === "freed", "The content of this version was freed; its hash remains."],
     [row.content === "not-stored", "The content of this version could not be stored; its hash remains."],
     [
-      row.cellId !== null && reads.mayBeMissing,
-      "Inputs may be missing: compiled code, R or a subprocess ran, and not all that they read can be seen.",
+      reads.doubts.length > 0,
+      `Inputs may be missing: ${doubts.replace(/^(A|An|The|Compiled)\b/, (first) => first.toLowerCase())}`,
     ],
     [
       reads.inputs.some(({ sha256 }) => sha256 === null),

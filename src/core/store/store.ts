@@ -4,6 +4,8 @@ import { CellTable } from "./tables/cells";
 import { CheckpointTable } from "./tables/checkpoints";
 import { ChildTable } from "./tables/children";
 import { GenerationTable } from "./tables/generations";
+import { GraphTable } from "./tables/graph";
+import { HashTable } from "./tables/hashes";
 import { HistoryTable } from "./tables/history";
 import { HostTable } from "./tables/hosts";
 import { JournalTable } from "./tables/journal";
@@ -30,6 +32,8 @@ export class Store {
   readonly history: HistoryTable;
   readonly checkpoints: CheckpointTable;
   readonly versions: VersionTable;
+  readonly graph: GraphTable;
+  readonly hashes: HashTable;
   readonly traces: TraceTable;
   readonly originals: OriginalTable;
   readonly snapshots: SnapshotTable;
@@ -52,10 +56,12 @@ export class Store {
     this.history = new HistoryTable(sql);
     this.checkpoints = new CheckpointTable(sql);
     this.versions = new VersionTable(sql);
-    this.traces = new TraceTable(sql);
+    this.graph = new GraphTable(sql);
+    this.hashes = new HashTable(sql);
+    this.traces = new TraceTable(sql, this.graph);
     this.originals = new OriginalTable(sql);
     this.snapshots = new SnapshotTable(sql);
-    this.retention = new Retention(sql);
+    this.retention = new Retention(sql, this.graph);
   }
 
   /** One transaction. */

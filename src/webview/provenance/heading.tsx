@@ -5,15 +5,16 @@ import { post, run } from "./editor";
 import type { Details } from "../../protocol/provenance-page";
 
 export function Heading({ details, replaying }: { details: Details; replaying: boolean }): VNode {
-  const { record, name, versions, earlierChanges } = details;
+  const { record, name, versions } = details;
   const { path, kind, stale, changes, content, cellId } = record;
   const superseded = changes.some((change) => change.path === path);
   const fate = ({ change }: (typeof changes)[number]): string =>
     `has been ${change === "deleted" ? change : "changed"} since.`;
-  const warnings = [
-    ...changes.map((it) => `${it.path === path ? "The file in the workspace" : `The input ${it.path}`} ${fate(it)}`),
-    ...earlierChanges.map((it) => `Further back in its lineage, ${it.path} ${fate(it)}`),
-  ];
+  const warnings = changes.map((it) => {
+    if (it.path === path) return `The file in the workspace ${fate(it)}`;
+    const isInput = record.inputs.some((input) => input.path === it.path);
+    return `${isInput ? "The input" : "Further back in its lineage,"} ${it.path} ${fate(it)}`;
+  });
   return (
     <header>
       <div class="title">

@@ -112,16 +112,13 @@ function CellButton(props: { cell: CellNode; name: string; chosen: boolean; onCh
 
 function FileButton({
   file: { path, version },
-  details: { record, name, earlierChanges },
+  details: { record, name },
 }: {
   file: FileNode;
   details: Details;
 }): VNode {
   const self = path === record.path && version === record.version;
-  const change =
-    path === record.path
-      ? undefined
-      : [...record.changes, ...earlierChanges].find((other) => other.path === path)?.change;
+  const change = path === record.path ? undefined : record.changes.find((other) => other.path === path)?.change;
   const open = (): void =>
     post(self ? { type: "command", command: "openArtifact" } : { type: "open-input", path, version });
   return (

@@ -4,12 +4,19 @@ import { dirname, join } from "node:path";
 import { eachInTurn, nextTurn, turnIsOver } from "./turns.mjs";
 import { describe } from "./walk.mjs";
 
-const MAX_REMEMBERED = 100_000;
-// A file that changed this recently could change again without its times moving.
-const SETTLED_MS = 50;
+const MAX_REMEMBERED = 500_000;
+// A file that changed this recently could change again without its times moving. FAT counts in steps of two seconds.
+const SETTLED_MS = { fine: 50, coarse: 2050 };
 
 const chunk = Buffer.allocUnsafe(1024 * 1024);
+/** By path: a hash, and the stamp for which it holds. */
 const remembered = new Map();
+
+/** Takes over the hashes that an earlier process worked out. */
+export async function recall({ hashes }) {
+  for (const { path, stamp, sha256 } of hashes) if (!remembered.has(path)) remembered.set(path, { stamp, sha256 });
+  return null;
+}
 
 export async function fingerprint({ paths, follow, keep, maxHashedBytes = Infinity }) {
   return eachInTurn(paths, async (path) => {
@@ -17,9 +24,9 @@ export async function fingerprint({ paths, follow, keep, maxHashedBytes = Infini
     if (file?.type !== "file") return null;
     if (file.bytes > maxHashedBytes) return { ...file, sha256: null, stored: false };
     try {
-      const sha256 = await hashOf(path, file);
+      const hash = await hashOf(path, file);
       const wanted = keep !== undefined && file.bytes <= keep.maxBytes;
-      return { ...file, sha256, stored: false, ...(wanted && (await store(path, sha256, keep.blobs))) };
+      return { ...file, ...hash, stored: false, ...(wanted && (await store(path, hash.sha256, keep.blobs))) };
     } catch {
       return null;
     }
@@ -38,15 +45,17 @@ export async function put({ blobs, content, encoding }) {
   return { sha256, bytes: bytes.length };
 }
 
+/** The stamp holds the ctime, which moves even when a program puts the mtime back. It is given out when it is new. */
 async function hashOf(path, { signature, changedMs }) {
-  const key = `${signature}:${changedMs}`;
+  const stamp = `${signature}:${changedMs}`;
   const known = remembered.get(path);
-  if (known?.key === key) return known.sha256;
-  const settled = Date.now() - changedMs > SETTLED_MS;
+  if (known?.stamp === stamp) return { sha256: known.sha256 };
+  const settled = Date.now() - changedMs > (changedMs % 10 === 0 ? SETTLED_MS.coarse : SETTLED_MS.fine);
   const sha256 = await read(path);
+  if (!settled) return { sha256 };
   if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-  if (settled) remembered.set(path, { key, sha256 });
-  return sha256;
+  remembered.set(path, { stamp, sha256 });
+  return { sha256, stamp };
 }
 
 /** The copy is hashed again, so a blob matches its name even if the file changed in between. */

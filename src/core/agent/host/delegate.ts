@@ -109,7 +109,7 @@ export async function delegate(
 /** Writes the variables while their libraries are imported for the children. Both are kept until `over` resolves. */
 async function prepareShare(
   { runner, cell, kernel }: CallSite,
-  { signal, request }: HostCall,
+  { signal, request, line }: HostCall,
   selection: Selection,
   names: string[],
   over: Promise<unknown>,
@@ -122,7 +122,10 @@ async function prepareShare(
     () => undefined,
   );
   const { generationId } = kernel.generation;
-  return { variables: await exporting, origin: { kind: "share", generationId, asOfCellId: cell.cell.cellId, names } };
+  return {
+    variables: await exporting,
+    origin: { kind: "share", generationId, asOfCellId: cell.cell.cellId, line, names },
+  };
 }
 
 function checkCall(site: CallSite, orders: number): void {

@@ -63,6 +63,8 @@ export class PendingExecution {
     signal.throwIfAborted();
     const request = (service: string, serviceParams: unknown, own?: AbortSignal): Promise<unknown> =>
       abortable(this.connection.call(service, serviceParams, id).result, own ? AbortSignal.any([own, signal]) : signal);
-    return abortable(this.request.onHostCall({ method, params, signal, request }), signal);
+    const { _line: at, ...given } = (params ?? {}) as Record<string, unknown>;
+    const line = typeof at === "number" ? at : undefined;
+    return abortable(this.request.onHostCall({ method, params: given, line, signal, request }), signal);
   }
 }

@@ -10,6 +10,11 @@ import type { VersionTable } from "../../store/tables/versions";
 import { Disk, type Fingerprint } from "./disk";
 import { MAX_HASHED_INPUT_BYTES, MAX_STORED_BYTES } from "./limits";
 
+/** A longer reply from the disk's thread would hold up this one while it is read. */
+const FILES_PER_BATCH = 2000;
+/** A smaller file is hashed again about as fast as its hash is looked up. */
+const MIN_REMEMBERED_BYTES = 256 * 1024;
+
 export type KeptFile = Fingerprint & { sha256: string; content: ContentState };
 
 /** All that is kept about one workspace's artifacts: rows in its database, and contents by their hash. */
@@ -21,6 +26,7 @@ export class Archive {
   readonly snapshots: SnapshotTable;
   readonly blobs: string;
   readonly #pending = new Set<Promise<void>>();
+  #recalled: Promise<null> | undefined;
 
   constructor(
     readonly workspace: string,
@@ -38,9 +44,15 @@ export class Archive {
 
   /** The files at these labels, as they are now. */
   async hash(labels: string[]): Promise<(Fingerprint | null)[]> {
-    if (labels.length === 0) return [];
-    const paths = labels.map((label) => resolve(this.workspace, label));
-    return this.disk.run("fingerprint", { paths, follow: true, maxHashedBytes: MAX_HASHED_INPUT_BYTES });
+    const batches: (Fingerprint | null)[][] = [];
+    for (let start = 0; start < labels.length; start += FILES_PER_BATCH) {
+      const paths = labels.slice(start, start + FILES_PER_BATCH).map((label) => resolve(this.workspace, label));
+      await (this.#recalled ??= this.disk.run("recall", { hashes: this.store.hashes.all() }));
+      const files = await this.disk.run("fingerprint", { paths, follow: true, maxHashedBytes: MAX_HASHED_INPUT_BYTES });
+      this.#remember(paths, files);
+      batches.push(files);
+    }
+    return batches.flat();
   }
 
   /** Hashes files whatever their size, and copies those within the limit. A link is not a file. */
@@ -78,5 +90,18 @@ export class Archive {
   /** Resolves when the record of every cell that has ended is complete. */
   async settled(): Promise<void> {
     await Promise.all(this.#pending);
+  }
+
+  /** Spares the next process the reading of large files that have not changed. */
+  #remember(paths: string[], files: (Fingerprint | null)[]): void {
+    const hashes = paths.flatMap((path, index) => {
+      const { bytes = 0, stamp, sha256 } = files[index] ?? {};
+      return stamp && sha256 && bytes >= MIN_REMEMBERED_BYTES ? [{ path, stamp, sha256 }] : [];
+    });
+    try {
+      if (hashes.length > 0) this.store.hashes.save(hashes);
+    } catch (error) {
+      this.log.debug(`Hashes were not stored, and will be worked out again: ${messageOf(error)}`);
+    }
   }
 }

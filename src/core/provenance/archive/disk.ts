@@ -1,6 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { assetPath } from "../../../base/assets";
 import type { SKIPPED } from "../../../base/skipped-folders";
+import type { KnownHash } from "../../store/tables/hashes";
 
 export interface FileFacts {
   type: "file" | "folder" | "other";
@@ -17,6 +18,8 @@ export interface FileFacts {
 export interface Fingerprint extends FileFacts {
   /** Null past `maxHashedBytes`. */
   sha256: string | null;
+  /** Set when the hash was worked out just now, and will hold for as long as the file has this stamp. */
+  stamp?: string;
   stored: boolean;
   /** Why a file within the limit was not stored. */
   problem?: string;
@@ -36,6 +39,7 @@ interface Tasks {
     { paths: string[]; follow: boolean; keep?: { blobs: string; maxBytes: number }; maxHashedBytes?: number },
     (Fingerprint | null)[],
   ];
+  recall: [{ hashes: KnownHash[] }, null];
   put: [{ blobs: string; content: string; encoding: "utf8" | "base64" }, { sha256: string; bytes: number }];
   folders: [Walk & { paths: string[]; maxEntries: number }, string[]];
   scan: [Walk & { sinceMs: number; maxEntries: number }, FoundFile[]];

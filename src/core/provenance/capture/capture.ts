@@ -2,7 +2,7 @@ import { messageOf } from "../../../base/errors";
 import { isInside } from "../../../base/paths";
 import type { ArtifactRef, Cell } from "../../../protocol/cell";
 import type { Emit } from "../../../protocol/events";
-import type { Execution, Kernel } from "../../kernels/kernel";
+import type { Execution, HostCall, Kernel } from "../../kernels/kernel";
 import type { Answer, Trace } from "../../store/schema/trace";
 import type { Original } from "../../store/tables/originals";
 import type { NewVersion } from "../../store/tables/versions";
@@ -72,10 +72,10 @@ export class Capture implements Contender {
     services.running.add(this);
   }
 
-  recordHostCall(method: string, params: unknown, outcome: { result: unknown } | { error: string }): void {
+  recordHostCall({ method, params, line }: HostCall, outcome: { result: unknown } | { error: string }): void {
     if (this.ended) return;
     const waited = WAITING_METHODS.has(method) && { afterSeq: this.services.archive.traces.lastCellSeq() };
-    this.#answers.push({ method, key: answerKey(method, params), ...waited, ...outcome });
+    this.#answers.push({ method, key: answerKey(method, params), line, ...waited, ...outcome });
   }
 
   /** A fault of capture never rejects: it is logged, and added to the execution's notes. */

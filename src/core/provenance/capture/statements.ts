@@ -16,12 +16,19 @@ export function statementsOf(report: Report, written: Iterable<string>, figures:
   const traced = statements.map((statement, index): Statement => {
     const { line, effects, unseen, displays } = statement;
     const sources = writers.of(statement).map(filesName);
+    const rereads = statement.reads.filter((path) => writers.has(path));
     writers.add(index, writes[index] ?? []);
     // A figure that no statement showed may come from any.
     const own = figures.filter(({ display }) => displays.includes(display) || !shown.has(display));
     const all = [...(writes[index] ?? []), ...own.map(({ path }) => path)];
     const uses = sources.length > 0 ? [...(effects.uses ?? []), ...sources] : effects.uses;
-    return { line, effects: { ...effects, uses }, writes: all.length > 0 ? all : undefined, unseen };
+    return {
+      line,
+      effects: { ...effects, uses },
+      writes: all.length > 0 ? all : undefined,
+      rereads: rereads.length > 0 ? rereads : undefined,
+      unseen,
+    };
   });
   for (const index of writers.used) {
     const effects = traced[index]?.effects;
@@ -53,6 +60,10 @@ class Writers {
         this.#byPath.set(at, (this.#byPath.get(at) ?? new Set<number>()).add(index));
       }
     }
+  }
+
+  has(path: string): boolean {
+    return this.#byPath.has(path);
   }
 
   of({ reads, present, listings, unseen }: StatementReport): number[] {

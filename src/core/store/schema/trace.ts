@@ -28,6 +28,8 @@ export const statementSchema = z.object({
   effects: effectsSchema.default({}),
   /** The files that it changed, and the figures that it showed, by their labels. */
   writes: names,
+  /** The files that it read after an earlier statement of the cell had written them. */
+  rereads: names,
   /** Why some of its reads could not be seen, as a sentence. Absent when all were. */
   unseen: z.string().optional(),
 });
@@ -99,6 +101,8 @@ export const answerSchema = z.object({
   key: z.string(),
   /** The `seq` of the last cell that had begun by then, for a call that may have waited for other cells. */
   afterSeq: z.number().optional(),
+  /** The line that the cell had reached. */
+  line: z.number().optional(),
   result: z.unknown().optional(),
   error: z.string().optional(),
 });

@@ -15,6 +15,11 @@ export class OriginalTable {
     this.sql.run("INSERT OR REPLACE INTO originals VALUES (?, ?, ?, ?, ?)", cellId, path, sha256, mode, now);
   }
 
+  /** Whether a cell once replaced this content of the user's file. */
+  has(path: string, sha256: string): boolean {
+    return this.sql.get("SELECT 1 FROM originals WHERE path = ? AND sha256 = ?", path, sha256) !== undefined;
+  }
+
   ofCell(cellId: string): Original[] {
     return this.sql.all("SELECT path, sha256, mode FROM originals WHERE cell_id = ? ORDER BY path", cellId);
   }

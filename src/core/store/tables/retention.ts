@@ -1,8 +1,12 @@
 import type { Sql } from "../database/sql";
+import type { GraphTable } from "./graph";
 
 /** Deletes across the provenance tables. Each method returns the hashes of the contents that it let go of. */
 export class Retention {
-  constructor(private readonly sql: Sql) {}
+  constructor(
+    private readonly sql: Sql,
+    private readonly graph: GraphTable,
+  ) {}
 
   /** Marks as freed the versions made by `until`, but for each file's newest `keep`. */
   freeVersions(until: string, keep: number): string[] {
@@ -33,6 +37,7 @@ export class Retention {
       ...this.#hashes(`DELETE FROM originals WHERE ${others} RETURNING sha256`, ...parameters),
     ];
     this.sql.run(`DELETE FROM cells WHERE ${others}`, ...parameters);
+    this.graph.prune(sessionKey);
     // A replay needs a cell's code, and not what it printed.
     this.sql.run(
       "UPDATE cells SET outcome = json_set(outcome, '$.outputs', json('[]')) WHERE session_key = ?",

@@ -1,8 +1,10 @@
 import type { Cell } from "../../../protocol/cell";
 import { fromJson, type Sql } from "../database/sql";
 import type { Answer, Input, Trace } from "../schema/trace";
+import type { GraphTable } from "./graph";
+import { indexTrace } from "./indexing";
 
-/** A cell as slicing sees it. */
+/** A cell as a replay sees it. */
 export interface Step {
   seq: number;
   cellId: string;
@@ -17,36 +19,45 @@ const STEPS = `SELECT seq, cell_id AS cellId, generation_id AS generationId, sta
   FROM cells LEFT JOIN traces USING (cell_id)`;
 
 export class TraceTable {
-  constructor(private readonly sql: Sql) {}
+  constructor(
+    private readonly sql: Sql,
+    private readonly graph: GraphTable,
+  ) {}
 
+  /** Writes the cell's part of the graph too. */
   save(cellId: string, trace: Trace, inputs: Input[], answers: Answer[]): void {
-    this.sql.run(
-      "INSERT OR REPLACE INTO traces VALUES (?, ?, ?, ?, ?)",
-      ...[cellId, JSON.stringify(trace), trace.context?.sha256 ?? null, listToJson(inputs), listToJson(answers)],
-    );
+    this.sql.write(() => {
+      this.sql.run(
+        "INSERT OR REPLACE INTO traces (cell_id, trace, context, answers) VALUES (?, ?, ?, ?)",
+        ...[cellId, JSON.stringify(trace), trace.context?.sha256 ?? null, listToJson(answers)],
+      );
+      const cell = this.graph.cell(cellId);
+      if (!cell) return;
+      this.graph.setStatements(cell, indexTrace(trace, answers));
+      this.graph.setInputs(cell.seq, inputs);
+    });
   }
 
   setInputs(cellId: string, inputs: Input[]): void {
-    this.sql.run("UPDATE traces SET inputs = ? WHERE cell_id = ?", listToJson(inputs), cellId);
+    this.sql.write(() => {
+      const cell = this.graph.cell(cellId);
+      if (cell) this.graph.setInputs(cell.seq, inputs);
+    });
   }
 
   inputs(cellId: string): Input[] {
-    return this.#list("inputs", cellId);
+    const cell = this.graph.cell(cellId);
+    return cell ? this.graph.inputs(cell.seq) : [];
   }
 
   answers(cellId: string): Answer[] {
-    return this.#list("answers", cellId);
+    const row = this.sql.get<{ answers: string | null }>("SELECT answers FROM traces WHERE cell_id = ?", cellId);
+    return fromJson<Answer[] | null>(row?.answers ?? null) ?? [];
   }
 
   step(cellId: string): Step | undefined {
     const row = this.sql.get<StepRow>(`${STEPS} WHERE cell_id = ? AND generation_id IS NOT NULL`, cellId);
     return row && toStep(row);
-  }
-
-  /** A generation's cells before the given one, newest first. */
-  stepsBefore(generationId: string, seq: number, limit: number): Step[] {
-    const query = `${STEPS} WHERE generation_id = ? AND seq < ? ORDER BY seq DESC LIMIT ?`;
-    return this.sql.all<StepRow>(query, generationId, seq, limit).map(toStep);
   }
 
   /** The cells of a session that reached a kernel, oldest first. */
@@ -57,11 +68,6 @@ export class TraceTable {
 
   lastCellSeq(): number {
     return this.sql.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM cells")?.seq ?? 0;
-  }
-
-  #list<Item>(column: "inputs" | "answers", cellId: string): Item[] {
-    const row = this.sql.get<{ list: string | null }>(`SELECT ${column} AS list FROM traces WHERE cell_id = ?`, cellId);
-    return fromJson<Item[] | null>(row?.list ?? null) ?? [];
   }
 }
 

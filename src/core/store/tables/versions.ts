@@ -46,13 +46,18 @@ export class VersionTable {
 
   /** The newest version with that content, up to the one whose `seq` is `horizon`. */
   matching(path: string, sha256: string, horizon = Number.MAX_SAFE_INTEGER): VersionRow | undefined {
-    const clause = "WHERE path = ? AND sha256 = ? AND seq <= ? ORDER BY version DESC LIMIT 1";
+    const clause = "WHERE path = ? AND sha256 = ? AND seq <= ? ORDER BY seq DESC LIMIT 1";
     return this.#select(clause, path, sha256, horizon)[0];
   }
 
   /** Newest first. */
   ofPath(path: string, { before = Number.MAX_SAFE_INTEGER, limit = -1 } = {}): VersionRow[] {
     return this.#select("WHERE path = ? AND version < ? ORDER BY version DESC LIMIT ?", path, before, limit);
+  }
+
+  madeBy(cellId: string, path: string): VersionRow | undefined {
+    // The plus keeps SQLite from choosing the index of cells: one cell may have thousands of versions.
+    return this.#select("WHERE path = ? AND +cell_id = ? ORDER BY version DESC LIMIT 1", path, cellId)[0];
   }
 
   ofCell(cellId: string): VersionRow[] {
@@ -75,6 +80,14 @@ export class VersionTable {
        ) ORDER BY path`,
       { sessionKey, kind: kind ?? null, after, limit },
     );
+  }
+
+  hasMorePathsThan(count: number, { sessionKey, kind, after = "" }: ArtifactFilter): boolean {
+    if (this.lastSeq() <= count) return false;
+    const session = sessionKey === undefined ? "" : "session_key = @sessionKey AND";
+    const ofKind = kind === undefined ? "" : "kind = @kind AND";
+    const query = `SELECT DISTINCT path FROM versions WHERE ${session} ${ofKind} path > @after LIMIT 1 OFFSET @count`;
+    return this.sql.get(query, { sessionKey, kind, after, count }) !== undefined;
   }
 
   lastSeq(): number {

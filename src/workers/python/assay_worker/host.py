@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -44,7 +45,20 @@ class _Api:
         return f"<{self._name}: {', '.join(name for name in dir(self) if not name.startswith('_'))}>"
 
     def _send(self, method: str, **arguments: object) -> Any:
-        return self._call(f"{self._name}.{method}", arguments)
+        return self._call(f"{self._name}.{method}", {**arguments, "_line": _line_reached()})
+
+
+def _line_reached() -> int | None:
+    """Where the running cell is, whichever of its threads asks."""
+    import threading
+
+    frame = sys._current_frames().get(threading.main_thread().ident or 0)
+    line = None
+    while frame is not None:
+        if frame.f_code.co_name == "<module>" and frame.f_code.co_filename.startswith("<cell "):
+            line = frame.f_lineno
+        frame = frame.f_back
+    return line
 
 
 class Host(_Api):

@@ -1,0 +1,44 @@
+// Long work on the thread that also answers requests is done in slices, with a turn of the event loop between them.
+import { setImmediate as nextTurn } from "node:timers/promises";
+
+const SLICE_MS = 10;
+
+/** Work that yields wherever it may be paused. */
+export type Pausable<Result> = Generator<undefined, Result, undefined>;
+
+export async function inSlices<Result>(work: Pausable<Result>): Promise<Result> {
+  for (let sliceStarted = performance.now(); ;) {
+    const step = work.next();
+    if (step.done) return step.value;
+    if (performance.now() - sliceStarted < SLICE_MS) continue;
+    await nextTurn();
+    sliceStarted = performance.now();
+  }
+}
+
+/** For a caller that cannot wait, as within a transaction. */
+export function atOnce<Result>(work: Pausable<Result>): Result {
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+  }
+}
+
+export function* mapPausing<Item, Result>(
+  items: Iterable<Item>,
+  transform: (item: Item, index: number) => Result,
+): Pausable<Result[]> {
+  const results: Result[] = [];
+  for (const item of items) {
+    results.push(transform(item, results.length));
+    yield;
+  }
+  return results;
+}
+
+export function mapInSlices<Item, Result>(
+  items: Iterable<Item>,
+  transform: (item: Item, index: number) => Result,
+): Promise<Result[]> {
+  return inSlices(mapPausing(items, transform));
+}

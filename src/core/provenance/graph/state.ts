@@ -1,0 +1,124 @@
+// The one place where an artifact's state is decided.
+import { inSlices, mapInSlices, type Pausable } from "../../../base/pacing";
+import type { ArtifactSummary, FileChange } from "../../../protocol/artifact";
+import type { ArtifactState } from "../../../protocol/artifact-state";
+import { toVersion, type VersionRow } from "../../store/tables/versions";
+import type { Archive } from "../archive/archive";
+import { ancestryOf, certainPart, type Ancestry } from "./ancestry";
+import { causeAt, doubted, merged, NO_CAUSES, only, through, toReason, type Cause, type Causes } from "./causes";
+import { checkReads } from "./checking";
+import type { Graph } from "./graph";
+import type { Node } from "./nodes";
+
+/** A version, and how the file at its path relates to it. */
+export interface Subject {
+  row: VersionRow;
+  /** `original`: what the user had there before a cell replaced it. A number: that other version. */
+  file: "same" | "missing" | "edited" | "original" | number;
+}
+
+/** The states of some versions, from one walk over all that lies behind them and one look at each file. */
+export class States {
+  private constructor(
+    private readonly graph: Graph,
+    private readonly ancestry: Ancestry,
+    private readonly ofReads: Map<Node, Causes>,
+    private readonly behind: Map<Node, Causes>,
+  ) {}
+
+  static async of(archive: Archive, graph: Graph, rows: VersionRow[]): Promise<States> {
+    const targets = await mapInSlices(rows, (row) => graph.version(row));
+    const ancestry = await inSlices(ancestryOf(graph, targets, "today"));
+    const ofReads = await checkReads(archive, graph, ancestry.keys());
+    return new States(graph, ancestry, ofReads, await inSlices(propagate(graph, ancestry, ofReads)));
+  }
+
+  summary(subject: Subject): ArtifactSummary {
+    const { changes, doubts } = this.#causes(subject);
+    const state = stateOf(subject, changes, doubts);
+    return {
+      ...toVersion(subject.row),
+      state,
+      reasons: [...changes, ...doubts].map(toReason),
+      stale: state !== "current" && state !== "unknown",
+      changes: toFileChanges(changes),
+    };
+  }
+
+  /** A summary has only the first few. */
+  *allChanges(subject: Subject): Pausable<FileChange[]> {
+    const changes = [...this.#causes(subject).changes];
+    if (changes.length === 0) return [];
+    for (const node of (yield* certainPart(this.ancestry, this.graph.version(subject.row))).keys()) {
+      changes.push(...(this.ofReads.get(node)?.changes ?? []));
+    }
+    return toFileChanges(changes);
+  }
+
+  #causes({ row, file }: Subject): Pick<Causes, "changes" | "doubts"> {
+    const { path, cellId } = row;
+    if (file === "original") {
+      const detail = "This is your own file again, as it was before a cell replaced it.";
+      return { changes: [], doubts: [causeAt(path, { kind: "unknown", detail })] };
+    }
+    const { changes, doubts, overwritten } = this.behind.get(this.graph.version(row)) ?? NO_CAUSES;
+    const madeAt = (cellId === null ? undefined : this.graph.cells.get(cellId)?.seq) ?? 0;
+    const outdated = overwritten && madeAt < overwritten.cellSeq ? [overwritten.cause] : [];
+    const all = [...ownCauses({ row, file }), ...changes, ...outdated, ...doubts];
+    const distinct = all.filter(({ key }, index) => all.findIndex((other) => other.key === key) === index);
+    return {
+      changes: distinct.filter(({ kind }) => kind !== "unknown"),
+      doubts: distinct.filter(({ kind }) => kind === "unknown"),
+    };
+  }
+}
+
+function stateOf({ file }: Subject, changes: Cause[], doubts: Cause[]): ArtifactState {
+  if (file === "missing" || file === "edited") return file;
+  return changes.length > 0 ? "stale" : doubts.length > 0 ? "unknown" : "current";
+}
+
+/** These do not travel: a file that no cell wrote is raw data to those that read it. */
+function ownCauses({ row: { path, cellId, attribution, sessionKey }, file }: Subject): Cause[] {
+  if (file === "missing") return [causeAt(path, { kind: "deleted" })];
+  if (file === "edited") return [causeAt(path, { kind: "modified" })];
+  if (file !== "same") return [causeAt(path, { kind: "modified", detail: `The file is now version ${file}.` })];
+  if (cellId !== null || attribution === "observed") return [];
+  const detail =
+    sessionKey === null
+      ? "This is your own file: no cell wrote it."
+      : "No cell is known to have written this file, so its inputs are not known.";
+  return [causeAt(path, { kind: "unknown", detail })];
+}
+
+function* propagate(graph: Graph, ancestry: Ancestry, ofReads: Map<Node, Causes>): Pausable<Map<Node, Causes>> {
+  const behind = new Map<Node, Causes>();
+  for (const [node, sources] of ancestry) {
+    const inherited = sources.map((source) => behind.get(source) ?? NO_CAUSES);
+    let causes = merged([ofReads.get(node) ?? doubtOf(graph, node), ...inherited]);
+    if (node.type === "version") causes = through(causes, node.row.path);
+    else if (node.type === "junction" && node.maybe) causes = doubted(causes, node.maybe);
+    if (causes !== NO_CAUSES) behind.set(node, causes);
+    yield;
+  }
+  return behind;
+}
+
+function doubtOf(graph: Graph, node: Node): Causes {
+  const doubt = (detail: string): Causes => only(causeAt(undefined, { kind: "unknown", detail }));
+  if (node.type === "statement") return node.doubt === null ? NO_CAUSES : doubt(node.doubt);
+  if (node.type !== "version" || node.row.cellId === null) return NO_CAUSES;
+  const { path, cellId, attribution } = node.row;
+  if (!graph.cells.get(cellId)) return doubt(`The cell that wrote ${path} is no longer on record.`);
+  return attribution === "ambiguous"
+    ? doubt(`Something else that ran at the time may have written ${path}.`)
+    : NO_CAUSES;
+}
+
+function toFileChanges(causes: Cause[]): FileChange[] {
+  const changes = new Map<string, FileChange>();
+  for (const { first: path = "", kind } of causes) {
+    if (!changes.has(path)) changes.set(path, { path, change: kind === "deleted" ? kind : "modified" });
+  }
+  return [...changes.values()];
+}

@@ -1,0 +1,127 @@
+// The edges that variables make: from a statement that used a name to those that gave it its value.
+import type { GenerationOrigin } from "../../../protocol/generation";
+import { firstStatementOf, type BindingRow, type GraphTable } from "../../store/tables/graph";
+import { ANY_NAME, SETTINGS, statementAt } from "../../store/tables/indexing";
+import type { Cells } from "./cells";
+import { junction, remembered, type CellNode, type Node, type StatementNode } from "./nodes";
+
+/** Just before a statement of a generation. */
+export interface Moment {
+  generationId: string;
+  before: number;
+}
+
+export class Variables {
+  readonly #values = new Map<string, Node>();
+  readonly #hedged = new Map<Node, Node>();
+  readonly #beginnings = new Map<string, StatementNode>();
+  readonly #hasOpaque = new Map<string, boolean>();
+
+  constructor(
+    private readonly table: GraphTable,
+    private readonly cells: Cells,
+  ) {}
+
+  usedBy({ id, cell, uses }: StatementNode): Node[] {
+    const moment = { generationId: cell.generationId, before: id };
+    if (uses.includes(ANY_NAME)) return this.#everything(moment);
+    const values = uses.flatMap((name) => (name === SETTINGS ? [] : (this.valueOf(name, moment) ?? [])));
+    const settings = this.valueOf(SETTINGS, moment);
+    return settings ? [...values, this.#asSetting(settings)] : values;
+  }
+
+  /** Undefined for a name that no cell bound, such as a builtin. */
+  valueOf(name: string, moment: Moment): Node | undefined {
+    const { generationId, before } = moment;
+    const binding = this.table.lastBinding(generationId, name, before);
+    const opaque = this.#lastOpaque(moment);
+    if (opaque && opaque.statement > (binding?.statement ?? -1)) return this.cells.statement(opaque.statement);
+    return binding ? this.#value(generationId, binding) : this.#inherited(generationId, name);
+  }
+
+  #lastOpaque({ generationId, before }: Moment): BindingRow | undefined {
+    const last = (limit: number): BindingRow | undefined => this.table.lastBinding(generationId, ANY_NAME, limit);
+    const any = remembered(this.#hasOpaque, generationId, () => last(Number.MAX_SAFE_INTEGER) !== undefined);
+    return any ? last(before) : undefined;
+  }
+
+  /** The last opaque statement used all that came before it, so the search ends there. */
+  #everything(moment: Moment): Node[] {
+    const { generationId, before } = moment;
+    const opaque = this.#lastOpaque(moment);
+    const bindings = this.table.bindingsBetween(generationId, opaque?.statement ?? -1, before);
+    const values = bindings.map((binding) => {
+      const value = this.#value(generationId, binding);
+      return binding.name === SETTINGS ? this.#asSetting(value) : value;
+    });
+    if (opaque) return [this.cells.statement(opaque.statement) ?? [], values].flat();
+    const bound = new Set(bindings.map(({ name }) => name));
+    const given = this.cells.generation(generationId)?.origin?.names.filter((name) => !bound.has(name)) ?? [];
+    return [...given.flatMap((name) => this.#inherited(generationId, name) ?? []), ...values];
+  }
+
+  #asSetting(value: Node): Node {
+    return remembered(this.#hedged, value, () => junction(() => [value], { maybe: "A setting that was in force" }));
+  }
+
+  #value(generationId: string, binding: BindingRow): Node {
+    return remembered(this.#values, `${binding.statement} ${binding.name}`, () =>
+      junction(() => this.#builders(generationId, binding, this.cells.statement(binding.statement))),
+    );
+  }
+
+  #builders(generationId: string, { name, role }: BindingRow, statement: StatementNode | undefined): Node[] {
+    if (!statement) return [];
+    const { cell, id } = statement;
+    // The statement at which a cell failed may not have got as far as its assignment.
+    const finished = cell.status === "ok" || id !== cell.statements.at(-1)?.id;
+    const replaces = finished && (role === "defines" || role === "imports");
+    const earlier = replaces ? undefined : this.valueOf(name, { generationId, before: id });
+    const own =
+      role === "prepares"
+        ? [junction(() => [statement], { only: "replay" })]
+        : role === "imports" && statement.line === null
+          ? importsOf(statement)
+          : [statement];
+    return earlier ? [earlier, ...own] : own;
+  }
+
+  /** The value that a generation began with, from a checkpoint or from its parent. */
+  #inherited(generationId: string, name: string): Node | undefined {
+    const origin = this.cells.generation(generationId)?.origin;
+    const cell = origin?.names.includes(name) ? this.cells.get(origin.asOfCellId) : undefined;
+    if (!origin || !cell) return undefined;
+    return remembered(this.#values, `${generationId} ${name}`, () =>
+      junction(() => {
+        if (origin.kind === "share") return this.#shared(generationId, origin, cell, name);
+        const after = { generationId: cell.generationId, before: firstStatementOf(cell.seq + 1) };
+        return [this.valueOf(name, after) ?? []].flat();
+      }),
+    );
+  }
+
+  /** Variables are shared in the middle of a statement. What it goes on to do with the child's work is not in them. */
+  #shared(child: string, origin: GenerationOrigin, cell: CellNode, name: string): Node[] {
+    const { generationId } = cell;
+    const caller = statementAt(cell.statements, origin.line);
+    if (!caller) return [];
+    const beginning = remembered(this.#beginnings, child, () => ({
+      ...caller,
+      until: this.table.cellsOf(child, { limit: 1 })[0]?.seq ?? Infinity,
+    }));
+    const call = junction(() => [caller], { only: "replay" });
+    if (caller.uses.includes(ANY_NAME)) return [call, beginning];
+    const binding = this.table.lastBinding(generationId, name, caller.id + 1);
+    if (binding?.statement === caller.id) return [call, ...this.#builders(generationId, binding, beginning)];
+    return [call, this.valueOf(name, { generationId, before: caller.id }) ?? []].flat();
+  }
+}
+
+/** In a cell that counts as one statement, an import brings the user's modules, and perhaps what those read. */
+function importsOf(statement: StatementNode): Node[] {
+  const { true: modules = [], false: others = [] } = Object.groupBy(statement.reads, ({ input }) =>
+    String(input.path.endsWith(".py")),
+  );
+  const perhaps = modules.length > 0 ? [junction(() => others, { maybe: "A module that it used" })] : [];
+  return [junction(() => [statement], { only: "replay" }), ...modules, ...perhaps];
+}
