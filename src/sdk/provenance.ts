@@ -152,7 +152,9 @@ export class ProvenanceApi {
     { version, inputs = false }: VersionChoice & { inputs?: boolean | undefined } = {},
   ): Promise<string> {
     const { writeRecord } = await import("../core/provenance/recipe/record-file");
-    return writeRecord(this.#archive, recipeOf(this.#archive, await this.#require({ path, version })), { inputs });
+    return writeRecord(this.#archive, await recipeOf(this.#archive, await this.#require({ path, version })), {
+      inputs,
+    });
   }
 
   /** Puts a version back in the workspace. Content that it replaces and that is no version yet becomes one. */
@@ -177,7 +179,7 @@ export class ProvenanceApi {
     const archive = this.#archive;
     const file = resolve(archive.workspace, address.path);
     if (await isRecordFile(file)) return readRecord(archive, file);
-    return { recipe: recipeOf(archive, await this.#require(address)), contents: archivedContents(archive) };
+    return { recipe: await recipeOf(archive, await this.#require(address)), contents: archivedContents(archive) };
   }
 
   async #require({ path, version }: VersionAddress): Promise<VersionRow> {

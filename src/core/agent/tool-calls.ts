@@ -29,8 +29,8 @@ export interface CallSetup {
   ): Promise<{ result: CellResult; submission?: Submission }>;
   needsApproval(tool: Tool): boolean;
   askApproval(question: Question, effect: ToolEffect): Promise<Verdict>;
-  /** A tool has written this file. */
-  onWrite(path: string): void;
+  /** Runs a tool's edit of this file, and records it. */
+  recordEdit<Result>(path: string, edit: () => Promise<Result>): Promise<Result>;
 }
 
 interface Scope extends CallSetup {
@@ -151,8 +151,7 @@ async function performTool(scope: Scope, call: Call, tool: Tool): Promise<Outcom
     const verdict = await scope.askApproval({ name, arguments: args, entryId: entry.id, change }, tool.effect);
     if (verdict.granted) {
       transcript.show(entry);
-      const result = await prepared.run(signal);
-      if (change) scope.onWrite(change.path);
+      const result = await (change ? scope.recordEdit(change.path, () => prepared.run(signal)) : prepared.run(signal));
       ({ text, images } = result);
       Object.assign(entry, { status: "ok", detail: result.detail });
     } else Object.assign(entry, { status: "denied", detail: (text = verdict.reason) });

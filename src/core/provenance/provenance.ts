@@ -1,6 +1,10 @@
 import { AssayError } from "../../base/errors";
 import type { Log } from "../../base/log";
 import { inSlices } from "../../base/pacing";
+import { isInside } from "../../base/paths";
+import { isSecretPath } from "../../base/secret-files";
+import { Mutex } from "../../base/waiting";
+import type { AgentKey } from "../../protocol/agent";
 import { toRef } from "../../protocol/artifact";
 import type { ArtifactRef, Cell } from "../../protocol/cell";
 import type { Emit } from "../../protocol/events";
@@ -16,6 +20,7 @@ import { EnvironmentTracker } from "./capture/environment";
 import { register } from "./capture/registration";
 import { OBSERVER } from "./capture/report";
 import { Watcher } from "./capture/watcher";
+import { recordEdit } from "./file-edits";
 import { Graph } from "./graph/graph";
 import { restoreVersion, undoCell } from "./restoring";
 import { forgetSession } from "./retention";
@@ -38,6 +43,7 @@ export class Provenance {
   readonly #running = new Set<Capture>();
   readonly #kernels = new WeakMap<Kernel, KernelState>();
   readonly #replays = new Set<Promise<unknown>>();
+  readonly #edits = new Mutex();
   readonly #closing = new AbortController();
 
   constructor(readonly options: ProvenanceOptions) {
@@ -79,10 +85,18 @@ export class Provenance {
     return new Capture(services, cell, kernel, this.#stateOf(kernel), window);
   }
 
-  /** The user or a file tool wrote this file, so no running cell did. */
+  /** The user or Assay wrote this file, so no running cell did. */
   noteOutsideWrite(absolutePath: string): void {
     const path = labelOf(this.options.workspace, absolutePath);
     for (const capture of this.#running) capture.foreign.add(path);
+  }
+
+  /** Runs an edit by a file tool, and makes versions of the file before and after it. */
+  recordEdit<Result>(absolutePath: string, author: AgentKey, edit: () => Promise<Result>): Promise<Result> {
+    const path = labelOf(this.options.workspace, absolutePath);
+    if (!isInside(path) || isSecretPath(path)) return edit();
+    // One at a time, so that each version has the bytes of its own author.
+    return this.#edits.run(() => this.#writing([path], () => recordEdit(this.archive, path, author, edit)));
   }
 
   /** The last version of each file and figure that a session or one of its agents made, oldest first. */
@@ -152,6 +166,8 @@ export class Provenance {
     try {
       return await work();
     } finally {
+      // A cell may have begun meanwhile.
+      for (const path of paths) this.noteOutsideWrite(path);
       if (paths.length > 0) this.options.emit({ type: "artifacts.changed", paths });
     }
   }

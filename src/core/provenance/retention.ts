@@ -1,8 +1,10 @@
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { atOnce } from "../../base/pacing";
 import type { FreeOptions, FreeResult } from "../../protocol/artifact";
 import type { Archive } from "./archive/archive";
-import { sliceOf } from "./slice";
+import { Graph } from "./graph/graph";
+import { cellsNeededBy } from "./slice";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** A cell in another process may have stored a content this recently, and not yet have written its row. */
@@ -28,7 +30,7 @@ export async function forgetSession(archive: Archive, sessionKey: string): Promi
   const released = store.write(() => {
     const figures = store.retention.deleteFigures(sessionKey);
     const makers = archive.versions.ofSession(sessionKey).flatMap(({ cellId }) => cellId ?? []);
-    const needed = sliceOf(archive, [...new Set(makers)], "history").steps.map(({ cellId }) => cellId);
+    const needed = atOnce(cellsNeededBy(new Graph(store), [...new Set(makers)], "history")).map(({ cellId }) => cellId);
     return [...figures, ...store.retention.keepOnlyCells(sessionKey, needed)];
   });
   if (released.length > 0) await sweep(archive, released);

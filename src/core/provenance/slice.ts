@@ -1,32 +1,18 @@
 // The cells that a replay must run. It runs them whole, so it needs all that any statement of theirs needs.
-import { atOnce, mapPausing, type Pausable } from "../../base/pacing";
+import type { Pausable } from "../../base/pacing";
 import { isInside } from "../../base/paths";
 import type { Input } from "../store/schema/trace";
 import { firstStatementOf } from "../store/tables/graph";
 import type { Step } from "../store/tables/traces";
 import type { VersionRow } from "../store/tables/versions";
 import type { Archive } from "./archive/archive";
-import { Graph } from "./graph/graph";
+import type { Graph } from "./graph/graph";
 import type { CellNode, Node } from "./graph/nodes";
 
 /** `slice`: all that the cells need, through variables and files. `history`: every earlier cell of each generation too. */
 export type Reach = "slice" | "history";
 
-export interface Slice {
-  /** In the order in which they began. */
-  steps: Step[];
-}
-
-export function sliceOf(archive: Archive, cellIds: string[], reach: Reach): Slice {
-  return atOnce(slicing(archive, cellIds, reach));
-}
-
-/** Like `sliceOf`, for `inSlices`. */
-export function* slicing(archive: Archive, cellIds: string[], reach: Reach): Pausable<Slice> {
-  const cells = yield* cellsNeededBy(new Graph(archive.store), cellIds, reach);
-  return { steps: (yield* mapPausing(cells, ({ cellId }) => archive.traces.step(cellId) ?? [])).flat() };
-}
-
+/** In the order in which they began. */
 export function* cellsNeededBy(graph: Graph, cellIds: string[], reach: Reach): Pausable<CellNode[]> {
   const starts = cellIds.flatMap((cellId) => graph.cells.get(cellId)?.anyStatement ?? []);
   return yield* closure(graph, starts, reach);

@@ -86,7 +86,7 @@ async function setUpLoop(agent: Agent, run: Run): Promise<LoopSetup> {
     runCell: (source, toolCallId) => agent.runCell(run, { ...source, author: "model" }, toolCallId),
     needsApproval: ({ name, effect }) => approvals.needed(name, effect),
     askApproval: (question, effect) => approvals.ask(agent, question, effect, signal),
-    onWrite: (path) => services.provenance?.noteOutsideWrite(resolve(workspace, path)),
+    recordEdit: (path, edit) => services.provenance?.recordEdit(resolve(workspace, path), agent.key, edit) ?? edit(),
     // A child's answer is read by its parent, whose own is checked.
     checkNumbers: (answer) => (assignment ? [] : checkAnswer(answer, transcript, store.cells)),
     onCutOff: () =>

@@ -20,7 +20,7 @@ interface Sources {
 }
 
 export async function exportArtifact(sources: Sources, row: VersionRow, format: ExportFormat): Promise<Exported> {
-  const recipe = recipeOf(sources.archive, row);
+  const recipe = await recipeOf(sources.archive, row);
   const cells = { ...recipe, cells: recipe.cells.filter(({ needed }) => needed) };
   const title = `Rebuilds version ${row.version} of ${row.path} (SHA-256 ${row.sha256}).`;
   return render(sources.archive, cells, [...(await snapshotsOf(sources, cells)), recipe.environment], title, format);
@@ -28,7 +28,7 @@ export async function exportArtifact(sources: Sources, row: VersionRow, format: 
 
 export async function exportSession(sources: Sources, sessionKey: string, format: ExportFormat): Promise<Exported> {
   const { archive } = sources;
-  const cells = cellsOf(archive, archive.traces.stepsOfSession(sessionKey), () => true);
+  const cells = await cellsOf(archive, archive.traces.stepsOfSession(sessionKey), () => true);
   if (cells.cells.length === 0) {
     throw new AssayError(
       "usage.no-cells",

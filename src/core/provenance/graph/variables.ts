@@ -3,7 +3,7 @@ import type { GenerationOrigin } from "../../../protocol/generation";
 import { firstStatementOf, type BindingRow, type GraphTable } from "../../store/tables/graph";
 import { ANY_NAME, SETTINGS, statementAt } from "../../store/tables/indexing";
 import type { Cells } from "./cells";
-import { junction, remembered, type CellNode, type Node, type StatementNode } from "./nodes";
+import { junction, remembered, type Node, type StatementNode } from "./nodes";
 
 /** Just before a statement of a generation. */
 export interface Moment {
@@ -56,8 +56,11 @@ export class Variables {
     });
     if (opaque) return [this.cells.statement(opaque.statement) ?? [], values].flat();
     const bound = new Set(bindings.map(({ name }) => name));
-    const given = this.cells.generation(generationId)?.origin?.names.filter((name) => !bound.has(name)) ?? [];
-    return [...given.flatMap((name) => this.#inherited(generationId, name) ?? []), ...values];
+    const origin = this.cells.generation(generationId)?.origin;
+    const given = origin?.names.flatMap((name) => (bound.has(name) ? [] : (this.#inherited(generationId, name) ?? [])));
+    // A shared function brings the globals that it uses, and the statement that shared it used those too.
+    const call = origin?.kind === "share" ? this.#sharing(generationId, origin) : undefined;
+    return [...(given ?? []), ...(call ? [call.beginning] : []), ...values];
   }
 
   #asSetting(value: Node): Node {
@@ -93,7 +96,7 @@ export class Variables {
     if (!origin || !cell) return undefined;
     return remembered(this.#values, `${generationId} ${name}`, () =>
       junction(() => {
-        if (origin.kind === "share") return this.#shared(generationId, origin, cell, name);
+        if (origin.kind === "share") return this.#shared(generationId, origin, name);
         const after = { generationId: cell.generationId, before: firstStatementOf(cell.seq + 1) };
         return [this.valueOf(name, after) ?? []].flat();
       }),
@@ -101,14 +104,17 @@ export class Variables {
   }
 
   /** Variables are shared in the middle of a statement. What it goes on to do with the child's work is not in them. */
-  #shared(child: string, origin: GenerationOrigin, cell: CellNode, name: string): Node[] {
-    const { generationId } = cell;
-    const caller = statementAt(cell.statements, origin.line);
-    if (!caller) return [];
-    const beginning = remembered(this.#beginnings, child, () => ({
-      ...caller,
-      until: this.table.cellsOf(child, { limit: 1 })[0]?.seq ?? Infinity,
-    }));
+  #sharing(child: string, origin: GenerationOrigin): Record<"caller" | "beginning", StatementNode> | undefined {
+    const caller = statementAt(this.cells.get(origin.asOfCellId)?.statements ?? [], origin.line);
+    if (!caller) return undefined;
+    const until = (): number => this.table.cellsOf(child, { limit: 1 })[0]?.seq ?? Infinity;
+    return { caller, beginning: remembered(this.#beginnings, child, () => ({ ...caller, until: until() })) };
+  }
+
+  #shared(child: string, origin: GenerationOrigin, name: string): Node[] {
+    const { caller, beginning } = this.#sharing(child, origin) ?? {};
+    if (!caller || !beginning) return [];
+    const { generationId } = caller.cell;
     const call = junction(() => [caller], { only: "replay" });
     if (caller.uses.includes(ANY_NAME)) return [call, beginning];
     const binding = this.table.lastBinding(generationId, name, caller.id + 1);

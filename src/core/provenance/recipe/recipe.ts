@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
+import { inSlices, mapInSlices, mapPausing, type Pausable } from "../../../base/pacing";
 import type { Generation } from "../../../protocol/generation";
 import { answerSchema, inputSchema, insideLabel, sha256Schema, traceSchema } from "../../store/schema/trace";
 import type { Step } from "../../store/tables/traces";
 import type { VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive/archive";
-import { producerOf, sliceOf } from "../slice";
+import { Graph } from "../graph/graph";
+import { cellsNeededBy, producerOf } from "../slice";
 
 const language = z.enum(["python", "r"]);
 const versions = z.record(z.string(), z.string());
@@ -96,9 +98,10 @@ export type Cells = Pick<Recipe, "workspace" | "generations" | "cells">;
 /** The file that holds the bytes with this hash, if they were kept. */
 export type Contents = (sha256: string) => Promise<string | null>;
 
-export function recipeOf(archive: Archive, row: VersionRow): Recipe {
+export async function recipeOf(archive: Archive, row: VersionRow): Promise<Recipe> {
   const { path, version, kind, sha256, bytes, cellId, sessionKey } = row;
-  const history = cellId === null ? [] : sliceOf(archive, [cellId], "history").steps;
+  const graph = new Graph(archive.store);
+  const history = await inSlices(cellsNeededBy(graph, cellId === null ? [] : [cellId], "history"));
   if (cellId === null || sessionKey === null || history.length === 0) {
     throw new AssayError(
       "provenance.no-cell",
@@ -108,24 +111,29 @@ export function recipeOf(archive: Archive, row: VersionRow): Recipe {
       },
     );
   }
-  const needed = new Set(sliceOf(archive, [cellId], "slice").steps.map((step) => step.cellId));
+  const needed = new Set((await inSlices(cellsNeededBy(graph, [cellId], "slice"))).map((cell) => cell.cellId));
+  const steps = (await mapInSlices(history, (cell) => archive.traces.step(cell.cellId) ?? [])).flat();
   return {
     target: { path, version, kind, sha256, bytes, cellId, sessionKey },
     environment: archive.snapshots.get(row.snapshotId),
-    ...cellsOf(archive, history, (id) => needed.has(id)),
+    ...(await cellsOf(archive, steps, (id) => needed.has(id))),
   };
 }
 
-export function cellsOf(archive: Archive, steps: Step[], needed: (cellId: string) => boolean): Cells {
+export async function cellsOf(archive: Archive, steps: Step[], needed: (cellId: string) => boolean): Promise<Cells> {
   const generations = [...new Set(steps.map(({ generationId }) => generationId))].flatMap(
     (id) => archive.store.generations.get(id) ?? [],
   );
   const deleted = new Set(steps.flatMap(({ trace }) => trace.deleted ?? []));
-  return {
-    workspace: archive.workspace,
-    generations: generations.map(toRecipeGeneration),
-    cells: steps.map((step) => ({ ...toRecipeCell(archive, step, deleted), needed: needed(step.cellId) })),
-  };
+  const cells = await inSlices(
+    (function* () {
+      const made: RecipeCell[] = [];
+      for (const step of steps)
+        made.push({ ...(yield* toRecipeCell(archive, step, deleted)), needed: needed(step.cellId) });
+      return made;
+    })(),
+  );
+  return { workspace: archive.workspace, generations: generations.map(toRecipeGeneration), cells };
 }
 
 export function archivedContents(archive: Archive): Contents {
@@ -135,9 +143,10 @@ export function archivedContents(archive: Archive): Contents {
   };
 }
 
-function toRecipeCell(archive: Archive, step: Step, deleted: Set<string>): Omit<RecipeCell, "needed"> {
+function* toRecipeCell(archive: Archive, step: Step, deleted: Set<string>): Pausable<Omit<RecipeCell, "needed">> {
   const { code = "", startedAt = "", endedAt = null } = archive.store.cells.get(step.cellId) ?? {};
-  const inputs = archive.traces.inputs(step.cellId).map((input) => {
+  yield;
+  const inputs = yield* mapPausing(archive.traces.inputs(step.cellId), (input) => {
     const latest = archive.versions.latest(input.path);
     const overwritten = Boolean(latest?.cellId) && (latest?.seq ?? 0) > (step.trace.horizon ?? 0);
     const superseded = input.replaced === true || overwritten || deleted.has(input.path);
@@ -152,7 +161,7 @@ function toRecipeCell(archive: Archive, step: Step, deleted: Set<string>): Omit<
     code,
     durationMs: endedAt === null ? 0 : Date.parse(endedAt) - Date.parse(startedAt),
     inputs,
-    outputs: archive.versions.ofCell(step.cellId).flatMap(({ kind, path }) => (kind === "file" ? [path] : [])),
+    outputs: archive.versions.filesOf(step.cellId),
     answers: archive.traces.answers(step.cellId),
   };
 }

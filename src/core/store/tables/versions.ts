@@ -64,6 +64,12 @@ export class VersionTable {
     return this.#select("WHERE cell_id = ? ORDER BY seq", cellId);
   }
 
+  /** The paths of a cell's files, without its figures. */
+  filesOf(cellId: string): string[] {
+    const query = "SELECT path FROM versions WHERE cell_id = ? AND kind = 'file' ORDER BY seq";
+    return this.sql.all<{ path: string }>(query, cellId).map(({ path }) => path);
+  }
+
   /** Oldest first. */
   ofSession(sessionKey: string, agentId?: string): VersionRow[] {
     const clause = "WHERE session_key = ? AND agent_id IS coalesce(?, agent_id) ORDER BY seq";
