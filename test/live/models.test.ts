@@ -94,6 +94,12 @@ function anyModel(config: object, { capable }: Target) {
 
   it("writes a cell that runs, and replies to its output", async () => {
     const message = `${capable ? "Run this cell, and tell me the result" : "Reply with exactly this code block"}:\n\n${cell("print(1234 * 5678)")}`;
+    // A tiny model follows examples where it would not follow instructions.
+    const examples = ["12 * 34", "567 * 89", "4321 * 8765"].flatMap((product) => [
+      { role: "user" as const, content: message.replace("1234 * 5678", product) },
+      { role: "assistant" as const, content: cell(`print(${product})`) },
+    ]);
+    if (!capable) await assay.sessions.ingest("cell", examples);
     const { events, result } = await eventsOf(message, "cell");
     const ran = events.findIndex(({ type, name }) => type === "tool.completed" && name === "run_cell");
     assert.notEqual(ran, -1, `No cell ran. The model said: ${result.content}`);

@@ -68,7 +68,7 @@ describe("the wire APIs, from the packaged VSIX", () => {
     server.script(["ready"]);
     server.models = [{ id: "tiny:latest", owned_by: "library" }];
     server.routes["/api/ps"] = () => ({ models: [{ name: "tiny:latest", context_length: 4096 }] });
-    await window.execute("assay.connectModel");
+    await window.command("Assay: Connect");
     await window.pick("Ollama");
     await window.enter("address of Ollama", server.url);
     await window.enter("API key", "");
