@@ -17,6 +17,13 @@ export default defineConfig(
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
       "@typescript-eslint/no-confusing-void-expression": "off",
       "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }],
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: "NewExpression[callee.name='AssayError']:not(:has(Property[key.name='remedy']))",
+          message: "Say what to do next: give the error a remedy.",
+        },
+      ],
     },
   },
   {
@@ -43,6 +50,16 @@ export default defineConfig(
             { regex: "/src/sdk/index$", allowTypeImports: true, message: "Take the SDK from test/support/built.ts." },
           ],
         },
+      ],
+    },
+  },
+  {
+    files: ["test/**/*.ts"],
+    ignores: ["test/support/waiting.ts"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        { name: "node:events", importNames: ["once"], message: "Wait with a deadline: see test/support/waiting.ts." },
       ],
     },
   },

@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as fc from "fast-check";
 import { elapsedMs } from "../bench/measure";
-import { eventually, openAgent, plans } from "../test/support/agents";
+import { openAgent, plans } from "../test/support/agents";
 import { cell } from "../test/support/model-server";
 import { SEED } from "../test/support/seeded";
+import { eventually } from "../test/support/waiting";
 import { launchHost } from "./site";
 
 const KILLS = 200;

@@ -7,7 +7,7 @@ import { cell, deltaEvent, type Responder } from "../test/support/model-server";
 import { launchHost } from "./site";
 
 const HEAP_MB = 192;
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 const configs = temporaryFolder({ "huge.json": "", "deep.json": "[".repeat(500_000) });
 truncateSync(join(configs, "huge.json"), 5e9);
@@ -73,9 +73,9 @@ describe(`input past a limit, with a heap of ${HEAP_MB} MB`, () => {
         report([said.replace(/x{50,}/g, "x").slice(0, 5000), (await assay.execute("6 * 7")).value]);
         await assay.close();`;
       const host = launchHost(site, program, { nodeFlags: [`--max-old-space-size=${HEAP_MB}`] });
-      const impatience = setTimeout(host.kill, PATIENCE_MS);
-      const code = await host.ended.finally(() => clearTimeout(impatience));
-      assert.equal(code, 0, `The host ran out of memory, or took over ${PATIENCE_MS / 1000} s.`);
+      const timer = setTimeout(host.kill, TIMEOUT_MS);
+      const code = await host.ended.finally(() => clearTimeout(timer));
+      assert.equal(code, 0, `The host ran out of memory, or took over ${TIMEOUT_MS / 1000} s.`);
       assert.match(host.reports[0][0], expected);
       assert.equal(host.reports[0][1], "42");
     });

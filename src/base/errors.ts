@@ -23,6 +23,12 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The message without its remedy, for an error that gives a better one. */
+export function problemOf(error: unknown): string {
+  const remedy = error instanceof AssayError ? error.remedy : undefined;
+  return remedy ? messageOf(error).slice(0, -remedy.length).trimEnd() : messageOf(error);
+}
+
 /** The `code` of a system, SQLite or Assay error. */
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;

@@ -161,5 +161,6 @@ function decodeError(error: unknown): Error {
   const { name, stack, code, remedy } = failure;
   const message = messageOf(error);
   const ours = code !== undefined && (remedy !== undefined || name === "AssayError");
+  // eslint-disable-next-line no-restricted-syntax -- the message ends in its remedy already
   return Object.assign(ours ? new AssayError(code, message) : new Error(message), { name, stack, code, remedy });
 }

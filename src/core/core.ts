@@ -11,7 +11,7 @@ import type { LoadedConfig } from "./config/parse";
 import { updateConfig } from "./config/update";
 import { thisMachine } from "./environments/machine";
 import { KernelFactory } from "./execution/kernel-factory";
-import { ModelCatalog, type CatalogOptions } from "./models/catalog";
+import { ModelCatalog, type CatalogOptions } from "./models/providers/catalog";
 import type { RebuildServices } from "./rebuild/replay-kernel";
 import { ConfinedCatalog } from "./sandbox/confined-catalog";
 import { SessionRegistry } from "./sessions/registry";

@@ -3,7 +3,7 @@ import { Peer } from "../base/rpc";
 import { unusedName } from "../base/text";
 import { FINALIZE_RESPONSE, RUN_CELL } from "../core/agent/loop-tools";
 import { Core } from "../core/core";
-import type { HostedProvider } from "../core/models/hosted";
+import type { HostedProvider } from "../core/models/providers/hosted";
 import {
   EDITOR_PROVIDER,
   type HostedPart,

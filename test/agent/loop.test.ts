@@ -5,6 +5,7 @@ import { alpha, gate, openAgent, SESSION } from "../support/agents";
 import { openAssay } from "../support/assay";
 import { temporaryFolder } from "../support/folders";
 import { cell, never } from "../support/model-server";
+import { within } from "../support/waiting";
 
 const call = (name: string, args: unknown) => ({ toolCalls: [{ name, arguments: args }] });
 
@@ -174,7 +175,7 @@ describe("Stop", () => {
       (request) => ({
         text: (async function* () {
           yield "Half a thou";
-          await request.closed;
+          await within(request.closed, "the request to close");
         })(),
       }),
       "Hello.",
@@ -229,7 +230,7 @@ describe("staying in control", () => {
     const answer = gate("In mm.");
     const { client, server } = await openAgent({ script: [answer, "In inches."] });
     const run = client.request("session/send", { ...address, text: "How much rain?" });
-    await answer.asked;
+    await answer.asked();
     await client.request("session/send", { ...address, text: "Use inches" });
     answer.release();
     await run;

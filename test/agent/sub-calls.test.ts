@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { openAgent, plans, startHost } from "../support/agents";
 import type { Setup } from "../support/assay";
 import { cell, never, type RecordedRequest, type Responder } from "../support/model-server";
+import { within } from "../support/waiting";
 
 const LOOP = "answers = []\nfor i in range(10):\n    answers.append(llm_query(f'doc {i}'))";
 const ALL = JSON.stringify(Array.from({ length: 10 }, (_, i) => `DOC ${i}`)).replaceAll(",", ", ");
@@ -27,7 +28,7 @@ describe("sub-calls", () => {
     const script: Responder = async ({ last }) => {
       most = Math.max(most, ++open);
       if (open === 3) full.resolve();
-      await full.promise;
+      await within(full.promise, "all the requests at once");
       open -= 1;
       return last.toUpperCase();
     };
@@ -53,7 +54,10 @@ describe("sub-calls", () => {
     const running = assay.execute("llm_query('slow')");
     const request = await server.request(0);
     await assay.kernels.interrupt();
-    assert.deepEqual([(await running).status, await request.closed], ["interrupted", true]);
+    assert.deepEqual(
+      [(await running).status, await within(request.closed, "the request to close")],
+      ["interrupted", true],
+    );
   });
 
   it("takes a model or a preset by name, and refuses bad arguments clearly", async () => {

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { makeVenv } from "../support/environments";
-import { untilGone } from "../tools/processes";
+import { untilEnded } from "../support/processes";
+import { eventually } from "../support/waiting";
 import { CLI, PLAIN, Project } from "./process";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -50,7 +50,7 @@ describe("assay mcp, with the official client", () => {
   it("interrupts a cell when the client cancels it", async () => {
     const stop = new AbortController();
     const running = run('import time; y = 1; open("started", "w").close(); time.sleep(600)', stop.signal);
-    while (!existsSync(join(project.workspace, "started"))) await delay(20);
+    await eventually(() => existsSync(join(project.workspace, "started")));
     stop.abort();
     await assert.rejects(running);
     assert.match((await run("y")).text, /^1/);
@@ -78,6 +78,6 @@ describe("assay mcp, with the official client", () => {
     const pid = Number.parseInt((await run("import os; os.getpid()")).text);
     assert.ok(pid > 0);
     await client.close();
-    await untilGone(pid);
+    await untilEnded(pid);
   });
 });

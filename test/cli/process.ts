@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { EventEmitter, once } from "node:events";
+import { EventEmitter } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -8,6 +8,7 @@ import { makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { ModelServer, type Script } from "../support/model-server";
 import { SCIENCE_PYTHON } from "../support/toolchain";
+import { once } from "../support/waiting";
 
 export { CLI };
 
@@ -79,7 +80,7 @@ export class Project {
           if (match) unread = unread.slice(match.index + match[0].length);
           if (match) return match;
           assert.ok(!ended, `It ended without printing ${pattern}:\n${unread}`);
-          await once(changes, "change");
+          await once(changes, "change", `${pattern} after:\n${unread}`);
         }
       },
     };

@@ -3,7 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { makeVenv } from "../support/environments";
 import { cell, never } from "../support/model-server";
-import { untilGone } from "../tools/processes";
+import { untilEnded } from "../support/processes";
+import { within } from "../support/waiting";
 import { PLAIN, Project } from "./process";
 
 const AUTO = ["run", "--env", "plain", "--approval", "auto"];
@@ -198,7 +199,7 @@ onPosix("stopping assay run", () => {
     const [, ...pids] = await sees(/pids (\d+) (\d+)\n/);
     process.kill("SIGINT");
     assert.equal((await process).exitCode, 130);
-    await Promise.all(pids.map(Number).map(untilGone));
+    await Promise.all(pids.map(Number).map(untilEnded));
     assert.equal((await project.json("generations"))[0].endedReason, "closed");
   });
 
@@ -208,7 +209,10 @@ onPosix("stopping assay run", () => {
     const request = await project.server.request(0);
     process.kill("SIGINT");
     const { exitCode, stdout } = await process;
-    assert.deepEqual([exitCode, JSON.parse(stdout).stopReason, await request.closed], [130, "cancelled", true]);
+    assert.deepEqual(
+      [exitCode, JSON.parse(stdout).stopReason, await within(request.closed, "the request to close")],
+      [130, "cancelled", true],
+    );
   });
 
   it("ends quietly, and hangs up on the model, when its reader has gone", async () => {

@@ -3,9 +3,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { JsonSchema } from "../../src/core/agent/assignment";
 import { compileSchema } from "../../src/core/agent/host/output-schema";
-import { eventually, gate, isRunning, openAgent, plans, SESSION } from "../support/agents";
+import { gate, openAgent, plans, SESSION } from "../support/agents";
 import { makeVenv } from "../support/environments";
 import { cell, never } from "../support/model-server";
+import { isRunning } from "../support/processes";
+import { eventually } from "../support/waiting";
 
 const json = (expression: string) => `import json; print(json.dumps(${expression}))`;
 
@@ -163,7 +165,7 @@ describe("delegation", () => {
     const script = plans({ Slow: [slow], Quick: ["Done."] });
     const { assay, print } = await openAgent({ script, config: { limits: { treeTokens: 30 } } });
     await print("slow = host.delegate('Slow', wait=False); host.delegate('Quick')");
-    await slow.asked;
+    await slow.asked();
     await assay.environments.use("beta");
     const { error } = await assay.execute("host.delegate('Quick'); host.delegate('Quick')");
     assert.match(error?.message ?? "", /treeTokens/);

@@ -8,6 +8,7 @@ import { askPython, makeVenv, SCIENCE_RSCRIPT } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { cell } from "../support/model-server";
 import { SCIENCE_PYTHON, tool } from "../support/toolchain";
+import { within } from "../support/waiting";
 
 const WHERE = "import sys; print(sys.executable)";
 const REPORT = cell("import sys; host.submit_output(sys.executable, [])");
@@ -127,7 +128,7 @@ describe("switching environments", () => {
     const followSelection = async () => (asked.resolve(), answers.shift());
     const { assay, print } = await openAgent({ env: undefined, followSelection });
     const where = print(WHERE);
-    await asked.promise;
+    await within(asked.promise, "the request");
     await assay.environments.use(beta.interpreter);
     slow.resolve(alpha.interpreter);
     assert.equal(await where, beta.interpreter);
@@ -190,7 +191,7 @@ describe("inheriting the environment", () => {
     });
     const { assay } = await openAgent({ script });
     const run = assay.run("Go");
-    await early.asked;
+    await early.asked();
     await assay.environments.use("beta");
     early.release();
     const { output, usage } = await run;

@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 import { askPython, makeVenv } from "../support/environments";
 import { needs } from "../support/needs";
 import { SCIENCE_PYTHON } from "../support/toolchain";
+import { eventually } from "../support/waiting";
 import { SYSTEM_PATH, User } from "./user";
 
 /** A conda prefix with these activation scripts. */
@@ -129,7 +130,7 @@ describe("activation", () => {
     const catalog = user.catalog();
     const stop = new AbortController();
     const first = activate(user, root, catalog, stop.signal);
-    while (!existsSync(started)) await new Promise((resolve) => setTimeout(resolve, 10));
+    await eventually(() => existsSync(started));
     stop.abort();
 
     await assert.rejects(first, { name: "AbortError" });

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { once } from "node:events";
 import { build } from "esbuild";
 import { execa } from "execa";
 import { hostBuild } from "../../scripts/bundles.mjs";
 import { temporaryFolder } from "../support/folders";
 import { REPOSITORY } from "../support/toolchain";
+import { once } from "../support/waiting";
 
 describe("the build", () => {
   it("refuses a late import of a CommonJS library, which would lose its names", async () => {
@@ -58,7 +58,7 @@ describe("holding dist/ for tests", () => {
   it("neither rebuilds under a running suite nor tests what is stale, until that one is gone", async () => {
     const { suite, edit, state } = checkout();
     const running = suite();
-    await once(running.stdout, "data", { signal: AbortSignal.timeout(60_000) });
+    await once(running.stdout, "data");
     edit("second");
     const refused = await suite({ input: "" });
     running.kill("SIGKILL");

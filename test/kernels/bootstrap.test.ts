@@ -9,8 +9,9 @@ import { shakeHands } from "../../src/core/kernels/native/handshake";
 import { activated } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { startKernel } from "../support/kernel";
+import { untilEnded } from "../support/processes";
 import { SCIENCE_PYTHON } from "../support/toolchain";
-import { untilEnded } from "./processes";
+import { within } from "../support/waiting";
 import { describeOnEachPython, itOnPosix } from "./pythons";
 
 describeOnEachPython("A worker sent over the connection", (python) => {
@@ -69,7 +70,7 @@ describe("The heartbeat", () => {
     const { process, connection, worker } = await connect();
     await connection.call("execute", { cellId: "long", code: "import time; time.sleep(1.8)" }).result;
     process.output.removeAllListeners("data");
-    assert.match(await connection.ended, /lost: it did not answer for 1.5 seconds/);
+    assert.match(await within(connection.ended, "the connection to end"), /lost: it did not answer for 1.5 seconds/);
     await untilEnded(worker);
   });
 
@@ -78,6 +79,6 @@ describe("The heartbeat", () => {
     process.input.cork();
     connection.startHeartbeat(600_000);
     await untilEnded(worker);
-    await connection.ended;
+    await within(connection.ended, "the connection to end");
   });
 });

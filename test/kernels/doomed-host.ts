@@ -4,8 +4,8 @@ import { defaultConfig } from "../../src/core/config/config";
 import { KernelFactory } from "../../src/core/execution/kernel-factory";
 import { openMemoryDatabase } from "../../src/core/store/open";
 import { Store } from "../../src/core/store/store";
+import { pidsIn, START_TREE } from "../support/processes";
 import { SCIENCE, SCIENCE_PYTHON } from "../support/toolchain";
-import { pidsIn, START_TREE } from "./processes";
 
 const { signal } = new AbortController();
 const variables = process.env as Record<string, string>;

@@ -4,8 +4,8 @@ import { delimiter, join } from "node:path";
 import { activated, makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { startKernel } from "../support/kernel";
+import { pidsIn, START_TREE, untilEnded } from "../support/processes";
 import { SCIENCE_PYTHON } from "../support/toolchain";
-import { pidsIn, START_TREE, untilEnded } from "./processes";
 import { itOnPosix } from "./pythons";
 
 async function withVariables(interpreter: string, variables: Record<string, string>) {

@@ -8,6 +8,7 @@ import { PendingExecution } from "../../src/core/kernels/native/pending-executio
 import { OutputCollector } from "../../src/core/kernels/output/collector";
 import { startKernel } from "../support/kernel";
 import { seeded } from "../support/seeded";
+import { within } from "../support/waiting";
 
 const SEEDED = seeded(300);
 const cuts = fc.array(fc.nat(), { maxLength: 12 });
@@ -69,7 +70,7 @@ describe("Protocol frames, fuzzed", () => {
       const settled = Promise.allSettled([connection.call("execute", {}).result]);
       output.end(Buffer.concat(sent));
       await settled;
-      assert.equal(cell.crash(await connection.ended).status, "crashed");
+      assert.equal(cell.crash(await within(connection.ended, "the connection to end")).status, "crashed");
     });
     await fc.assert(property, SEEDED);
   });

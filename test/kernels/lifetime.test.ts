@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { activated, askPython, makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { startKernel } from "../support/kernel";
 import { WINDOWS } from "../support/needs";
+import { isRunning, PARENT_PID, pidsIn, START_TREE, untilEnded } from "../support/processes";
 import { SCIENCE_PYTHON } from "../support/toolchain";
-import { isRunning, PARENT_PID, pidsIn, START_TREE, untilEnded } from "./processes";
+import { once, within } from "../support/waiting";
 import { describeOnEachPython, itOnPosix } from "./pythons";
 
 describeOnEachPython("A kernel", (interpreter) => {
@@ -26,7 +26,7 @@ describeOnEachPython("A kernel", (interpreter) => {
       generations.map(({ endedReason }) => endedReason),
       [null, "restarted"],
     );
-    assert.deepEqual(store.generations.list(), [await kernel.ended]);
+    assert.deepEqual(store.generations.list(), [await within(kernel.ended, "the kernel to end")]);
     assert.equal(existsSync(kernel.scratch), false);
   });
 
@@ -72,7 +72,7 @@ describe("A crash", () => {
   it("while idle closes the generation", async () => {
     const { kernel } = await startKernel();
     process.kill(Number(kernel.generation.placement.pid), "SIGKILL");
-    assert.equal((await kernel.ended).endedReason, "crashed");
+    assert.equal((await within(kernel.ended, "the kernel to end")).endedReason, "crashed");
   });
 
   it("of the supervisor takes the worker and its subprocesses along", async () => {

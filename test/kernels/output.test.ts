@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Output } from "../../src/protocol/cell";
-import { eventually } from "../support/agents";
 import { startKernel } from "../support/kernel";
+import { eventually } from "../support/waiting";
 import { describeOnEachPython, itOnPosix, lines } from "./pythons";
 
 const textOf = (outputs: Output[]) => outputs.map((output) => (output.type === "stream" ? output.text : "")).join("");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { startKernel } from "../support/kernel";
 import { needs } from "../support/needs";
-import { untilEnded } from "./processes";
+import { untilEnded } from "../support/processes";
 import { describeOnEachPython, itOnPosix, lines } from "./pythons";
 
 describeOnEachPython("Stop", (interpreter) => {

@@ -5,8 +5,9 @@ import { activated, makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { startKernel } from "../support/kernel";
 import { describeNeeding } from "../support/needs";
+import { pidsIn, START_TREE, untilEnded } from "../support/processes";
 import { SCIENCE_PYTHON } from "../support/toolchain";
-import { pidsIn, START_TREE, untilEnded } from "./processes";
+import { within } from "../support/waiting";
 
 const IMPORTER = "import numpy\nnumpy.importer";
 
@@ -75,7 +76,7 @@ describe("On macOS and Windows", () => {
       const { process } = await new Templates(stderrLog, platform).launch(request, ["numpy"]);
       process.input.end();
       process.output.resume();
-      assert.equal((await process.ended).how, "exited with code 0");
+      assert.equal((await within(process.ended, "the process to end")).how, "exited with code 0");
     }
   });
 });

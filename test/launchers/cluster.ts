@@ -3,8 +3,8 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, writeFileSync } from "node:fs";
 import { hostname, userInfo } from "node:os";
 import { join } from "node:path";
-import { eventually } from "../support/agents";
 import { temporaryFolder } from "../support/folders";
+import { eventually } from "../support/waiting";
 import { freePort, startDaemon } from "./daemons";
 
 export const NODE = "node1";

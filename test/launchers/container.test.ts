@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { openSandboxed, reading, writing } from "../sandbox/sandboxed";
-import { eventually, startHost } from "../support/agents";
+import { startHost } from "../support/agents";
 import { openAssay } from "../support/assay";
 import { conformance, onLauncher } from "../support/conformance";
 import { temporaryFolder } from "../support/folders";
+import { eventually } from "../support/waiting";
 import { serveDockerApi } from "./docker";
 import { IMAGE, podman, preparePodman } from "./podman";
 

@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
-import { eventually } from "../support/agents";
+import { eventually, once, within } from "../support/waiting";
 
 export async function freePort() {
   await using server = createServer();
@@ -16,13 +15,13 @@ export async function startDaemon([program, ...args]: string[], ready: (log: str
   process.on("exit", kill);
   let log = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => (log = (log + text).slice(-20_000)));
-  const exited = once(child, "exit");
-  await Promise.race([exited, eventually(() => child.exitCode !== null || ready(log))]);
+  const exited = new Promise((resolve) => child.on("exit", resolve));
+  await Promise.race([exited, eventually(() => child.exitCode !== null || ready(log), `${program} to be ready`)]);
   if (child.exitCode !== null) throw new Error(`${program} exited:\n${log}`);
   return {
     async stop() {
       kill();
-      await exited;
+      await within(exited, `${program} to exit`);
     },
   };
 }

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { alpha, eventually, plans, startHost } from "../support/agents";
+import { alpha, plans, startHost } from "../support/agents";
 import { openAssay, type Setup } from "../support/assay";
 import { conformance, onLauncher } from "../support/conformance";
 import { cell } from "../support/model-server";
 import { restoreVariablesAfterEach } from "../support/process-variables";
+import { eventually } from "../support/waiting";
 import { NODE, queue, startCluster } from "./cluster";
 import { startSshd } from "./sshd";
 

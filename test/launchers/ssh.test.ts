@@ -1,16 +1,17 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { ssh as transport } from "../../src/core/kernels/launchers/transports";
-import { alpha, eventually, isRunning } from "../support/agents";
+import { alpha } from "../support/agents";
 import { openAssay } from "../support/assay";
 import { conformance, onLauncher } from "../support/conformance";
 import { temporaryFolder } from "../support/folders";
 import { restoreVariablesAfterEach } from "../support/process-variables";
+import { isRunning } from "../support/processes";
 import { SCIENCE_PYTHON } from "../support/toolchain";
+import { eventually, once } from "../support/waiting";
 import { freePort } from "./daemons";
 import { startSshd } from "./sshd";
 

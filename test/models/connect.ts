@@ -3,8 +3,8 @@ import type { z } from "zod";
 import { AssayError } from "../../src/base/errors";
 import { configSchema } from "../../src/core/config/config";
 import type { PresetSettings, ProviderSettings } from "../../src/core/config/models";
-import { ModelCatalog, type CatalogOptions } from "../../src/core/models/catalog";
 import type { Model, ModelEvent, ModelRequest, Reply } from "../../src/core/models/model";
+import { ModelCatalog, type CatalogOptions } from "../../src/core/models/providers/catalog";
 import type { ModelMessage, ToolSpec } from "../../src/protocol/model";
 import { deltaEvent, ModelServer, type Script } from "../support/model-server";
 

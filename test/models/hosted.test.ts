@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { HostedProvider, HostedRequest } from "../../src/core/models/hosted";
+import type { HostedProvider, HostedRequest } from "../../src/core/models/providers/hosted";
 import type { HostedModelInfo, HostedPart } from "../../src/protocol/model";
 import { catalogOf, failureOf, GREP, PICTURE, talkTo } from "./connect";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { CatalogOptions } from "../../src/core/models/catalog";
+import type { CatalogOptions } from "../../src/core/models/providers/catalog";
 import type { ModelServer } from "../support/model-server";
 import { startProxy } from "../support/proxy";
 import { catalogOf, GREP, serve, talkTo, withVariables } from "./connect";

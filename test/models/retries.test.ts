@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import type { ModelEvent } from "../../src/core/models/model";
 import { APIS, deltaEvent, event, namedEvent, never, type ScriptedReply } from "../support/model-server";
+import { within } from "../support/waiting";
 import { connect, failureOf, serve } from "./connect";
 
 const AT_ONCE = { "retry-after": "0" };
@@ -194,7 +195,7 @@ describe("a silent server", () => {
     advance(400);
     stop.abort();
     await assert.rejects(asked, (error) => error === stop.signal.reason);
-    assert.equal(await request.closed, true);
+    assert.equal(await within(request.closed, "the request to close"), true);
   });
 
   it("is left when the catalog closes", async () => {
@@ -202,6 +203,9 @@ describe("a silent server", () => {
     const failure = failureOf(ask());
     const request = await server.request(0);
     await catalog.close();
-    assert.deepEqual([(await failure).code, await request.closed], ["usage.closed", true]);
+    assert.deepEqual(
+      [(await failure).code, await within(request.closed, "the request to close")],
+      ["usage.closed", true],
+    );
   });
 });

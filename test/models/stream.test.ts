@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { cell, deltaEvent, event, never } from "../support/model-server";
+import { within } from "../support/waiting";
 import { connect, failureOf, streamOf } from "./connect";
 
 const CELL = cell("print(1)");
@@ -11,7 +12,7 @@ describe("a reply's stream", () => {
     const seen = Promise.withResolvers<void>();
     async function* text() {
       yield "First";
-      await seen.promise;
+      await within(seen.promise, "the first delta");
       yield ", second";
     }
     const { ask } = await connect([{ text: text() }]);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Page } from "playwright-core";
 import type { Entry } from "../../src/protocol/conversation";
+import { once } from "../support/waiting";
 import { approval, cell, openChat, printed, question, reply, shown } from "./chat";
 
 describe("text from a model, a cell or a file name", () => {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { eventually } from "../support/waiting";
 import { cell, openChat, question, reply } from "./chat";
 
 type Chat = Awaited<ReturnType<typeof openChat>>;
@@ -24,7 +25,7 @@ describe("a long conversation", () => {
 
     await chat.page.mouse.move(200, 200);
     await chat.page.mouse.wheel(0, -40);
-    while ((await position(chat)).toEnd < 40) await chat.send();
+    await eventually(async () => (await position(chat)).toEnd >= 40 || chat.send().then(() => false));
     const { top } = await position(chat);
     for (let step = 0; step < 5; step++) await stream(chat);
     await chat.emit({ type: "entry", entry: cell("c", "1") });

@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { alpha, beta, eventually, isRunning, openAgent, plans } from "../support/agents";
+import { alpha, beta, openAgent, plans } from "../support/agents";
 import type { Setup } from "../support/assay";
 import { temporaryFolder } from "../support/folders";
 import { cell } from "../support/model-server";
 import { restoreVariablesAfterEach } from "../support/process-variables";
+import { isRunning } from "../support/processes";
+import { eventually } from "../support/waiting";
 
 const touch = (name: string) => cell(`open('${name}', 'w').close()`);
 const variables = (more: Record<string, string>) => ({ ...(process.env as Record<string, string>), ...more });

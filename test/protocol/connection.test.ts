@@ -5,9 +5,10 @@ import type { ConversationView } from "../../src/protocol/conversation";
 import type { AssayEvent } from "../../src/protocol/events";
 import type { Sequenced } from "../../src/protocol/requests";
 import { applyEvent } from "../../src/protocol/view-reducer";
-import { eventually, gate, openAgent, plans, SESSION } from "../support/agents";
+import { gate, openAgent, plans, SESSION } from "../support/agents";
 import { AssayError, internals } from "../support/built";
 import { cell } from "../support/model-server";
+import { eventually } from "../support/waiting";
 
 const address = { sessionKey: SESSION };
 const python = (code: string) => ({ ...address, code, language: "python" as const });
@@ -107,7 +108,7 @@ describe("the connection", () => {
     const reply = gate("Still here.");
     const { assay, client } = await openAgent({ script: [reply] });
     const sent = client.request("session/send", { ...address, text: "Go" });
-    await reply.asked;
+    await reply.asked();
     client.close();
     await assert.rejects(sent, { code: "server.connection", remedy: /Reload the window/ });
     reply.release();

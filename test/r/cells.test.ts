@@ -3,9 +3,10 @@ import { realpathSync as real, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { activated, SCIENCE_RSCRIPT } from "../support/environments";
-import { SCIENCE } from "../support/toolchain";
-import { r, startR } from "./kernel";
 import { seeded } from "../support/seeded";
+import { SCIENCE } from "../support/toolchain";
+import { within } from "../support/waiting";
+import { r, startR } from "./kernel";
 
 describe("R cells", () => {
   it("keeps variables in a global environment that holds nothing else", async () => {
@@ -187,6 +188,6 @@ describe("the R kernel survives", () => {
   it("but not SIGKILL, which is a crash", async () => {
     const { run, kernel } = await startR();
     assert.equal((await run("tools::pskill(Sys.getpid(), tools::SIGKILL)")).status, "crashed");
-    assert.equal((await kernel.ended).endedReason, "crashed");
+    assert.equal((await within(kernel.ended, "the kernel to end")).endedReason, "crashed");
   });
 });

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { openAssay } from "../support/assay";
+import { eventually } from "../support/waiting";
 import { startR } from "./kernel";
 
 const R = { language: "r" } as const;
@@ -76,7 +76,7 @@ describe("R checkpoints", () => {
     const params = { folder: join(kernel.scratch, "parts"), parts: [], limitBytes: 2 ** 30 };
     const writing = kernel.request("checkpoints.write", params, undefined, { idle: true });
     const preempted = assert.rejects(writing, { code: "kernel.preempted" });
-    while (!existsSync(params.folder)) await setTimeout(5);
+    await eventually(() => existsSync(params.folder));
 
     assert.equal(await value("Sys.sleep(0.05); v3000[[1]]"), "[1] 3000");
     await preempted;

@@ -6,10 +6,11 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { makeWheel } from "../environments/packages";
 import { CONDA, User } from "../environments/user";
-import { alpha, eventually, startHost } from "../support/agents";
+import { alpha, startHost } from "../support/agents";
 import { makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { OLDEST_PYTHON, tool } from "../support/toolchain";
+import { eventually } from "../support/waiting";
 import { madeUpHome, openSandboxed, writing } from "./sandboxed";
 
 const approver = () => Promise.resolve({ decision: "once" as const });

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
@@ -9,6 +8,7 @@ import { makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { cell } from "../support/model-server";
 import { SCIENCE_PYTHON } from "../support/toolchain";
+import { once } from "../support/waiting";
 import { serve } from "../tools/loopback";
 import { madeUpHome, openSandboxed, reading, writing } from "./sandboxed";
 

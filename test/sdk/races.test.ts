@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { gate, isRunning, openAgent, plans, SESSION } from "../support/agents";
 import type { Core } from "../../src/core/core";
 import type { Assay } from "../../src/sdk";
+import { gate, openAgent, plans, SESSION } from "../support/agents";
 import { cell, never } from "../support/model-server";
+import { isRunning } from "../support/processes";
 
 const SLEEP = "import time; print('asleep', flush=True); time.sleep(60)";
 const BACKGROUND = `host.exec_background(${JSON.stringify(SLEEP)})`;
@@ -156,7 +157,7 @@ describe("a store that cannot be used", () => {
     const answer = gate("Done.");
     const { core, events, print, until } = await openAgent({ script: answer });
     await print("host.delegate('Task', wait=False)");
-    await answer.asked;
+    await answer.asked();
     core.services.store.db.pragma("query_only = ON");
     answer.release();
     const { child } = await until("child", (event) => event.child.state === "ended");

@@ -2,11 +2,13 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import type { Hook } from "../../src/sdk/index";
-import { Assay, ConfigLoadError, RunError } from "../support/built";
-import { alpha, gate, isRunning, openAgent, plans, SESSION, startHost } from "../support/agents";
+import { alpha, gate, openAgent, plans, SESSION, startHost } from "../support/agents";
 import { writeConfig } from "../support/assay";
+import { Assay, ConfigLoadError, RunError } from "../support/built";
 import { temporaryFolder } from "../support/folders";
 import { cell, never } from "../support/model-server";
+import { isRunning } from "../support/processes";
+import { within } from "../support/waiting";
 
 const PNG = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
@@ -102,7 +104,7 @@ describe("a run", () => {
     const { assay, server } = await openAgent({ script: plans({ One: [slow], Two: ["Second."], Aside: ["Aside."] }) });
     const leave = new AbortController();
     const runs = [assay.run("One"), assay.run("Never", { signal: leave.signal }), assay.run("Two")];
-    await slow.asked;
+    await slow.asked();
     await assay.run("Aside", { sessionKey: "other" });
     leave.abort();
     assert.deepEqual([(await runs[1]).stopReason, server.requests.length], ["cancelled", 2]);
@@ -122,7 +124,7 @@ describe("a run", () => {
     const first = await openAgent({ script: [slow, "Second."] });
     const second = await openAgent(first);
     const one = first.assay.run("One");
-    await slow.asked;
+    await slow.asked();
     const two = second.assay.run("Two");
     await second.until("activity", ({ text }) => text?.includes("another window"));
     slow.release();
@@ -221,7 +223,7 @@ describe("hooks", () => {
     const { assay } = await openAgent({
       async script({ index, model, messages }) {
         if (index === 49) everyone.resolve();
-        await everyone.promise;
+        await within(everyone.promise, "every session to ask");
         return messages.length === 2 ? { toolCalls: [{ name: "list_dir" }] } : `${model} answers ${messages[1].text}`;
       },
     });
@@ -266,7 +268,7 @@ describe("closing", () => {
     const opened = await openAgent({
       script: [cell("open('a', 'w').write('x'); host.exec_background('import time; time.sleep(600)')"), "Done."],
     });
-    assert.equal(await startHost(opened, `await assay.run("Go"); await assay.close();`).exited, 0);
+    assert.equal(await startHost(opened, `await assay.run("Go"); await assay.close();`).exited(), 0);
     assert.deepEqual(
       opened.assay.provenance.generations().filter(({ endedReason }) => endedReason !== "closed"),
       [],

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import type { TurnRequest } from "../../src/sdk/index";
-import { eventually, isRunning, openAgent, SESSION, startHost } from "../support/agents";
+import { openAgent, SESSION, startHost } from "../support/agents";
 import { cell, never } from "../support/model-server";
+import { isRunning } from "../support/processes";
+import { eventually } from "../support/waiting";
 
 const contents = (snapshot: { messages: { content: string }[] } | null) =>
   snapshot!.messages.map(({ content }) => content);

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -11,6 +10,7 @@ import { classifyFilesystem } from "../../src/core/store/location/filesystem";
 import { MIGRATIONS } from "../../src/core/store/schema/migrations";
 import { temporaryFolder } from "../support/folders";
 import { REPOSITORY } from "../support/toolchain";
+import { once } from "../support/waiting";
 import { addNote, notesOf, open, visit, type Place } from "./notes";
 
 const newPlace = () => ({ home: temporaryFolder(), workspace: temporaryFolder() });

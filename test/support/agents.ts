@@ -1,13 +1,12 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { openAssay, type Setup } from "./assay";
 import { SDK_URL } from "./built";
 import { makeVenv } from "./environments";
 import { temporaryFolder } from "./folders";
 import type { RecordedRequest, Responder, ScriptedReply } from "./model-server";
 import { REPOSITORY } from "./toolchain";
+import { within } from "./waiting";
 
 export const SESSION = "sdk:default";
 
@@ -40,7 +39,7 @@ export function plans(byTask: Record<string, (ScriptedReply | Responder)[]>, sub
   };
 }
 
-/** A reply that is held until `release` is called. `asked` resolves when it is first requested. */
+/** A reply that is held until `release` is called. `asked()` resolves when it is first requested. */
 export function gate(reply: ScriptedReply) {
   const asked = Promise.withResolvers<void>();
   const released = Promise.withResolvers<void>();
@@ -49,20 +48,10 @@ export function gate(reply: ScriptedReply) {
     await released.promise;
     return reply;
   };
-  return Object.assign(responder, { asked: asked.promise, release: () => released.resolve() });
-}
-
-export function isRunning(pid: number | string) {
-  try {
-    return process.kill(Number(pid), 0);
-  } catch {
-    return false;
-  }
-}
-
-/** For what no event announces, such as the end of another process. The failure is mocha's timeout. */
-export async function eventually(holds: () => unknown) {
-  while (!(await holds())) await sleep(20, undefined, { ref: false });
+  return Object.assign(responder, {
+    asked: () => within(asked.promise, "a request for the held reply"),
+    release: () => released.resolve(),
+  });
 }
 
 /** Runs a program on the SDK in a process of its own, with `assay` open. */
@@ -76,10 +65,11 @@ export function startHost(where: { configPath: string; workspace: string }, prog
     cwd: REPOSITORY,
     stdio: ["ignore", "inherit", "inherit"],
   });
-  const exited = once(host, "exit").then(([code]) => code as number | null);
+  const exit = new Promise<number | null>((resolve) => host.on("exit", resolve));
+  const exited = () => within(exit, "the program to end");
   const kill = () => {
     host.kill("SIGKILL");
-    return exited;
+    return exited();
   };
   return { exited, kill };
 }

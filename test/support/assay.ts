@@ -8,6 +8,7 @@ import { internals } from "./built";
 import { temporaryFolder } from "./folders";
 import { ModelServer, type Script } from "./model-server";
 import { SCIENCE_PYTHON } from "./toolchain";
+import { within } from "./waiting";
 
 process.env.ASSAY_HOME = temporaryFolder();
 
@@ -84,11 +85,12 @@ export async function openAssay({ beside, script, files, config, server: given, 
   ) {
     const fits = (event: AssayEvent): event is AssayEvent & { type: Type } =>
       event.type === type && Boolean(matches(event as never));
-    return new Promise<AssayEvent & { type: Type }>((resolve) => {
+    const arrival = new Promise<AssayEvent & { type: Type }>((resolve) => {
       const past = received.find(fits);
       if (past) resolve(past);
       else client.subscribe((event) => fits(event) && resolve(event));
     });
+    return within(arrival, `an event "${type}" for which ${matches}`);
   }
 
   /** Runs a cell that must succeed, and gives what it printed. */

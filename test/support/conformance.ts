@@ -4,10 +4,11 @@ import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, plans } from "./agents";
+import { plans } from "./agents";
 import { openAssay, type Setup } from "./assay";
 import { cell, type Responder } from "./model-server";
 import { restoreVariablesAfterEach } from "./process-variables";
+import { eventually } from "./waiting";
 
 export interface Place {
   /** Asked anew for each test. */

@@ -1,4 +1,4 @@
-import { EventEmitter, once } from "node:events";
+import { EventEmitter } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
@@ -16,6 +16,7 @@ import {
 import { Messages } from "./model-apis/messages";
 import { PromptCache } from "./model-apis/prompt-cache";
 import { Responses } from "./model-apis/responses";
+import { once } from "./waiting";
 
 export { deltaEvent } from "./model-apis/chat";
 export { event, namedEvent } from "./model-apis/dialect";
@@ -162,7 +163,7 @@ export class ModelServer {
     for (;;) {
       const found = typeof which === "number" ? this.requests[which] : this.requests.find(which);
       if (found) return found;
-      await once(this.#arrivals, "request");
+      await once(this.#arrivals, "request", `the request ${which}`);
     }
   }
 

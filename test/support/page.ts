@@ -1,6 +1,5 @@
 import { build } from "esbuild";
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { extname, join, relative } from "node:path";
@@ -10,6 +9,7 @@ import { findChromium } from "../../scripts/setup/programs.mjs";
 import { pageShell } from "../../src/editor/pages/shell";
 import COLOURS from "./page-colours.json";
 import { REPOSITORY } from "./toolchain";
+import { eventually, once } from "./waiting";
 
 /** VS Code's default themes, in the order of the columns of page-colours.json, which holds their colours. */
 export const THEMES = ["light", "dark", "high-contrast", "high-contrast-light"] as const;
@@ -90,11 +90,8 @@ export class OpenPage<Incoming, Outgoing extends Message> {
 
   /** Waits for a message of this type, and takes it with all before it. */
   async next<Type extends Outgoing["type"]>(type: Type) {
-    for (;;) {
-      const message = await this.page.evaluate<Outgoing | undefined>("posted.shift()");
-      if (message?.type === type) return message as Outgoing & { type: Type };
-      if (!message) await this.page.evaluate(() => new Promise(requestAnimationFrame));
-    }
+    const take = `posted.splice(0, posted.findIndex(({ type }) => type === ${JSON.stringify(type)}) + 1).at(-1)`;
+    return eventually(() => this.page.evaluate<(Outgoing & { type: Type }) | undefined>(take), `the message ${type}`);
   }
 
   button(name: string | RegExp) {

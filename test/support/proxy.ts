@@ -1,7 +1,7 @@
-import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { connect, type AddressInfo, type Socket } from "node:net";
 import type { ModelServer } from "./model-server";
+import { once } from "./waiting";
 
 /** A company's proxy. Behind it is only the scripted server, under a name that nothing else can resolve. */
 export async function startProxy(behind: ModelServer) {

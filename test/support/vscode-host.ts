@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { EventEmitter, once } from "node:events";
+import { EventEmitter } from "node:events";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { once } from "./waiting";
 
 /** The test's end of the line to the driver extension. Each new extension host connects again. */
 export class ExtensionHost {
@@ -33,14 +34,14 @@ export class ExtensionHost {
 
   /** Resolves when the next extension host has started. */
   async started() {
-    await once(this.#events, "connected");
+    await once(this.#events, "connected", "an extension host");
   }
 
   async call(source: string, args: unknown[]) {
     const id = ++this.#calls;
     if (!this.#socket?.writable) throw new Error("No extension host is running.");
     this.#socket.write(`${JSON.stringify({ id, source, args })}\n`);
-    const [{ result, error }] = await once(this.#events, `answer ${id}`);
+    const [{ result, error }] = await once(this.#events, `answer ${id}`, `the result of ${source}`);
     if (error) throw new Error(`In the extension host: ${error}`);
     return result;
   }

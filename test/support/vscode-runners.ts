@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { _electron, chromium, type Page } from "playwright-core";
 import { CODE_SERVER, findChromium, hasDisplay, TOOLCHAIN } from "../../scripts/setup/programs.mjs";
 import { temporaryFolder } from "./folders";
-import { PATIENCE_MS } from "./vscode-window";
+import { TIMEOUT_MS } from "./waiting";
 
 export interface Size {
   width: number;
@@ -89,7 +89,7 @@ const codeServer: Runner = {
         deviceScaleFactor: scale,
         permissions: ["clipboard-read", "clipboard-write"],
       });
-      page.setDefaultTimeout(PATIENCE_MS);
+      page.setDefaultTimeout(TIMEOUT_MS);
       const kind = target?.endsWith(".code-workspace") ? "workspace" : "folder";
       await page.goto(`${await url}?${target ? `${kind}=${encodeURIComponent(target)}` : "ew=true"}`);
       return { page, close };

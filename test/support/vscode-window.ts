@@ -5,19 +5,10 @@ import type * as vscode from "vscode";
 import type { Assay } from "../../src/sdk";
 import { REPOSITORY } from "./toolchain";
 import type { ExtensionHost } from "./vscode-host";
+import { eventually, TIMEOUT_MS } from "./waiting";
 
-export const PATIENCE_MS = 1000 * Number(process.env.ASSAY_TEST_PATIENCE ?? 90);
 const SETTLE_MS = 200;
 const MENU_MS = 5000;
-
-/** The first truthy answer of `ask`, for state that announces no change. */
-export async function until<T>(ask: () => T | Promise<T>): Promise<NonNullable<T>> {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await setTimeout(50)) {
-    const answer = await ask();
-    if (answer) return answer;
-  }
-  throw new Error(`This never became true: ${ask}`);
-}
 
 /** A VS Code window, used as a person would. Locators wait by themselves: `await window.status("venv").waitFor()`. */
 export class VSCodeWindow {
@@ -30,7 +21,7 @@ export class VSCodeWindow {
 
   constructor(parts: { page: Page; host: ExtensionHost; workspace: string; home: string; close(): Promise<void> }) {
     ({ page: this.page, workspace: this.workspace, home: this.home, host: this.#host, close: this.#close } = parts);
-    this.page.setDefaultTimeout(PATIENCE_MS);
+    this.page.setDefaultTimeout(TIMEOUT_MS);
   }
 
   /** Runs a function in the extension host. It cannot see the test's variables: pass them, as JSON. */
@@ -70,7 +61,7 @@ export class VSCodeWindow {
     const input = this.page.locator(".quick-input-widget", { hasText: prompt }).locator(".quick-input-box input");
     // A file dialog writes its default path into the box, and is busy until it has.
     const busy = this.page.locator(".quick-input-widget .quick-input-progress.active");
-    await until(async () => {
+    await eventually(async () => {
       await busy.waitFor({ state: "detached" });
       await input.fill(text);
       await setTimeout(SETTLE_MS);
@@ -103,7 +94,7 @@ export class VSCodeWindow {
    * focus closes it, or if it does not have the item yet.
    */
   async menu(item: string, open: () => Promise<unknown>) {
-    const offered = await until(async () => {
+    const offered = await eventually(async () => {
       await open();
       try {
         await this.page.getByRole("menuitem", { name: item }).hover({ timeout: MENU_MS });
@@ -180,7 +171,7 @@ export class VSCodeWindow {
 
   /** The page in an editor tab, by its title. */
   panel(title: string | RegExp) {
-    return until(async () => {
+    return eventually(async () => {
       for (const frame of this.page.frames().filter((frame) => frame.parentFrame()?.parentFrame())) {
         if (frame.parentFrame()!.url().includes("purpose=webviewView")) continue;
         const found = await frame.title().catch(() => "");
@@ -209,7 +200,7 @@ export class VSCodeWindow {
   async ready(started: Promise<void>) {
     let hostStarted = false;
     void started.then(() => (hostStarted = true));
-    await until(() => hostStarted);
+    await eventually(() => hostStarted);
     await this.evaluate(() => undefined);
   }
 
@@ -231,7 +222,7 @@ export class VSCodeWindow {
   async close() {
     await this.#close();
     // The extension host outlives its window while it writes a last checkpoint.
-    await until(() => !this.#host.running);
+    await eventually(() => !this.#host.running);
     this.#host.close();
   }
 }

@@ -7,7 +7,7 @@ import { ExtensionHost } from "./vscode-host";
 import { chooseRunner, type Size } from "./vscode-runners";
 import { VSCodeWindow } from "./vscode-window";
 
-export { until, type VSCodeWindow } from "./vscode-window";
+export { type VSCodeWindow } from "./vscode-window";
 
 /** The real Python extension, for `extensions`. */
 export const PYTHON_EXTENSION = join(

@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
+import { once } from "../support/waiting";
 
 /** An HTTP server on a free loopback port, until it is disposed of. */
 export async function serve(listener: RequestListener) {

@@ -7,7 +7,7 @@ import { createServer } from "@modelcontextprotocol/server-everything/dist/serve
 import type { McpServerSettings } from "../../src/core/config/config";
 import { McpServers } from "../../src/core/tools/mcp/servers";
 import { temporaryFolder } from "../support/folders";
-import { untilGone } from "./processes";
+import { untilEnded } from "../support/processes";
 import { REPOSITORY } from "../support/toolchain";
 import { call, NEVER, recordingLog, setVariables } from "./calling";
 import { serve } from "./loopback";
@@ -175,14 +175,14 @@ describe("the MCP client", () => {
     const [pid] = await pidsOf("a");
     delete settings.a;
     assert.deepEqual((await offered()).names, []);
-    await untilGone(pid);
+    await untilEnded(pid);
   });
 
   it("ends a server that ignores signals, with what it started, and a call that waits on it", async () => {
     configure({ a: awkward("stubborn") });
     const pids = await pidsOf("a");
     await Promise.all([assert.rejects(ask("a", "hang"), { code: "usage.closed" }), servers.close()]);
-    await Promise.all(pids.map(untilGone));
+    await Promise.all(pids.map(untilEnded));
     await assert.rejects(ask("a", "pids"), { code: "usage.closed" });
   });
 

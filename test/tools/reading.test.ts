@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { listDataFiles } from "../../src/core/tools/data-files";
+import { listDataFiles } from "../../src/core/tools/files/data-files";
 import { splitLines } from "../../src/core/tools/files/open-file";
 import { temporaryFolder } from "../support/folders";
 import { seeded } from "../support/seeded";

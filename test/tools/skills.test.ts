@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readInstructions } from "../../src/core/tools/instructions";
-import { Skills } from "../../src/core/tools/skills";
+import { readInstructions } from "../../src/core/tools/files/instructions";
+import { Skills } from "../../src/core/tools/skills/skills";
 import { temporaryFolder } from "../support/folders";
 import { call, recordingLog, setVariables } from "./calling";
 

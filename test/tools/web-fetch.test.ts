@@ -1,10 +1,10 @@
 // Every name here resolves, through the injected resolver, to a server of the test's own on loopback.
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import type { RequestListener } from "node:http";
 import { gzipSync } from "node:zlib";
-import { webFetchTool } from "../../src/core/tools/web-fetch";
 import { isPublicAddress, type Network } from "../../src/core/tools/web/download";
+import { webFetchTool } from "../../src/core/tools/web/web-fetch";
+import { once } from "../support/waiting";
 import { call, NEVER } from "./calling";
 import { serve } from "./loopback";
 

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { alpha, eventually, isRunning } from "../support/agents";
+import { alpha } from "../support/agents";
 import { openAssay } from "../support/assay";
 import { conformance, onLauncher } from "../support/conformance";
 import { temporaryFolder } from "../support/folders";
+import { isRunning } from "../support/processes";
+import { eventually } from "../support/waiting";
 
 const python = alpha.interpreter;
 

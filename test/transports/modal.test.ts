@@ -1,7 +1,6 @@
 // The SDK's own classes, with the calls that need an account answered by a process on this machine.
 import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
 import { Readable, Writable } from "node:stream";
 import { mock } from "node:test";
 import { AppService, type SandboxCreateParams, SandboxService } from "modal";
@@ -23,7 +22,7 @@ describe("A kernel behind a stand-in for Modal", () => {
       sandboxId: "sb-1",
       exec([program, ...args]: string[]) {
         child = spawn(program, args, { cwd: temporaryFolder(), env: {} });
-        const exit = once(child, "exit").then(([code]) => code as number);
+        const exit = new Promise<number>((resolve) => child!.on("exit", resolve));
         const [stdout, stderr] = [child.stdout!, child.stderr!].map((stream) => Readable.toWeb(stream));
         return Promise.resolve({ stdin: Writable.toWeb(child.stdin!), stdout, stderr, wait: () => exit });
       },

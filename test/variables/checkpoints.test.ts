@@ -6,7 +6,7 @@ import { assayHome } from "../../src/base/home";
 import { temporaryFolder } from "../support/folders";
 import { cell } from "../support/model-server";
 import { NEWEST_PYTHON, OLDEST_PYTHON } from "../support/toolchain";
-import { until } from "../support/vscode-window";
+import { eventually } from "../support/waiting";
 import { python } from "./python";
 import { openSession, SESSION } from "./session";
 
@@ -24,7 +24,7 @@ describe("writing a checkpoint", () => {
     const { core, workspace, run, value, crash, restore } = await openSession();
     const last = await run(`${SPY}\nspy, answer = Spy("saved"), 42`);
     const { agentId } = core.sessions.get(SESSION.sessionKey).root.key;
-    await until(() => core.services.checkpoints.has(SESSION.sessionKey, agentId, "python"));
+    await eventually(() => core.services.checkpoints.has(SESSION.sessionKey, agentId, "python"));
     assert.equal(readFileSync(join(workspace, "saved"), "utf8"), "MainThread");
     await crash();
     assert.equal((await restore()).asOfCellId, last.cellId);
@@ -51,7 +51,7 @@ describe("writing a checkpoint", () => {
               __import__("time").sleep(600)
       answer, endless = 2, Endless()
     `);
-    await until(() => existsSync(join(workspace, "writing")));
+    await eventually(() => existsSync(join(workspace, "writing")));
     const third = await run("answer");
     assert.equal(third.value, "2");
 

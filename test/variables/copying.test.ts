@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { cell } from "../support/model-server";
 import { OLDEST_PYTHON } from "../support/toolchain";
-import { until } from "../support/vscode-window";
+import { eventually } from "../support/waiting";
 import { openSession } from "./session";
 
 const CHILD = cell("data[0] = 9\nhost.submit_output([len(data), data[-1]], ['done'])");
@@ -21,7 +21,7 @@ describe("variables of a kernel that cannot use the host's folders", () => {
     assert.equal(await value("host.delegate('task', share=['data'])['output'], data[0]"), `([${3 << 20}, 7], 0)`);
     await assay.kernels.checkpoint();
     assert.equal(files().length, 1);
-    await until(() => readdirSync(kernel().scratch).every((name) => !name.startsWith("variables-")));
+    await eventually(() => readdirSync(kernel().scratch).every((name) => !name.startsWith("variables-")));
     await crash();
     assert.deepEqual((await restore()).restored, ["data"]);
     assert.equal(await value("len(data), data[-1]"), `(${3 << 20}, 7)`);

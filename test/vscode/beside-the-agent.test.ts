@@ -5,8 +5,9 @@ import { makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { cell, ModelServer, never } from "../support/model-server";
 import { REPOSITORY } from "../support/toolchain";
-import { openVSCode, until, type VSCodeWindow, weatherWorkspace } from "../support/vscode";
+import { openVSCode, weatherWorkspace, type VSCodeWindow } from "../support/vscode";
 import { treeView } from "../support/vscode-trees";
+import { eventually } from "../support/waiting";
 
 const NOTEBOOK = JSON.stringify({ cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 });
 
@@ -111,7 +112,7 @@ describe("working beside the agent", () => {
       await window.command("Assay: Open Memory");
       await window.page.locator(".editor-instance .view-lines").click();
       await window.page.keyboard.insertText("Report rain in inches.");
-      await until(() => window.evaluate(({ vscode }) => vscode.window.activeTextEditor?.document.isDirty));
+      await eventually(() => window.evaluate(({ vscode }) => vscode.window.activeTextEditor?.document.isDirty));
       await window.execute("workbench.action.files.save");
       server.script(["Noted."]);
       await window.ask("Hello");
@@ -150,7 +151,7 @@ describe("working beside the agent", () => {
         await window.press("Insert into editor");
         await window.page.locator(".tab.dirty", { hasText: name }).waitFor();
         await window.execute("workbench.action.files.saveAll");
-        await until(() => readFileSync(path(name), "utf8").includes("print(6 * 7)"));
+        await eventually(() => readFileSync(path(name), "utf8").includes("print(6 * 7)"));
       }
       assert.equal(readFileSync(path("script.py"), "utf8"), "first = 1\nsecond = 2\nprint(6 * 7)\n");
     });
@@ -231,7 +232,7 @@ describe("working beside the agent", () => {
       await window.page.keyboard.insertText("in_tab + 1");
       await window.page.keyboard.press("Shift+Enter");
       await tab.locator(".outputs", { hasText: "42" }).waitFor();
-      await until(async () => (await window.page.locator(".tab.active").count()) === 2);
+      await eventually(async () => (await window.page.locator(".tab.active").count()) === 2);
 
       await window.newSession();
       await window.runCode("in_sidebar = 1");
@@ -250,7 +251,7 @@ describe("working beside the agent", () => {
       await window.newSession();
       await window.execute("assay.showSessions");
       // The list takes the focus a moment later, which closes a picker that is open by then.
-      await until(async () => {
+      await eventually(async () => {
         await window.evaluate(({ vscode }) => void vscode.commands.executeCommand("assay.openSession"));
         const picked = window.quickPickRow(/Cost in \$\W+USD\)/).click({ timeout: 5000 });
         return picked.then(

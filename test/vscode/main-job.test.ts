@@ -6,7 +6,8 @@ import { makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { cell, ModelServer, never, type RecordedRequest } from "../support/model-server";
 import { SCIENCE_PYTHON } from "../support/toolchain";
-import { openVSCode, until, type VSCodeWindow } from "../support/vscode";
+import { openVSCode, type VSCodeWindow } from "../support/vscode";
+import { eventually } from "../support/waiting";
 
 const WETTEST = `import pandas as pd, matplotlib.pyplot as plt
 df = pd.read_csv("seattle-weather.csv", parse_dates=["date"])
@@ -56,7 +57,7 @@ describe("the main job, from the packaged VSIX", () => {
       await card.locator("pre", { hasText: "2014 1232.8" }).waitFor();
       await card.getByRole("cell", { name: "828.0" }).waitFor();
       const figure = card.getByRole("img", { name: "Figure" });
-      await until(() => figure.evaluate((image: HTMLImageElement) => image.naturalWidth > 100));
+      await eventually(() => figure.evaluate((image: HTMLImageElement) => image.naturalWidth > 100));
       assert.ok(await figure.isVisible());
       await window.chat.getByRole("link", { name: "1232.8" }).waitFor();
       assert.match(await window.chat.locator(".unchecked").innerText(), /^77\.7/);

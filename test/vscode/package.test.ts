@@ -4,7 +4,8 @@ import { readManifest } from "../../scripts/dist.mjs";
 import "../support/built";
 import { assertComplete, assertLoadInNode, lazyModulesOf, LOAD_ALL } from "../support/packages";
 import { SCIENCE_PYTHON } from "../support/toolchain";
-import { openVSCode, until, type VSCodeWindow } from "../support/vscode";
+import { openVSCode, type VSCodeWindow } from "../support/vscode";
+import { eventually } from "../support/waiting";
 
 describe("the installed VSIX", () => {
   const manifest = readManifest();
@@ -44,7 +45,7 @@ describe("the installed VSIX", () => {
       },
       [LOAD_ALL, JSON.stringify(lazyModulesOf(manifest, /^webview\//))],
     );
-    assert.equal(await until(() => page.getAttribute("data-faults")), "[]");
+    assert.equal(await eventually(() => page.getAttribute("data-faults")), "[]");
   });
 
   it("keeps a session in the editor's own SQLite", async () => {

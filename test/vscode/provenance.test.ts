@@ -5,8 +5,9 @@ import type { Frame } from "playwright-core";
 import { assertAccessible } from "../support/accessibility";
 import { makeVenv } from "../support/environments";
 import { cell, ModelServer } from "../support/model-server";
-import { openVSCode, until, type VSCodeWindow, weatherWorkspace } from "../support/vscode";
+import { openVSCode, weatherWorkspace, type VSCodeWindow } from "../support/vscode";
 import { treeView } from "../support/vscode-trees";
+import { eventually } from "../support/waiting";
 
 const CELLS = [
   'import csv\nrows = list(csv.DictReader(open("rain.csv")))',
@@ -51,14 +52,14 @@ describe("provenance in the editor", () => {
 
   async function saveAsProposed(name: string) {
     const input = window.page.locator(".quick-input-box input");
-    await until(async () => (await input.inputValue()).endsWith(name));
+    await eventually(async () => (await input.inputValue()).endsWith(name));
     await input.press("Enter");
     await window.notification(`Saved ${name}`).waitFor();
   }
 
   function badge(name: string, expected: RegExp) {
     const label = explorerRow(name).locator(".monaco-icon-label");
-    return until(async () => expected.test(await label.evaluate((it) => getComputedStyle(it, "::after").content)));
+    return eventually(async () => expected.test(await label.evaluate((it) => getComputedStyle(it, "::after").content)));
   }
 
   it("goes from a chat message through both trees to a verdict", async () => {
@@ -129,9 +130,9 @@ describe("provenance in the editor", () => {
       .getByRole("status")
       .getByText(/Cell \d+ of/)
       .waitFor();
-    await until(async () => (await replays()).some(({ endedAt }) => endedAt === null));
+    await eventually(async () => (await replays()).some(({ endedAt }) => endedAt === null));
     await press(page, "Cancel");
-    await until(async () => (await replays()).every(({ endedAt }) => endedAt !== null));
+    await eventually(async () => (await replays()).every(({ endedAt }) => endedAt !== null));
     assert.equal(await page.locator(".inquiry").count(), 0);
   });
 
@@ -253,7 +254,7 @@ describe("provenance in the editor", () => {
     await window.execute("assay.artifacts.focus");
     const artifacts = treeView(window, "Artifacts");
     const showsAtEnd = (text: string) =>
-      until(async () => {
+      eventually(async () => {
         await artifacts.pane.getByRole("tree").press("End");
         return artifacts.row(text).count();
       });

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { makeVenv } from "../support/environments";
 import { temporaryFolder } from "../support/folders";
 import { SCIENCE, SCIENCE_PYTHON } from "../support/toolchain";
-import { openVSCode, PYTHON_EXTENSION, until, type VSCodeWindow, weatherWorkspace } from "../support/vscode";
+import { openVSCode, PYTHON_EXTENSION, weatherWorkspace, type VSCodeWindow } from "../support/vscode";
+import { eventually } from "../support/waiting";
 
 const WHO = "import sys; print(sys.executable)";
 const launchers = { cluster: { type: "command", command: ["env"], python: "python3" } };
@@ -101,7 +102,7 @@ describe("following the editor's choice of Python", () => {
       const used = await window.runCode(WHO);
       await setFixture({ busy: false });
       assert.equal(used, first);
-      await until(async () => (await setFixture()) === first);
+      await eventually(async () => (await setFixture()) === first);
       await window.selectEnvironment(second, "second");
     });
 
@@ -141,7 +142,7 @@ describe("following the editor's choice of Python", () => {
 
     it("passes on a choice made in the status bar", async () => {
       await window.selectEnvironment(second, "second");
-      await until(async () => (await python()) === second);
+      await eventually(async () => (await python()) === second);
       assert.equal(await window.runCode(WHO), second);
     });
   });

@@ -5,7 +5,8 @@ import { APIS, ModelServer } from "../support/model-server";
 import { startProxy } from "../support/proxy";
 import { assertToldOver, vendorsAt, WETTEST_QUESTION, wettestYear } from "../support/story";
 import { SCIENCE_PYTHON } from "../support/toolchain";
-import { openVSCode, until, type VSCodeWindow } from "../support/vscode";
+import { openVSCode, type VSCodeWindow } from "../support/vscode";
+import { eventually } from "../support/waiting";
 
 describe("the wire APIs, from the packaged VSIX", () => {
   let server: ModelServer;
@@ -51,7 +52,7 @@ describe("the wire APIs, from the packaged VSIX", () => {
       await answered("The wettest year was");
       await window.chat.getByRole("link", { name: "1232.8" }).waitFor();
       const figure = window.chat.getByRole("img", { name: "Figure" });
-      await until(() => figure.evaluate((image: HTMLImageElement) => image.naturalWidth > 100));
+      await eventually(() => figure.evaluate((image: HTMLImageElement) => image.naturalWidth > 100));
       assertToldOver(api, server);
     });
   }

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Frame } from "playwright-core";
-import { cell, ModelServer, never } from "../support/model-server";
 import { assertAccessible } from "../support/accessibility";
+import { cell, ModelServer, never } from "../support/model-server";
 import { SCIENCE_PYTHON } from "../support/toolchain";
-import { openVSCode, PYTHON_EXTENSION, until, type VSCodeWindow, weatherWorkspace } from "../support/vscode";
+import { openVSCode, PYTHON_EXTENSION, weatherWorkspace, type VSCodeWindow } from "../support/vscode";
 import { treeView } from "../support/vscode-trees";
+import { eventually } from "../support/waiting";
 
 const SCRIPT = "# %%\nfirst = 1\n# %%\nsecond = 2\nif True:\n    third = 3\n    print(third * 14)\n";
 
@@ -33,7 +34,7 @@ describe("working beside the agent, in VS Code", () => {
 
   /** What a decoration shows at the end of a line. */
   const inlineResult = (text: string) =>
-    until(() =>
+    eventually(() =>
       editor()
         .locator(".view-line span")
         .evaluateAll(
@@ -148,7 +149,7 @@ describe("working beside the agent, in VS Code", () => {
     // The Python extension answers the key with a terminal.
     await select("script.py", 3, 0, 3, 0);
     await window.page.keyboard.press("Shift+Enter");
-    await until(() => window.evaluate(({ vscode }) => vscode.window.terminals.length));
+    await eventually(() => window.evaluate(({ vscode }) => vscode.window.terminals.length));
     await window.execute("workbench.action.closePanel");
     assert.equal(await window.treeItem(/^second/).count(), 0);
 
@@ -250,7 +251,9 @@ describe("working beside the agent, in VS Code", () => {
     await showsFirst(viewer, "1234567");
     await window.page.keyboard.press("ArrowLeft");
     await window.page.keyboard.press("Control+c");
-    await until(async () => (await window.evaluate(({ vscode }) => vscode.env.clipboard.readText())) === "1234567");
+    await eventually(
+      async () => (await window.evaluate(({ vscode }) => vscode.env.clipboard.readText())) === "1234567",
+    );
 
     await runInConsole("big = big.head(2).copy()");
     await window.treeItem(/^bigDataFrame \(2 × 2\)/).click();

@@ -3,12 +3,12 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { startProcess } from "../../src/core/kernels/launchers/process";
-import { pidsIn, START_TREE, untilEnded } from "../kernels/processes";
 import { openAssay } from "../support/assay";
 import { onLauncher } from "../support/conformance";
 import { temporaryFolder } from "../support/folders";
 import { describeNeeding, needs, WINE } from "../support/needs";
 import { restoreVariablesAfterEach } from "../support/process-variables";
+import { pidsIn, START_TREE, untilEnded } from "../support/processes";
 import { SCIENCE_PYTHON } from "../support/toolchain";
 
 /** A folder with `tool.cmd`, which hands its arguments to a program, as the shims of npm and gcloud do. */

@@ -105,7 +105,9 @@ async function summarise(run: RunSetup, start: string, conversation: string): Pr
       });
       summary = reply.text.trim();
       if (summary === "" || reply.truncated)
-        throw new AssayError("model.summary", "The model's summary was empty or cut off.");
+        throw new AssayError("model.summary", "The model's summary was empty or cut off.", {
+          remedy: "Try /compact again, or raise the preset's maxTokens.",
+        });
       at += piece.length;
     } catch (error) {
       size = Math.floor(piece.length / 2);

@@ -1,11 +1,12 @@
 import type { Log } from "../../base/log";
+import type { ApprovalMode } from "../../protocol/approval";
+import type { Config } from "../config/config";
 import type { Sandbox } from "../sandbox/sandbox";
 import { fileTools, type FileScope } from "../tools/files";
 import { McpServers } from "../tools/mcp/servers";
-import { Skills } from "../tools/skills";
+import { Skills } from "../tools/skills/skills";
 import type { Tool } from "../tools/tool";
-import { webFetchTool } from "../tools/web-fetch";
-import type { Settings } from "./tree/services";
+import { webFetchTool } from "../tools/web/web-fetch";
 
 /** The tools of one workspace. Cells and `finalize_response` are the loop's own. */
 export class Toolbox {
@@ -15,7 +16,13 @@ export class Toolbox {
   readonly scope: FileScope;
   readonly #builtIn: Tool[];
 
-  constructor(workspace: string, settings: Settings, sandbox: Sandbox, log: Log, variables?: Record<string, string>) {
+  constructor(
+    workspace: string,
+    settings: { readonly config: Config; readonly approval: ApprovalMode },
+    sandbox: Sandbox,
+    log: Log,
+    variables?: Record<string, string>,
+  ) {
     this.skills = new Skills({ workspace, log });
     this.mcp = new McpServers({ servers: () => settings.config.tools.mcpServers, workspace, log, variables });
     this.scope = {

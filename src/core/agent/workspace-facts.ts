@@ -3,9 +3,9 @@ import type { Log } from "../../base/log";
 import { abortable } from "../../base/waiting";
 import type { Environment, Language, Selection } from "../../protocol/environment";
 import type { EnvironmentCatalog } from "../environments/catalog";
-import { readInstructions } from "../tools/instructions";
-import type { Skills } from "../tools/skills";
-import { listDataFiles } from "../tools/data-files";
+import { listDataFiles } from "../tools/files/data-files";
+import { readInstructions } from "../tools/files/instructions";
+import type { Skills } from "../tools/skills/skills";
 import type { Memory } from "./memory";
 
 export interface WorkspaceContents {

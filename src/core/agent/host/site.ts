@@ -7,8 +7,8 @@ import { EnvironmentCatalog } from "../../environments/catalog";
 import type { CellRun } from "../../execution/cell-run";
 import { CellRunner } from "../../execution/runner";
 import type { HostCall, Kernel } from "../../kernels/kernel";
-import { ModelCatalog } from "../../models/catalog";
 import type { Model } from "../../models/model";
+import { ModelCatalog } from "../../models/providers/catalog";
 import { selectorFor } from "../../models/selector";
 import { Provenance } from "../../provenance/provenance";
 import type { Question } from "../approvals";
@@ -16,8 +16,8 @@ import { Assignment } from "../assignment";
 import { BackgroundCells } from "../background";
 import type { Children } from "../children";
 import type { Run, Submission } from "../run";
-import type { WorkspaceFacts } from "../workspace-facts";
 import { Toolbox } from "../toolbox";
+import type { WorkspaceFacts } from "../workspace-facts";
 
 /** The cell that calls the `host` object, and all that such a call can reach. */
 export interface CallSite {

@@ -3,7 +3,7 @@ import type { Emit } from "../../../protocol/events";
 import type { ModelSelector } from "../../../protocol/model";
 import type { Config } from "../../config/config";
 import type { KernelServices } from "../../execution/launch";
-import type { ModelCatalog } from "../../models/catalog";
+import type { ModelCatalog } from "../../models/providers/catalog";
 import type { Checkpoints } from "../../variables/checkpoints";
 import type { Approver } from "../approvals";
 import type { Memory } from "../memory";

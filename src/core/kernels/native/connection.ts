@@ -7,6 +7,7 @@ import { exitedSchema, type WorkerExit } from "./messages";
 
 /** How long a process may outlive its closed input. The supervisor gives its worker two seconds of that. */
 const EXIT_MS = 8_000;
+const REQUEST_REMEDY = "Correct that and try again, or restart the kernel.";
 const NOISE_LINES = 20;
 
 /** Answers a request or takes a notification. Throwing at once means that the message broke the protocol. */
@@ -113,7 +114,7 @@ export class Connection {
       } else if (id !== undefined) {
         const pending = this.#pending.get(id);
         this.#pending.delete(id);
-        if (error) pending?.reject(new AssayError("kernel.request", error.message));
+        if (error) pending?.reject(new AssayError("kernel.request", error.message, { remedy: REQUEST_REMEDY }));
         else pending?.resolve(result ?? null);
       }
     } catch (fault) {

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { AssayError, codeOf, messageOf } from "../../../base/errors";
+import { AssayError, codeOf, problemOf } from "../../../base/errors";
 import { abortable } from "../../../base/waiting";
 import { OLDEST_PYTHON } from "../../../protocol/environment";
 import type { ActivatedEnvironment } from "../../environments/environment";
@@ -57,11 +57,10 @@ export async function shakeHands(
     connection.close("The kernel did not start.");
     // Before there is a supervisor, nothing reads the input or has anything to clean up.
     if (!spawned && codeOf(error) !== "kernel.request") launch.process.kill();
-    const ending = await connection.ended;
+    await connection.ended;
     signal.throwIfAborted();
-    const why = codeOf(error) === "kernel.ended" ? ending : messageOf(error);
     const said = [printed, ...connection.noise].join("\n").trim().slice(-QUOTED_CHARACTERS);
-    const problem = `The kernel on ${environment.name} (${environment.interpreter}) did not start. ${why}`;
+    const problem = `The kernel on ${environment.name} (${environment.interpreter}) did not start. ${problemOf(error)}`;
     throw new AssayError("kernel.start", said ? `${problem}\n${said}\n` : problem, {
       remedy:
         launch.remedy ??

@@ -1,6 +1,6 @@
 import type { ModelMessage, ToolSpec } from "../../../protocol/model";
 import type { Endpoint } from "../endpoint";
-import type { ModelFacts } from "../facts";
+import type { ModelFacts } from "../http/facts";
 import type { Fields } from "../http/lenient";
 import type { Quirk } from "../http/quirks";
 import type { Fetch } from "../http/transport";

@@ -1,6 +1,6 @@
-import { codeOf, messageOf } from "../../base/errors";
-import { Confinement } from "./files/confinement";
-import { readDocument } from "./files/open-file";
+import { codeOf, messageOf } from "../../../base/errors";
+import { Confinement } from "./confinement";
+import { readDocument } from "./open-file";
 
 const MAX_CHARS = 32_000;
 

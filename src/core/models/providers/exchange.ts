@@ -1,15 +1,15 @@
-import { AssayError } from "../../base/errors";
-import type { ApiName } from "../config/models";
-import { clientOptions, type Prompt, type ReplyReader, type WireApi } from "./apis/api";
-import { chat } from "./apis/chat/api";
-import { Draft } from "./apis/draft";
-import { messages } from "./apis/messages/api";
-import { responses } from "./apis/responses/api";
-import { batchesOf } from "./http/event-stream";
-import { observe, type Failure } from "./http/failure";
-import type { Fields } from "./http/lenient";
-import type { Transport } from "./http/transport";
-import type { ModelEvent, Reply } from "./model";
+import { AssayError } from "../../../base/errors";
+import type { ApiName } from "../../config/models";
+import { clientOptions, type Prompt, type ReplyReader, type WireApi } from "../apis/api";
+import { chat } from "../apis/chat/api";
+import { Draft } from "../apis/draft";
+import { messages } from "../apis/messages/api";
+import { responses } from "../apis/responses/api";
+import { batchesOf } from "../http/event-stream";
+import { observe, type Failure } from "../http/failure";
+import type { Fields } from "../http/lenient";
+import type { Transport } from "../http/transport";
+import type { ModelEvent, Reply } from "../model";
 
 const APIS: Record<ApiName, WireApi> = { chat, responses, messages };
 

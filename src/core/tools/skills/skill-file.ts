@@ -1,7 +1,7 @@
 import { parse } from "yaml";
 import { z } from "zod";
-import { messageOf } from "../../base/errors";
-import { truncate } from "../../base/text";
+import { messageOf } from "../../../base/errors";
+import { truncate } from "../../../base/text";
 
 const MAX_DESCRIPTION_CHARS = 1024;
 const FRONT_MATTER = /^---[ \t]*\n([^]*?)\n[ \t]*(?:---|\.\.\.)[ \t]*(?:\n|$)/;

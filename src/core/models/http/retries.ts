@@ -1,5 +1,5 @@
-import type { Diagnosis } from "./http/failure";
-import type { ModelEvent } from "./model";
+import type { ModelEvent } from "../model";
+import type { Diagnosis } from "./failure";
 
 const FIRST_DELAY_MS = 500;
 const LONGEST_DELAY_MS = 30_000;

@@ -1,15 +1,15 @@
-import { AssayError, messageOf } from "../../base/errors";
-import { abortable } from "../../base/waiting";
-import type { HostedModelInfo, HostedPart, HostedPrompt, ModelInfo, ModelToolCall } from "../../protocol/model";
-import type { PresetSettings } from "../config/models";
-import { chatUsage } from "./apis/chat/usage";
-import { usageOf, type ReportedUsage } from "./estimate";
-import { uniqueCallIds, withoutImages, withoutTools } from "./history";
-import { modelInfo } from "./info";
-import type { Model, ModelRequest, Reply } from "./model";
-import { isContextOverflow } from "./overflow";
-import { bundledFacts, flatPricing, type Pricing } from "./prices";
-import { ThinkTags } from "./think-tags";
+import { AssayError, messageOf } from "../../../base/errors";
+import { abortable } from "../../../base/waiting";
+import type { HostedModelInfo, HostedPart, HostedPrompt, ModelInfo, ModelToolCall } from "../../../protocol/model";
+import type { PresetSettings } from "../../config/models";
+import { chatUsage } from "../apis/chat/usage";
+import { usageOf, type ReportedUsage } from "../estimate";
+import { uniqueCallIds, withoutImages, withoutTools } from "../history";
+import { modelInfo } from "../info";
+import type { Model, ModelRequest, Reply } from "../model";
+import { isContextOverflow } from "../overflow";
+import { bundledFacts, flatPricing, type Pricing } from "../prices";
+import { ThinkTags } from "../think-tags";
 
 /** Models that the embedding program supplies, as VS Code does through `vscode.lm`. */
 export interface HostedProvider {

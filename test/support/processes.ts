@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { setTimeout } from "node:timers/promises";
-import { WINE } from "../support/needs";
+import { WINE } from "./needs";
+import { eventually } from "./waiting";
 
-export function isRunning(pid: number) {
+export function isRunning(pid: number | string) {
   try {
-    process.kill(pid, 0);
+    process.kill(Number(pid), 0);
     if (process.platform === "win32") return true;
     // A zombie has ended, whether or not the machine's init process ever collects it.
     return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).startsWith("Z");
@@ -13,9 +13,9 @@ export function isRunning(pid: number) {
   }
 }
 
-/** Another process's descendants give no event when they end. Mocha's timeout is the failure. */
+/** Another process's descendants give no event when they end. */
 export async function untilEnded(...pids: number[]) {
-  while (pids.some(isRunning)) await setTimeout(20, undefined, { ref: false });
+  await eventually(() => !pids.some(isRunning), `the end of the processes ${pids.join(", ")}`);
 }
 
 /** Python for the id of its parent. `os.getppid` of Python 3.12 calls what Wine lacks, so there it asks more directly. */

@@ -1,6 +1,6 @@
-import { AssayError, messageOf } from "../../base/errors";
-import type { Log } from "../../base/log";
-import { abortable } from "../../base/waiting";
+import { AssayError, messageOf } from "../../../base/errors";
+import type { Log } from "../../../base/log";
+import { abortable } from "../../../base/waiting";
 import {
   TOUR_MODEL,
   type Credentials,
@@ -11,21 +11,21 @@ import {
   type ModelTrial,
   type ProviderInfo,
   type ToolSpec,
-} from "../../protocol/model";
-import type { Config } from "../config/config";
-import type { PresetSettings } from "../config/models";
-import { BUILT_IN_PROVIDERS } from "../config/providers";
-import { endpointOf, type Endpoint, type Secrets } from "./endpoint";
-import { FactSheet } from "./facts";
+} from "../../../protocol/model";
+import type { Config } from "../../config/config";
+import type { PresetSettings } from "../../config/models";
+import { BUILT_IN_PROVIDERS } from "../../config/providers";
+import type { Target } from "../apis/prompt";
+import { endpointOf, type Endpoint, type Secrets } from "../endpoint";
+import { FactSheet } from "../http/facts";
+import { listModels } from "../http/listing";
+import type { QuirkStore } from "../http/quirks";
+import { Transport, type Fetch } from "../http/transport";
+import type { Model } from "../model";
+import { tour } from "../tour/tour";
 import { HostedModel, type HostedProvider } from "./hosted";
 import { HttpModel } from "./http-model";
-import { listModels } from "./http/listing";
-import type { QuirkStore } from "./http/quirks";
-import { Transport, type Fetch } from "./http/transport";
-import type { Model } from "./model";
-import type { Target } from "./prompt";
 import { namesMaker, route, type Route } from "./routing";
-import { tour } from "./tour/tour";
 import { tryModel } from "./trial";
 
 export interface CatalogOptions {

@@ -1,6 +1,6 @@
-import { AssayError } from "../../base/errors";
-import { EDITOR_PROVIDER } from "../../protocol/model";
-import { BUILT_IN_PROVIDERS } from "../config/providers";
+import { AssayError } from "../../../base/errors";
+import { EDITOR_PROVIDER } from "../../../protocol/model";
+import { BUILT_IN_PROVIDERS } from "../../config/providers";
 
 export interface Route {
   provider: string;

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { counted, formatBytes, showName } from "../../base/text";
-import { abortable } from "../../base/waiting";
-import { Confinement } from "./files/confinement";
-import { sizeOf, Walk, type Entry } from "./files/walk";
+import { counted, formatBytes, showName } from "../../../base/text";
+import { abortable } from "../../../base/waiting";
+import { Confinement } from "./confinement";
+import { sizeOf, Walk, type Entry } from "./walk";
 
 const DATA_FILE =
   /\.(csv|tsv|tab|psv|txt|dat|json|jsonl|ndjson|geojson|xml|parquet|pq|feather|arrow|orc|avro|xlsx?|xlsm|xlsb|ods|db|sqlite3?|duckdb|h5|h5ad|hdf5?|nc|npy|npz|mat|pkl|pickle|rds|rda|rdata|sav|dta|sas7bdat|xpt|shp|gpkg|tiff?|fits|fasta|fa|fastq|fq|vcf|bam|bed|zip|tar|ipynb)(\.(gz|bz2|xz|zst))?$/i;

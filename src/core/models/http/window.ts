@@ -1,9 +1,9 @@
-import { AssayError } from "../../base/errors";
-import type { ModelMessage } from "../../protocol/model";
-import { estimateTokens } from "./estimate";
+import { AssayError } from "../../../base/errors";
+import type { ModelMessage } from "../../../protocol/model";
+import { estimateTokens } from "../estimate";
+import type { ModelRequest } from "../model";
 import type { ModelFacts } from "./facts";
-import type { Runtime } from "./http/server-facts";
-import type { ModelRequest } from "./model";
+import type { Runtime } from "./server-facts";
 
 /** In this many tokens or fewer, Assay's instructions and tools leave little room for the work. */
 const SMALL_WINDOW_TOKENS = 8192;

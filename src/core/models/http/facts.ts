@@ -1,9 +1,9 @@
-import { messageOf } from "../../base/errors";
-import type { Log } from "../../base/log";
-import type { Endpoint } from "./endpoint";
-import { askServer, type ServerFacts } from "./http/server-facts";
-import type { Transport } from "./http/transport";
-import { bundledFacts, flatPricing, type BundledFacts, type Pricing, type Seller } from "./prices";
+import { messageOf } from "../../../base/errors";
+import type { Log } from "../../../base/log";
+import type { Endpoint } from "../endpoint";
+import { bundledFacts, flatPricing, type BundledFacts, type Pricing, type Seller } from "../prices";
+import { askServer, type ServerFacts } from "./server-facts";
+import type { Transport } from "./transport";
 
 /** How long an answer is good. A runtime's is asked for every time, since its owner may have restarted it. */
 const MAX_AGE_MS = { known: 3_600_000, unknown: 60_000 };

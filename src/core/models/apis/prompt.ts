@@ -1,11 +1,11 @@
-import type { ModelMessage, ProviderData } from "../../protocol/model";
-import type { PresetSettings } from "../config/models";
-import type { Prompt } from "./apis/api";
-import type { Endpoint } from "./endpoint";
-import type { ModelFacts } from "./facts";
-import { hasImages, withAlternatingRoles, withoutImages, withoutTools } from "./history";
-import type { Feature, Quirk } from "./http/quirks";
-import type { ModelRequest } from "./model";
+import type { ModelMessage, ProviderData } from "../../../protocol/model";
+import type { PresetSettings } from "../../config/models";
+import type { Endpoint } from "../endpoint";
+import { hasImages, withAlternatingRoles, withoutImages, withoutTools } from "../history";
+import type { ModelFacts } from "../http/facts";
+import type { Feature, Quirk } from "../http/quirks";
+import type { ModelRequest } from "../model";
+import type { Prompt } from "./api";
 
 /** One model on one server. */
 export interface Target {

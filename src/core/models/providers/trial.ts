@@ -1,5 +1,5 @@
-import type { ModelTrial, ToolSpec } from "../../protocol/model";
-import type { Model, ModelRequest } from "./model";
+import type { ModelTrial, ToolSpec } from "../../../protocol/model";
+import type { Model, ModelRequest } from "../model";
 
 /** Sends a request of the shape that a run sends: a system prompt, a question and tools. */
 export async function tryModel(

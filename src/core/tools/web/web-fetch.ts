@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { AssayError, innermostMessage } from "../../base/errors";
-import { formatBytes } from "../../base/text";
-import { defineTool, type Tool, type ToolResult } from "./tool";
-import type { Download, Network } from "./web/download";
-import { parseWebUrl } from "./web/url";
+import { AssayError, innermostMessage } from "../../../base/errors";
+import { formatBytes } from "../../../base/text";
+import { defineTool, type Tool, type ToolResult } from "../tool";
+import type { Download, Network } from "./download";
+import { parseWebUrl } from "./url";
 
 const MAX_CHARS = 20_000;
 const TIMEOUT_MS = 30_000;
@@ -22,7 +22,7 @@ export function webFetchTool(network: Partial<Network> = {}): Tool {
       const url = parseWebUrl(args.url);
       return {
         async run(signal) {
-          const [page, { pageText }] = await Promise.all([fetchPage(url, signal, network), import("./web/page-text")]);
+          const [page, { pageText }] = await Promise.all([fetchPage(url, signal, network), import("./page-text")]);
           return excerpt(page, pageText(page), args.offset);
         },
       };
@@ -31,7 +31,7 @@ export function webFetchTool(network: Partial<Network> = {}): Tool {
 }
 
 async function fetchPage(url: URL, signal: AbortSignal, network: Partial<Network>): Promise<Download> {
-  const { download } = await import("./web/download");
+  const { download } = await import("./download");
   const deadline = AbortSignal.timeout(TIMEOUT_MS);
   try {
     return await download(url, AbortSignal.any([signal, deadline]), network);
