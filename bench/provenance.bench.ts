@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { stderrLog } from "../src/base/log";
-import { defaultConfig } from "../src/core/config/config";
 import { assayHome } from "../src/base/home";
+import { stderrLog } from "../src/base/log";
+import type { Client } from "../src/client/client";
+import { defaultConfig } from "../src/core/config/config";
 import { KernelFactory } from "../src/core/execution/kernel-factory";
 import { openDatabase, openMemoryDatabase } from "../src/core/store/open";
 import { Store } from "../src/core/store/store";
-import type { Assay } from "../src/sdk/index";
+import { closeAll, openAssay } from "../test/support/assay";
 import { activated } from "../test/support/environments";
 import { temporaryFolder } from "../test/support/folders";
 import { SCIENCE_PYTHON } from "../test/support/toolchain";
@@ -69,23 +70,24 @@ async function bareKernel() {
 }
 
 async function trees(): Promise<Row[]> {
-  await using large = await openProduct({ workspace: await workspaceWith(100_000) });
-  await using small = await openProduct({ workspace: await workspaceWith(10_000) });
-  const works: Record<string, (assay: Assay) => unknown> = {
-    "Open the Kernel Generations tree down to its cells": ({ provenance: { tree } }) => {
-      const { sessionKey } = tree.sessions({ limit: 100 }).rows[0]!;
-      const { agentId } = tree.agents(sessionKey).rows[0]!;
-      return tree.cells(tree.generations(sessionKey, agentId).rows[0]!.generationId);
+  const large = await openAssay({ workspace: await workspaceWith(100_000) });
+  const small = await openAssay({ workspace: await workspaceWith(10_000) });
+  const works: Record<string, (client: Client) => Promise<unknown>> = {
+    async "Open the Kernel Generations tree down to its cells"(client) {
+      const { sessionKey } = (await client.request("history/sessions", { limit: 100 })).rows[0]!;
+      const { agentId } = (await client.request("history/agents", { sessionKey })).rows[0]!;
+      const { generationId } = (await client.request("history/generations", { sessionKey, agentId })).rows[0]!;
+      return client.request("history/cells", { generationId });
     },
-    "Open the Artifacts tree": ({ provenance }) => provenance.artifacts({ limit: 100 }),
-    "List the sessions": ({ sessions }) => sessions.list(),
+    "Open the Artifacts tree": (client) => client.request("artifact/list", { limit: 100 }),
+    "List the sessions": (client) => client.request("session/list", {}),
   };
   const rows: Row[] = [];
   for (const [name, work] of Object.entries(works)) {
     const [value, theirs] = await inTurns(
       21,
-      () => elapsedMs(() => work(large)),
-      () => elapsedMs(() => work(small)),
+      () => elapsedMs(() => work(large.client)),
+      () => elapsedMs(() => work(small.client)),
     );
     rows.push({
       name: `${name}, with 100,000 cells`,
@@ -95,6 +97,7 @@ async function trees(): Promise<Row[]> {
       atMost: 1.5,
     });
   }
+  await closeAll();
   return rows;
 }
 

@@ -156,28 +156,27 @@ describe("versions", () => {
   });
 
   it("pages through sessions, agents, generations, cells and artifacts", async () => {
-    const { assay, run, runAll, provenance } = await openProject();
+    const { assay, client, run, runAll, provenance } = await openProject();
     await run("open('z', 'w').close()", { sessionKey: "other" });
     await run("first = 1");
     await assay.kernels.restart();
     const ids = await runAll(...["c", "a", "b", "a"].map((name) => `open('${name}', 'w').close()`));
-    const { tree } = provenance;
 
-    const sessions = tree.sessions({ limit: 1 });
+    const sessions = await client.request("history/sessions", { limit: 1 });
+    const later = await client.request("history/sessions", { cursor: sessions.next! });
     assert.deepEqual(
-      [sessions, tree.sessions({ cursor: sessions.next! })].map(({ rows }) => rows.map((row) => row.sessionKey)),
+      [sessions, later].map(({ rows }) => rows.map((row) => row.sessionKey)),
       [["sdk:default"], ["other"]],
     );
-    const [agent] = tree.agents("sdk:default").rows;
+    const [agent] = (await client.request("history/agents", { sessionKey: "sdk:default" })).rows;
     assert.deepEqual([agent?.generations, agent?.live], [2, true]);
-    const newest = tree.generations("sdk:default", agent!.agentId, { limit: 1 });
-    assert.equal(
-      tree.generations("sdk:default", agent!.agentId, { cursor: newest.next! }).rows[0]?.endedReason,
-      "restarted",
-    );
+    const key = { sessionKey: "sdk:default", agentId: agent!.agentId };
+    const newest = await client.request("history/generations", { ...key, limit: 1 });
+    const older = await client.request("history/generations", { ...key, cursor: newest.next! });
+    assert.equal(older.rows[0]?.endedReason, "restarted");
     const { generationId } = newest.rows[0]!;
-    const cells = tree.cells(generationId, { limit: 3 });
-    const rest = tree.cells(generationId, { cursor: cells.next! });
+    const cells = await client.request("history/cells", { generationId, limit: 3 });
+    const rest = await client.request("history/cells", { generationId, cursor: cells.next! });
     assert.deepEqual(
       [[...cells.rows, ...rest.rows].map(({ cellId, artifacts }) => [cellId, artifacts]), rest.next],
       [ids.map((id) => [id, 1]), null],

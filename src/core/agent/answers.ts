@@ -9,7 +9,7 @@ import type { Submission } from "./run";
 
 /** How far back a number's cell is looked for. */
 const CELLS = 200;
-/** The search blocks the host, so past this much output it covers only the part that the model got. */
+/** The search blocks Assay, so past this much output it covers only the part that the model got. */
 const SEARCHED_CHARACTERS = 1_000_000;
 const SHOWN_CHARACTERS = 20_000;
 

@@ -1,20 +1,20 @@
 import { cellMessage } from "../../base/cell-report";
+import { rootAgentId } from "../../base/root-agent";
 import type { Cell } from "../../protocol/cell";
 import type { Emit } from "../../protocol/events";
-import { rootAgentId } from "../../base/root-agent";
 import type { Store } from "../store/store";
 import { noteMessage, toolCallsOf, UNANSWERED_CALL } from "../transcript/model-history";
 import { Transcript } from "../transcript/transcript";
 
 /** Marks whatever dead processes left unfinished as interrupted. Nothing is run again. */
 export function recover(store: Store, emit: Emit): void {
-  for (const hostId of store.hosts.gone()) {
-    const touched = store.write(() => (store.hosts.forget(hostId) ? settle(store, hostId) : []));
+  for (const processId of store.processes.gone()) {
+    const touched = store.write(() => (store.processes.forget(processId) ? settle(store, processId) : []));
     for (const { key } of touched) emit({ type: "transcript.replaced", ...key });
   }
 }
 
-function settle(store: Store, hostId: string): Transcript[] {
+function settle(store: Store, processId: string): Transcript[] {
   const now = new Date().toISOString();
   const transcripts = new Map<string, Transcript>();
   const transcriptOf = ({ sessionKey, agentId }: Transcript["key"]): Transcript => {
@@ -23,8 +23,8 @@ function settle(store: Store, hostId: string): Transcript[] {
     return transcript;
   };
 
-  store.generations.abandon(hostId);
-  for (const unfinished of store.cells.unfinishedOn(hostId)) {
+  store.generations.abandon(processId);
+  for (const unfinished of store.cells.unfinishedOn(processId)) {
     const note = unfinished.generationId
       ? "Assay ended while this cell ran. It was not run again."
       : "Assay ended before this cell ran.";
@@ -33,12 +33,12 @@ function settle(store: Store, hostId: string): Transcript[] {
     if (cell.author === "background") continue;
     transcriptOf(cell).append({ entryId: cell.cellId, message: cellMessage(cell), view: { type: "cell" } });
   }
-  for (const child of store.children.unfinishedOn(hostId)) {
+  for (const child of store.children.unfinishedOn(processId)) {
     const error = "It was interrupted when Assay ended.";
     store.children.save({ ...child, state: "ended", stopReason: "cancelled", error, endedAt: now });
     transcriptOf(child).notice("warning", error);
   }
-  for (const sessionKey of store.sessions.runningOn(hostId)) {
+  for (const sessionKey of store.sessions.runningOn(processId)) {
     const transcript = transcriptOf({ sessionKey, agentId: rootAgentId(sessionKey) });
     answerOpenCalls(transcript);
     transcript.append({

@@ -5,9 +5,9 @@ import { CheckpointTable } from "./tables/checkpoints";
 import { ChildTable } from "./tables/children";
 import { GenerationTable } from "./tables/generations";
 import { HistoryTable } from "./tables/history";
-import { HostTable } from "./tables/hosts";
 import { JournalTable } from "./tables/journal";
 import { OriginalTable } from "./tables/originals";
+import { ProcessTable } from "./tables/processes";
 import { Retention } from "./tables/retention";
 import { SessionTable } from "./tables/sessions";
 import { SettingTable } from "./tables/settings";
@@ -19,7 +19,7 @@ import { VersionTable } from "./tables/versions";
 /** One workspace's database, as one process has it open. */
 export class Store {
   readonly sql: Sql;
-  readonly hosts: HostTable;
+  readonly processes: ProcessTable;
   readonly settings: SettingTable;
   readonly sessions: SessionTable;
   readonly transcript: TranscriptTable;
@@ -41,13 +41,13 @@ export class Store {
     readonly folder: string | null = null,
   ) {
     const sql = (this.sql = new Sql(db));
-    this.hosts = new HostTable(sql);
+    this.processes = new ProcessTable(sql);
     this.settings = new SettingTable(sql);
-    this.sessions = new SessionTable(sql, this.hosts.ownId);
+    this.sessions = new SessionTable(sql, this.processes.ownId);
     this.transcript = new TranscriptTable(sql);
-    this.children = new ChildTable(sql, this.hosts.ownId);
-    this.generations = new GenerationTable(sql, this.hosts.ownId);
-    this.cells = new CellTable(sql, this.hosts.ownId);
+    this.children = new ChildTable(sql, this.processes.ownId);
+    this.generations = new GenerationTable(sql, this.processes.ownId);
+    this.cells = new CellTable(sql, this.processes.ownId);
     this.journal = new JournalTable(sql);
     this.history = new HistoryTable(sql);
     this.checkpoints = new CheckpointTable(sql);
@@ -70,7 +70,7 @@ export class Store {
 
   close(): void {
     try {
-      this.hosts.leave();
+      this.processes.leave();
     } finally {
       this.db.close();
     }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Kernel } from "../kernels/kernel";
 import type { CheckpointFolder } from "./checkpoint-folder";
 import { descendsFrom, writerOf, type Manifest, type StoredPart } from "./manifest";
-import { discardStaging, skippedSchema, partSchema, reachesHostFiles, stagingFolder } from "./parts";
+import { discardStaging, partSchema, reachesOurFiles, skippedSchema, stagingFolder } from "./parts";
 import { parseResult } from "./results";
 
 const writtenSchema = z.object({
@@ -27,7 +27,7 @@ export async function writeCheckpoint(kernel: Kernel, options: WriteOptions): Pr
   const { folder, previous, limitBytes, idle, signal } = options;
   const { generationId } = kernel.generation;
   const here = await folder.prepare(generationId);
-  const staging = reachesHostFiles(kernel) ? null : stagingFolder(kernel);
+  const staging = reachesOurFiles(kernel) ? null : stagingFolder(kernel);
   try {
     const held = (previous?.parts ?? []).map(({ file, names, bytes }) => ({ file, names, bytes }));
     const params = { folder: staging ?? here, parts: held, limitBytes };

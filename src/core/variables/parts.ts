@@ -18,12 +18,12 @@ export type Part = z.infer<typeof partSchema>;
 export type SkippedVariable = z.infer<typeof skippedSchema>;
 export type Loaded = z.infer<typeof loadedSchema>;
 
-/** Whether the kernel can use the host's private folders, or files must be copied over its connection. */
-export function reachesHostFiles(kernel: Kernel): boolean {
+/** Whether the kernel can use Assay's private folders, or files must be copied over its connection. */
+export function reachesOurFiles(kernel: Kernel): boolean {
   return kernel.generation.requested.launcher === undefined && !kernel.sandboxed;
 }
 
-/** A new folder on the kernel's side, for files on their way to or from the host. */
+/** A new folder on the kernel's side, for files on their way to or from Assay. */
 export function stagingFolder(kernel: Kernel): string {
   return `${kernel.scratch}/variables-${randomUUID()}`;
 }
@@ -33,7 +33,7 @@ export async function discardStaging(request: ServiceRequest, folder: string): P
   await request("checkpoints.discard", { folder }).catch(() => undefined);
 }
 
-/** Loads files of the host into the kernel's namespace. */
+/** Loads files of Assay into the kernel's namespace. */
 export async function loadParts(
   kernel: Kernel,
   method: "checkpoints.load" | "sharing.load",
@@ -42,7 +42,7 @@ export async function loadParts(
 ): Promise<Loaded> {
   const load = (placed: typeof parts): Promise<Loaded> =>
     parseResult(loadedSchema, kernel.request(method, { parts: placed }, signal));
-  if (reachesHostFiles(kernel)) return load(parts);
+  if (reachesOurFiles(kernel)) return load(parts);
 
   const folder = stagingFolder(kernel);
   const there = (path: string): string => `${folder}/${basename(path)}`;

@@ -10,9 +10,9 @@ import {
   discardStaging,
   loadParts,
   minorVersion,
-  skippedSchema,
   partSchema,
-  reachesHostFiles,
+  reachesOurFiles,
+  skippedSchema,
   stagingFolder,
   type SkippedVariable,
 } from "./parts";
@@ -63,7 +63,7 @@ export class SharedVariables {
     if (plan.skipped.length > 0) throw refusal(plan.skipped);
     onModules?.(plan.modules);
     const folder = await makeShareFolder();
-    const staging = reachesHostFiles(kernel) ? null : stagingFolder(kernel);
+    const staging = reachesOurFiles(kernel) ? null : stagingFolder(kernel);
     try {
       const params = { groups: plan.groups, folder: staging ?? folder };
       const written = await parseResult(writtenSchema, request("sharing.write", params, signal));

@@ -1,4 +1,4 @@
-// A worker thread that hashes, copies and scans, so that the host's own thread never does.
+// A worker thread that hashes, copies and scans, so that Assay's own thread never does.
 // src/core/provenance/disk.ts is its only client, and declares the types of its tasks.
 import { parentPort } from "node:worker_threads";
 import { fingerprint, put } from "./contents.mjs";

@@ -25,7 +25,7 @@ execute_cell <- function(cell_id, code, stopped) {
   utils::modifyList(result, with_plain_options(describe_failure(failure, cell)))
 }
 
-# An observer's fault must not cost the cell its result. The host takes a missing observation for "unknown".
+# An observer's fault must not cost the cell its result. Assay takes a missing observation for "unknown".
 observation_of <- function(observer, cell) {
   tryCatch(observer$after_cell(cell), error = function(error) NULL)
 }

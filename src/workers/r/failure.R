@@ -1,4 +1,4 @@
-# What the host is told of a cell that did not finish: the error, the lines that led to it, and what it had set.
+# What Assay is told of a cell that did not finish: the error, the lines that led to it, and what it had set.
 
 include("values/description")
 

@@ -2,7 +2,7 @@
 
 include("text")
 
-# Parses the host's JSON, which is well formed. Objects and arrays both become lists.
+# Parses Assay's JSON, which is well formed. Objects and arrays both become lists.
 from_json <- function(text) {
   # With these two escapes spelt as code points, every quote that is left opens or closes a string.
   text <- gsub("\\\"", "\\u0022", gsub("\\\\", "\\u005c", text, fixed = TRUE), fixed = TRUE)

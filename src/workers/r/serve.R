@@ -1,4 +1,4 @@
-# Answers the host's requests, one at a time. Interrupts are suspended, except where a request allows them.
+# Answers Assay's requests, one at a time. Interrupts are suspended, except where a request allows them.
 
 include("session", "channel", "cell")
 

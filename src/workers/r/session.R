@@ -58,7 +58,7 @@ use_utf8 <- function() {
   }
 }
 
-# Keeps a cell's options away from what the worker formats for the host.
+# Keeps a cell's options away from what the worker formats for Assay.
 with_plain_options <- function(code) {
   chosen <- options(OutDec = ".", scipen = 0, digits = 7, warn = 0, encoding = "native.enc")
   on.exit(suppressWarnings(options(chosen)))

@@ -35,7 +35,7 @@ export interface Launch {
   process: KernelProcess;
   /** The process runs `BOOTSTRAP`, and so expects the workers' sources as its first line. */
   bootstrap: boolean;
-  /** The kernel sees the host's files, under the same paths. */
+  /** The kernel sees Assay's files, under the same paths. */
   sharesFiles: boolean;
   /** The working folder on the kernel's side; without one, wherever the process starts. */
   cwd?: string;

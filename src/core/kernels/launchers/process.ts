@@ -29,7 +29,7 @@ export function startProcess(
   const child = spawn(file, args, {
     cwd: options.cwd,
     env: options.variables,
-    // Its own session: Ctrl-C in the host's terminal does not reach it, and it has no terminal to prompt on.
+    // Its own session: Ctrl-C in Assay's terminal does not reach it, and it has no terminal to prompt on.
     detached: process.platform !== "win32",
     windowsHide: true,
   });

@@ -1,7 +1,7 @@
 import type { ProcessEnd } from "../launchers/launcher";
 import type { WorkerExit } from "./messages";
 
-/** By the numbers that Linux and macOS share. The kernel's system need not be the host's. */
+/** By the numbers that Linux and macOS share. The kernel's system need not be Assay's. */
 const SIGNALS: Record<number, string> = {
   1: "SIGHUP",
   2: "SIGINT",

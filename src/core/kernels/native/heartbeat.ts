@@ -1,6 +1,6 @@
 const BEATS = 6;
 
-/** Notices a connection that is lost without closing. It counts beats, so a host that was paused blames nobody. */
+/** Notices a connection that is lost without closing. It counts beats, so a process that was paused blames nobody. */
 export class Heartbeat {
   #missed = 0;
   readonly #timer: NodeJS.Timeout;

@@ -11,14 +11,14 @@ const COLUMNS = `cell_id AS cellId, session_key AS sessionKey, agent_id AS agent
 export class CellTable {
   constructor(
     private readonly sql: Sql,
-    private readonly hostId: string,
+    private readonly processId: string,
   ) {}
 
   /** Cells are ordered by their dispatch, which for one that waited for approval is later than its first save. */
   save(cell: Cell): void {
     const { environmentName, outputs, error, note, artifacts, undoable, subCalls } = cell;
     const outcome: Outcome = { environmentName, outputs, error, note, artifacts, undoable, subCalls };
-    const changing = [cell.status, cell.endedAt ? null : this.hostId, cell.endedAt, JSON.stringify(outcome)];
+    const changing = [cell.status, cell.endedAt ? null : this.processId, cell.endedAt, JSON.stringify(outcome)];
     const update = "UPDATE cells SET status = ?, running_on = ?, ended_at = ?, outcome = ? WHERE cell_id = ?";
     if (cell.endedAt && this.sql.run(update, ...changing, cell.cellId) > 0) return;
     this.sql.run(
@@ -55,8 +55,8 @@ export class CellTable {
     return this.sql.all<Pick<Cell, "cellId">>(select, sessionKey, count).map(({ cellId }) => cellId);
   }
 
-  unfinishedOn(hostId: string): Cell[] {
-    return this.#select("WHERE running_on = ? ORDER BY seq", hostId);
+  unfinishedOn(processId: string): Cell[] {
+    return this.#select("WHERE running_on = ? ORDER BY seq", processId);
   }
 
   #select(clause: string, ...parameters: unknown[]): Cell[] {

@@ -5,7 +5,7 @@ import { fromJson, toJson, type Sql } from "../database/sql";
 export class ChildTable {
   constructor(
     private readonly sql: Sql,
-    private readonly hostId: string,
+    private readonly processId: string,
   ) {}
 
   save(status: ChildStatus, result: ChildResult | null = null): void {
@@ -13,7 +13,7 @@ export class ChildTable {
       `INSERT INTO children VALUES (?, ?, ?, ?, ?, ?)
        ON CONFLICT DO UPDATE SET status = excluded.status, result = excluded.result, running_on = excluded.running_on`,
       ...[status.agentId, status.sessionKey, status.parentAgentId, toJson(status), toJson(result)],
-      status.state === "ended" ? null : this.hostId,
+      status.state === "ended" ? null : this.processId,
     );
   }
 
@@ -39,8 +39,8 @@ export class ChildTable {
     return this.sql.get<{ n: number }>("SELECT count(*) AS n FROM children WHERE session_key = ?", sessionKey)?.n ?? 0;
   }
 
-  unfinishedOn(hostId: string): ChildStatus[] {
-    return this.#select("running_on = ?", hostId);
+  unfinishedOn(processId: string): ChildStatus[] {
+    return this.#select("running_on = ?", processId);
   }
 
   #select(condition: string, ...parameters: unknown[]): ChildStatus[] {

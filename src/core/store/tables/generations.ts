@@ -18,7 +18,7 @@ const COLUMNS = `generation_id AS generationId, session_key AS sessionKey, agent
 export class GenerationTable {
   constructor(
     private readonly sql: Sql,
-    private readonly hostId: string,
+    private readonly processId: string,
   ) {}
 
   open(start: GenerationStart): Generation {
@@ -26,7 +26,7 @@ export class GenerationTable {
       `INSERT INTO generations (generation_id, session_key, agent_id, parent_agent_id, language, role, ordinal,
          environment, requested, placement, host_id, started_at)
        SELECT @generationId, @sessionKey, @agentId, @parentAgentId, @language, @role, coalesce(max(ordinal), 0) + 1,
-         @environment, @requested, @placement, @hostId, @startedAt
+         @environment, @requested, @placement, @processId, @startedAt
        FROM generations WHERE session_key = @sessionKey AND agent_id = @agentId AND language = @language
        RETURNING ${COLUMNS}`,
       {
@@ -36,7 +36,7 @@ export class GenerationTable {
         // An activated environment is one too, and its variables must never be stored.
         requested: toJson({ ...start.requested, variables: undefined, warnings: undefined }),
         placement: toJson(start.placement),
-        hostId: this.hostId,
+        processId: this.processId,
         startedAt: new Date().toISOString(),
       },
     );
@@ -53,10 +53,10 @@ export class GenerationTable {
     return this.get(generationId);
   }
 
-  abandon(hostId: string): void {
+  abandon(processId: string): void {
     this.sql.run(
       "UPDATE generations SET ended_at = ?, ended_reason = 'abandoned' WHERE host_id = ? AND ended_at IS NULL",
-      ...[new Date().toISOString(), hostId],
+      ...[new Date().toISOString(), processId],
     );
   }
 

@@ -24,7 +24,7 @@ const SUMMARY = "key, title, created_at AS createdAt, updated_at AS updatedAt";
 export class SessionTable {
   constructor(
     private readonly sql: Sql,
-    private readonly hostId: string,
+    private readonly processId: string,
   ) {}
 
   /** Creates the session unless it exists, and marks it as just used. */
@@ -94,15 +94,17 @@ export class SessionTable {
   /** Marks a run as in progress in this process. False while another process has one. */
   claim(key: string): boolean {
     const claim = "UPDATE sessions SET running_on = @host WHERE key = @key AND coalesce(running_on, @host) = @host";
-    return this.sql.run(claim, { host: this.hostId, key }) > 0;
+    return this.sql.run(claim, { host: this.processId, key }) > 0;
   }
 
   release(key: string): void {
     this.sql.run("UPDATE sessions SET running_on = NULL WHERE key = ?", key);
   }
 
-  runningOn(hostId: string): string[] {
-    return this.sql.all<{ key: string }>("SELECT key FROM sessions WHERE running_on = ?", hostId).map((row) => row.key);
+  runningOn(processId: string): string[] {
+    return this.sql
+      .all<{ key: string }>("SELECT key FROM sessions WHERE running_on = ?", processId)
+      .map((row) => row.key);
   }
 
   /** Removes its transcripts, children and journal, and keeps its title and choices. */

@@ -1,4 +1,4 @@
-"""The worker's end of the protocol. Any thread may call the host; one thread of its own reads."""
+"""The worker's end of the protocol. Any thread may call Assay; one thread of its own reads."""
 
 from __future__ import annotations
 

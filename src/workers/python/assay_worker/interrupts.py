@@ -17,7 +17,7 @@ from .supervisor import system
 
 T = TypeVar("T")
 
-# The host repeats an interrupt until the cell ends. This is how long its `except` and `finally` blocks are left alone.
+# Assay repeats an interrupt until the cell ends. This is how long its `except` and `finally` blocks are left alone.
 CLEAN_UP_SECONDS = 2.0
 _SIGALRM: int | None = getattr(signal, "SIGALRM", None)
 

@@ -1,4 +1,4 @@
-"""The process in which cells run: it serves the host's requests, one at a time, on its main thread."""
+"""The process in which cells run: it serves Assay's requests, one at a time, on its main thread."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ class Worker:
         if not self._channel.connected:
             print(shown["data"]["text/plain"])
         elif self._full_cell == self._session.cell_count:
-            # The host only counts it.
+            # Assay only counts it.
             self._channel.send(frames.notification("display", {"data": {}}))
         else:
             self._streams.flush()

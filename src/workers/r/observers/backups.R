@@ -1,7 +1,7 @@
 # Copies of files as they were before a cell wrote to them, for Undo and for replay. Copy N of a cell is `kept/CELL/N`
 # in the scratch folder, and `N.path` names its file, in case the kernel dies.
 
-# By label, each file as this kernel last left it. The host has those contents already.
+# By label, each file as this kernel last left it. Assay has those contents already.
 own_files <- new.env()
 
 new_backups <- function(cell_id) {

@@ -1,4 +1,4 @@
-# Gives a function that lists the packages within R's reach, or NULL if they are as it last said. The host cannot see
+# Gives a function that lists the packages within R's reach, or NULL if they are as it last said. Assay cannot see
 # those of another machine, nor the libraries that renv or a cell has chosen.
 watch_installed <- function() {
   known <- NULL

@@ -1,4 +1,4 @@
-# Tells the host what each cell did to variables, and which files it read. The host finds the files that it wrote.
+# Tells Assay what each cell did to variables, and which files it read. Assay finds the files that it wrote.
 
 include("observers/file-access", "observers/installed")
 

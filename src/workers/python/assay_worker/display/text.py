@@ -1,4 +1,4 @@
-"""Keeps a text within what the host takes."""
+"""Keeps a text within what Assay takes."""
 
 MAX_TEXT_CHARACTERS = 100_000
 

@@ -12,7 +12,7 @@ from ..snapshots.changes import Saved, changed_names, names_in
 from ..values.kinds import is_module, is_of
 
 _saved: dict[str, Saved] = {}
-# The files that `_saved` describes. The host may still hold others, if it could not keep the last write.
+# The files that `_saved` describes. Assay may still hold others, if it could not keep the last write.
 _saved_files: set[str] = set()
 # How many cells had run when `_saved` was true.
 _saved_cell_count = 0
@@ -63,7 +63,7 @@ def load(session: Session, params: dict[str, Any]) -> dict[str, Any]:
 
 
 def discard(session: Session, params: dict[str, Any]) -> None:
-    """Removes files that were only on their way to or from the host."""
+    """Removes files that were only on their way to or from Assay."""
     folder = params["folder"]
     if os.path.isdir(folder):
         for name in os.listdir(folder):

@@ -16,7 +16,7 @@ from .pickler import VariablePickler, VariableUnpickler
 def write_part(
     session: Session, folder: str, names: list[str], variables: dict[str, Any], uses: set[str]
 ) -> dict[str, Any]:
-    """`uses` are the globals of the part's functions. The host removes the files of a write that did not finish."""
+    """`uses` are the globals of the part's functions. Assay removes the files of a write that did not finish."""
     file_name = f"{os.urandom(12).hex()}.part"
     os.makedirs(folder, mode=0o700, exist_ok=True)
     with open(os.path.join(folder, file_name), "xb") as file:
@@ -29,7 +29,7 @@ def write_part(
 
 
 def load_parts(session: Session, parts: list[dict[str, Any]]) -> tuple[dict[str, Any], dict[str, set[str]]]:
-    """Returns the answer for the host, and for each file the globals that its functions use."""
+    """Returns the answer for Assay, and for each file the globals that its functions use."""
     readers = {part["file"]: PartReader(part["path"]) for part in parts}
     reasons: dict[str, str] = {}
     pending = parts

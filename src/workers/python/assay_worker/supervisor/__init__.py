@@ -1,4 +1,4 @@
-"""The process between the host and the worker. `system` is all that differs between operating systems."""
+"""The process between Assay and the worker. `system` is all that differs between operating systems."""
 
 import sys
 

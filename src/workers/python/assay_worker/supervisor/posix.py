@@ -148,7 +148,7 @@ def start_r(command: list[str], variables: dict[str, str], scratch: str) -> Chil
 
 
 def enter_folder(folder: str) -> str:
-    """Returns the host's name for it."""
+    """Returns Assay's name for it."""
     os.chdir(folder)
     return os.getcwd()
 

@@ -13,12 +13,12 @@ from .. import FOLDER, frames
 from . import files, system
 from .spill import Spill
 
-# Past this, the worker is left to block on its output until the host has caught up.
+# Past this, the worker is left to block on its output until Assay has caught up.
 BACKLOG_BYTES = 256 * 1024
 EXIT_SECONDS = 2.0
-# The host sends no heartbeat until the worker has reported, which it waits this long for.
+# Assay sends no heartbeat until the worker has reported, which it waits this long for.
 START_SECONDS = 120.0
-# The host writes `method` and `id` first, so a message's kind shows without parsing what may be megabytes.
+# Assay writes `method` and `id` first, so a message's kind shows without parsing what may be megabytes.
 _METHOD = b'{"jsonrpc":"2.0","method":"'
 _OWN = tuple(_METHOD + name for name in (b'start"', b'interrupt"', b'shutdown"', b'ping"', b"file."))
 _EXECUTE = _METHOD + b'execute"'

@@ -1,10 +1,10 @@
-"""Keeps a cell's long output in a file, where a later cell can search what the host left out."""
+"""Keeps a cell's long output in a file, where a later cell can search what Assay left out."""
 
 from __future__ import annotations
 
 import os
 
-# No more than the host keeps, so that there is a file whenever it leaves something out.
+# No more than Assay keeps, so that there is a file whenever it leaves something out.
 THRESHOLD_BYTES = 128 * 1024
 MAX_FILES = 4
 

@@ -23,7 +23,7 @@ assert sys.platform == "linux"
 
 
 def serve_forks(host_pid: int, modules: Iterable[str], serve: Callable[[int, int], object]) -> NoReturn:
-    """Prints the name of a socket. Each connection to it by the host becomes the channel of a new supervisor."""
+    """Prints the name of a socket. Each connection to it by Assay becomes the channel of a new supervisor."""
     for name in modules:
         importlib.import_module(name)
     gc.freeze()
@@ -34,7 +34,7 @@ def serve_forks(host_pid: int, modules: Iterable[str], serve: Callable[[int, int
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     print(f"\n{name}", flush=True)
 
-    # The host writes nothing more: its end of standard input only ever closes.
+    # Assay writes nothing more: its end of standard input only ever closes.
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         connection = listener.accept()[0]
         if _peer_of(connection) == host_pid and os.fork() == 0:

@@ -153,7 +153,7 @@ def start_r(command: list[str], variables: dict[str, str], scratch: str) -> Chil
 
 
 def enter_folder(folder: str) -> str:
-    """Returns the host's name for it. cmd.exe cannot work in a UNC path, so a drive that is mapped to it is used."""
+    """Returns Assay's name for it. cmd.exe cannot work in a UNC path, so a drive that is mapped to it is used."""
     folder = os.path.abspath(folder)
     os.chdir(folder)
     for drive, share in win32.mapped_drives() if folder.startswith("\\\\") else ():

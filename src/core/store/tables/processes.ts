@@ -8,7 +8,7 @@ const HEARTBEAT_MS = 30_000;
 /** A process on another machine cannot be asked, so it counts as gone after this long a silence. */
 const SILENCE_MS = 300_000;
 
-interface HostRow {
+interface ProcessRow {
   host_id: string;
   machine: string;
   pid: number;
@@ -17,7 +17,7 @@ interface HostRow {
 }
 
 /** The processes that use this database, so that work left by a dead one can be told from work in progress. */
-export class HostTable {
+export class ProcessTable {
   readonly ownId = randomUUID();
   readonly #heartbeat: NodeJS.Timeout;
 
@@ -32,20 +32,20 @@ export class HostTable {
     }, HEARTBEAT_MS).unref();
   }
 
-  /** Hosts that have closed or died, and whose unfinished work has not been settled. */
+  /** Those that have closed or died, and whose unfinished work has not been settled. */
   gone(): string[] {
     return this.sql
-      .all<HostRow>("SELECT * FROM hosts WHERE host_id != ?", this.ownId)
-      .filter((host) => !isAlive(host))
-      .map((host) => host.host_id);
+      .all<ProcessRow>("SELECT * FROM hosts WHERE host_id != ?", this.ownId)
+      .filter((row) => !isAlive(row))
+      .map((row) => row.host_id);
   }
 
   /** False when another process has forgotten it first. */
-  forget(hostId: string): boolean {
-    return this.sql.run("DELETE FROM hosts WHERE host_id = ?", hostId) > 0;
+  forget(processId: string): boolean {
+    return this.sql.run("DELETE FROM hosts WHERE host_id = ?", processId) > 0;
   }
 
-  /** The row stays, marked as gone, so that the next host settles whatever this one could not. */
+  /** The row stays, marked as gone, so that the next process settles whatever this one could not. */
   leave(): void {
     clearInterval(this.#heartbeat);
     this.sql.run("UPDATE hosts SET seen_at = 0 WHERE host_id = ?", this.ownId);
@@ -58,7 +58,7 @@ export class HostTable {
   }
 }
 
-function isAlive(host: HostRow): boolean {
+function isAlive(host: ProcessRow): boolean {
   if (host.seen_at === 0) return false;
   if (host.machine !== hostname()) return Date.now() - host.seen_at < SILENCE_MS;
   if (host.birth !== null) return birthOf(host.pid) === host.birth;
