@@ -20,7 +20,9 @@ describe("the graph of work that version 0.1.0 recorded", () => {
     await adoptSessions({ home, workspace, from });
     const project = await openProject({ workspace });
     const inState = async (wanted: string) =>
-      (await project.provenance.artifacts()).filter(({ state }) => state === wanted).map(({ path }) => path.replace(".txt", ""));
+      (await project.provenance.artifacts())
+        .filter(({ state }) => state === wanted)
+        .map(({ path }) => path.replace(".txt", ""));
     return { ...project, inState };
   }
 
@@ -34,9 +36,20 @@ describe("the graph of work that version 0.1.0 recorded", () => {
       const { path, sha256, code, inputs } = await record(before.path);
       const { cells, otherCells } = await provenance.plan(path);
       const ids = (list: { cellId: string }[]) => list.map(({ cellId }) => cellId);
-      if (corrected[path]) assert.deepEqual(inputs.map((input) => input.path), corrected[path]);
+      if (corrected[path])
+        assert.deepEqual(
+          inputs.map((input) => input.path),
+          corrected[path],
+        );
       assert.deepEqual(
-        { path, sha256, code, inputs: corrected[path] ? before.inputs : inputs, cells: ids(cells), otherCells: ids(otherCells) },
+        {
+          path,
+          sha256,
+          code,
+          inputs: corrected[path] ? before.inputs : inputs,
+          cells: ids(cells),
+          otherCells: ids(otherCells),
+        },
         before,
       );
     }
@@ -57,6 +70,9 @@ describe("the graph of work that version 0.1.0 recorded", () => {
     assert.deepEqual(await inState("stale"), made);
     assert.deepEqual((await provenance.dependents("raw.txt")).map(({ path }) => path.replace(".txt", "")).sort(), made);
     const { nodes } = await provenance.lineage("child.txt");
-    assert.deepEqual(nodes.map((node) => (node.type === "file" ? node.path : "cell")), ["raw.txt", "cell", "cell", "child.txt"]);
+    assert.deepEqual(
+      nodes.map((node) => (node.type === "file" ? node.path : "cell")),
+      ["raw.txt", "cell", "cell", "child.txt"],
+    );
   });
 });

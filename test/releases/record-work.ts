@@ -1,5 +1,5 @@
 // Has a release do varied work, and keeps what it stored and said:
-// node scripts/run.mjs test/releases/record-work.ts CHECKOUT, where CHECKOUT holds that release, built.
+// node scripts/run.mjs --import=tsx test/releases/record-work.ts CHECKOUT, where CHECKOUT holds that release, built.
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -32,7 +32,9 @@ const run = (code: string, sessionKey?: string) => assay.execute(code, { session
 await run("import glob, os, pathlib, subprocess");
 await run(`raw = ${load("raw.txt")}\n${save("clean.txt", "raw.upper()")}`);
 await run(save("figure.txt", load("clean.txt")), "other");
-await run(`text = ${load("raw.txt")}\nhost.delegate('Write', share=['text'])\n${save("parent.txt", load("child.txt"))}`);
+await run(
+  `text = ${load("raw.txt")}\nhost.delegate('Write', share=['text'])\n${save("parent.txt", load("child.txt"))}`,
+);
 await run(save("answer.txt", "host.delegate('Submit')['output']"));
 await run("kept = [raw]\n1 / 0\nkept = []");
 await run(save("plain.txt", "1"));
@@ -63,7 +65,11 @@ for (const { path } of await assay.provenance.artifacts()) {
 await assay.close();
 await server.close();
 
-const data = join(home, "workspaces", readdirSync(join(home, "workspaces")).find((name) => name !== "lock")!);
+const data = join(
+  home,
+  "workspaces",
+  readdirSync(join(home, "workspaces")).find((name) => name !== "lock")!,
+);
 // Where it was recorded is no part of the format.
 const db = connect(join(data, "assay.db"), 0);
 db.exec(`UPDATE generations SET placement = json_set(placement, '$.host', 'recorder'); DELETE FROM checkpoints`);
