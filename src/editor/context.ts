@@ -23,6 +23,8 @@ export class EditorContext implements ExtensionBase {
   readonly active = new ActiveConversation();
   /** Fires when the model, the environment, the approval mode or the workspace's trust may have changed. */
   readonly choices = new vscode.EventEmitter<void>();
+  /** Fires when the state of any artifact may have changed, with the paths that may be new artifacts. */
+  readonly freshness = new vscode.EventEmitter<string[]>();
 
   constructor(parts: Pick<EditorContext, "extension" | "log" | "client" | "folder" | "approvals">) {
     this.extension = parts.extension;
@@ -30,7 +32,7 @@ export class EditorContext implements ExtensionBase {
     this.client = parts.client;
     this.folder = parts.folder;
     this.approvals = parts.approvals;
-    this.own(this.active, this.choices);
+    this.own(this.active, this.choices, this.freshness);
   }
 
   /** Disposes of these when the extension ends. */

@@ -30,8 +30,23 @@ export const STATE_LABELS: Record<ArtifactState, string> = {
   unknown: "Unknown",
 };
 
+/** Codicons. Each has a shape of its own, so that no state is told by colour alone. */
+export const STATE_ICONS: Record<ArtifactState, string> = {
+  current: "check",
+  stale: "warning",
+  edited: "edit",
+  missing: "circle-slash",
+  unknown: "question",
+};
+
+/** A state with its reasons. */
+export interface Mark {
+  state: ArtifactState;
+  reasons: Reason[];
+}
+
 /** One line, such as "Stale: raw.csv changed → clean.csv → figure.png". */
-export function describeState({ state, reasons }: { state: ArtifactState; reasons: Reason[] }): string {
+export function describeState({ state, reasons }: Mark): string {
   const [first, ...others] = reasons;
   if (!first) return STATE_LABELS[state];
   return `${STATE_LABELS[state]}: ${describeReason(first)}${others.length > 0 ? " (among other reasons)" : ""}`;
@@ -47,7 +62,7 @@ export function describeReason(reason: Reason): string {
   return onward.length > 0 ? `${why.replace(/\.$/, "")} (${[paths[0], ...onward].join(" → ")})` : why;
 }
 
-function describeCause({ kind, paths: [path = "", ...onward], part }: Reason): string {
+function describeCause({ kind, paths: [path = "", ...onward], part, detail }: Reason): string {
   if (kind === "deleted") return `${path} was deleted`;
   if (kind === "added") return `${path} was added`;
   if (kind === "listing") {
@@ -55,5 +70,14 @@ function describeCause({ kind, paths: [path = "", ...onward], part }: Reason): s
     return part === undefined ? `the files in ${folder} changed` : `the files that fit ${part} in ${folder} changed`;
   }
   if (part !== undefined) return `${part} in ${path} changed`;
-  return onward.length > 0 ? `${path} changed` : `${path} changed after it was recorded`;
+  return onward.length > 0 ? `${path} changed` : (detail ?? `${path} changed after it was recorded`);
+}
+
+/** A record's notes, for a place that shows its reasons too: these already say why inputs may be missing. */
+export function notesBeside({ reasons, notes }: Pick<Mark, "reasons"> & { notes: string[] }): string[] {
+  return hasDoubt({ reasons }) ? notes.filter((note) => !note.startsWith("Inputs may be missing")) : notes;
+}
+
+export function hasDoubt({ reasons }: Pick<Mark, "reasons">): boolean {
+  return reasons.some(({ kind }) => kind === "unknown");
 }

@@ -113,3 +113,23 @@ export interface Target {
 export function nameOf({ path, kind }: Pick<ArtifactRef, "path" | "kind">): string {
   return kind === "figure" ? `Figure ${/-(\d+)\.[\w.]+$/.exec(path)?.[1] ?? ""}`.trim() : path.replace(/^.*[\\/]/, "");
 }
+
+/** `unknown`: a file that was registered by hand. */
+export type Author = "cell" | "file-tool" | "user" | "unknown";
+
+export function authorOf({ cellId, sessionKey, attribution }: ArtifactVersion): Author {
+  if (cellId !== null) return "cell";
+  if (attribution === "observed") return "file-tool";
+  return sessionKey === null ? "user" : "unknown";
+}
+
+export const AUTHOR_LABELS: Record<Exclude<Author, "cell">, string> = {
+  "file-tool": "The model, with a file tool",
+  user: "You, or a program outside Assay",
+  unknown: "No known cell",
+};
+
+/** Code made it, or may have. Any other version has no inputs and no environment to show. */
+export function isComputed(version: ArtifactVersion): boolean {
+  return ["cell", "unknown"].includes(authorOf(version));
+}

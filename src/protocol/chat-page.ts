@@ -1,6 +1,8 @@
 // What the chat page and the editor say to each other. The editor checks all that the page sends.
 import { z } from "zod";
 import type { ApprovalMode } from "./approval";
+import type { Target } from "./artifact";
+import type { Mark } from "./artifact-state";
 import { attachmentSchema, type Attachment, type ConversationView, type SessionSummary } from "./conversation";
 import type { Language } from "./environment";
 import type { AgentEvent } from "./events";
@@ -32,6 +34,8 @@ export type ToChatPage =
   | { type: "events"; events: AgentEvent[] }
   /** Newest first: after `ready`, and when they change. */
   | { type: "sessions"; sessions: SessionSummary[] }
+  /** Answers `watch-artifacts`, and comes again whenever a state may have changed. */
+  | { type: "marks"; marks: (Target & Mark)[] }
   /** Answers `find-mentions`. */
   | { type: "mentions"; query: string; matches: Attachment[] }
   /** Adds to the draft and focuses it. `text` is used when the draft has none. */
@@ -85,6 +89,8 @@ export const fromChatPageSchema = z.discriminatedUnion("type", [
   message(["copy"], { text }),
   message(["open-child", "stop-child"], { agentId: id }),
   message(["open-artifact", "show-provenance"], { path: id, version: z.int() }),
+  // All the versions that the page shows now.
+  message(["watch-artifacts"], { targets: z.array(z.object({ path: id, version: z.int() })) }),
   message(["open-link"], { href: z.url({ protocol: /^(https?|mailto)$/ }) }),
   // A relative path from a link in an answer. It is a model's text: open it only inside the workspace.
   message(["open-file"], { path: id }),

@@ -1,6 +1,6 @@
 // What the provenance page and the editor say to each other.
 import { z } from "zod";
-import type { ProvenanceRecord } from "./artifact";
+import type { ArtifactSummary, ProvenanceRecord } from "./artifact";
 import type { Generation } from "./generation";
 import type { Lineage } from "./lineage";
 import type { Difference, ReplayPlan, ReplayProgress, Reproduction } from "./reproduction";
@@ -65,6 +65,10 @@ export type ToProvenancePage =
   /** Null once the record has gone. */
   | { type: "details"; details: Details | null }
   | { type: "preview"; preview: Preview }
+  /** What was made from the file, at any distance. */
+  | { type: "dependents"; dependents: ArtifactSummary[] }
+  /** In place of all the others, for a file that no cell wrote. */
+  | { type: "source"; path: string; dependents: ArtifactSummary[] }
   | { type: "inquiry"; inquiry: Inquiry | null };
 
 /** Each is the command `assay.NAME`, run on the version shown. */
@@ -93,4 +97,7 @@ export type FromProvenancePage = z.infer<typeof fromProvenancePageSchema>;
 export type PageCommand = z.infer<typeof command>;
 
 /** What VS Code keeps of the page over a reload. */
-export const savedProvenanceSchema = z.object({ target: z.object({ path: z.string(), version: z.int() }) });
+export const savedProvenanceSchema = z.union([
+  z.object({ target: z.object({ path: z.string(), version: z.int() }) }),
+  z.object({ source: z.string() }),
+]);

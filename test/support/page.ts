@@ -82,10 +82,10 @@ export class OpenPage<Incoming, Outgoing extends Message> {
     }, JSON.stringify(messages));
   }
 
-  /** Takes what the page has posted since the last look, leaving out its news of loading and of focus. */
+  /** Takes what the page has posted since the last look, leaving out its news of loading, of focus and of what it shows. */
   async posted() {
     const messages = await this.page.evaluate<Outgoing[]>("posted.splice(0)");
-    return messages.filter(({ type }) => type !== "ready" && type !== "focus");
+    return messages.filter(({ type }) => !["ready", "focus", "watch-artifacts"].includes(type));
   }
 
   /** Waits for a message of this type, and takes it with all before it. */

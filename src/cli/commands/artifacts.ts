@@ -1,4 +1,7 @@
 import type { Command } from "commander";
+import { counted } from "../../base/text";
+import { authorOf, type ArtifactSummary, type Author } from "../../protocol/artifact";
+import { stateAndReason } from "../io/provenance-text";
 import { print, printJson, printTable } from "../io/terminal";
 import { count, withWorkspace, workspaceCommand, type WorkspaceOptions } from "./workspace-command";
 
@@ -11,10 +14,12 @@ interface Options extends WorkspaceOptions {
   undoCopies?: boolean;
 }
 
+const NO_CELL: Record<Author, string> = { cell: "none", "file-tool": "file tool", user: "you", unknown: "none" };
+
 export function addArtifacts(program: Command): void {
   workspaceCommand(program, "artifacts", "list the files and figures that cells have made")
     .option("--session <key>", "only those of one session")
-    .option("--stale", "only those that have changed since, or whose inputs have")
+    .option("--stale", "only those that are stale, edited or missing")
     .option("--free", "free the contents of old versions; their records stay")
     .option("--keep <count>", "with --free: how many versions of each file keep their content (default: 1)", count)
     .option("--older-than <days>", "with --free: leave what is newer alone", count)
@@ -31,16 +36,22 @@ export function addArtifacts(program: Command): void {
         if (options.json) return printJson(artifacts);
         printTable(
           ["PATH", "VERSION", "BYTES", "ATTRIBUTION", "CELL", "STATE"],
-          artifacts.map(({ path, version, bytes, attribution, cellId, stale }) => [
-            path,
-            String(version),
-            String(bytes),
-            attribution,
-            cellId?.slice(0, 8) ?? "none",
-            stale ? "stale" : "current",
+          artifacts.map((artifact) => [
+            artifact.path,
+            String(artifact.version),
+            String(artifact.bytes),
+            artifact.attribution,
+            artifact.cellId?.slice(0, 8) ?? NO_CELL[authorOf(artifact)],
+            stateAndReason(artifact),
           ]),
-          all.length > 0 ? "No artifact is stale." : "No cell has made a file here yet.",
+          all.length > 0 ? noneStale(all) : "No cell has made a file here yet.",
         );
       }),
     );
+}
+
+function noneStale(artifacts: ArtifactSummary[]): string {
+  const unknown = artifacts.filter(({ state }) => state === "unknown").length;
+  if (unknown === 0) return "No artifact is stale.";
+  return `No artifact is known to be stale, but ${counted(unknown, "artifact")} cannot be checked. \`assay artifacts\` says why.`;
 }

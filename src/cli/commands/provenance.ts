@@ -2,10 +2,10 @@ import { readFile } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
 import type { Command } from "commander";
 import { AssayError } from "../../base/errors";
-import type { ProvenanceRecord } from "../../protocol/artifact";
 import type { Exported } from "../../protocol/export";
 import type { ProvenanceApi } from "../../sdk/provenance";
 import { writeOutputFile } from "../io/files";
+import { describeRecord, describeSource } from "../io/provenance-text";
 import { print, printJson, tell } from "../io/terminal";
 import {
   locateArtifact,
@@ -25,7 +25,7 @@ interface Options extends WorkspaceOptions {
 }
 
 export function addProvenance(program: Command): void {
-  workspaceCommand(program, "provenance [file]", "show which cell, kernel, packages and inputs made a file")
+  workspaceCommand(program, "provenance [file]", "show a file's state, what made it, and what was made from it")
     .addOption(versionOption())
     .option("--notebook <file>", "save the cells that rebuild it as a notebook, with the pinned packages beside it")
     .option("--script <file>", "the same, as a script")
@@ -45,7 +45,12 @@ export function addProvenance(program: Command): void {
         }
         const address = { path: await locateArtifact(opened, file), version: options.at };
         const record = await provenance.of(address.path, address);
+        const dependents = await provenance.dependents(address.path);
         if (!record) {
+          const needsRecord = options.at ?? options.notebook ?? options.script ?? options.record;
+          if (dependents.length > 0 && needsRecord === undefined) {
+            return options.json ? printJson({ path: file, dependents }) : print(describeSource(file, dependents));
+          }
           throw new AssayError(
             "provenance.unknown",
             `Assay has no record of ${file}${options.at ? " at that version" : ""}.`,
@@ -61,8 +66,8 @@ export function addProvenance(program: Command): void {
             await provenance.exportRecord(address.path, { ...address, inputs: options.withInputs }),
           );
         }
-        if (options.json) printJson(record);
-        else print(describe(record));
+        if (options.json) printJson({ ...record, dependents });
+        else print(describeRecord(record, dependents));
       }),
     );
 }
@@ -91,26 +96,4 @@ async function savePins(file: string, { name, text }: Exported["pins"]): Promise
 async function save(file: string, text: string): Promise<void> {
   await writeOutputFile(file, text);
   tell(`Saved ${file}`);
-}
-
-function describe(record: ProvenanceRecord): string {
-  const { environment, inputs, changes } = record;
-  const { environmentName, runtime, version, provenance, interpreter, packages, platform, gitCommit } = environment;
-  const rows: [label: string, values: (string | null)[]][] = [
-    ["File", [`${record.path}, version ${record.version}, ${record.bytes} bytes, ${record.createdAt}`]],
-    ["SHA-256", [record.sha256]],
-    ["Stale", changes.map(({ path, change }) => `${path} has been ${change} since`)],
-    ["Cell", [record.cellId && `${record.cellId} (${record.attribution})`]],
-    ["Agent", [record.agentId && `${record.agentId}, in the session ${record.sessionKey ?? ""}`]],
-    ["Generation", [record.generationId]],
-    ["Environment", [`${environmentName}: ${runtime} ${version} (${provenance})`, interpreter, platform]],
-    ["Packages", [`${Object.keys(packages).length}; --json lists them`]],
-    ["Git commit", [gitCommit]],
-    ["Inputs", inputs.map(({ path, sha256 }) => `${path}  ${sha256?.slice(0, 12) ?? "no hash"}`)],
-    ["Notes", record.notes],
-  ];
-  const lines = rows.flatMap(([label, values]) =>
-    values.filter(Boolean).map((value, index) => (index === 0 ? label : "").padEnd(13) + (value ?? "")),
-  );
-  return [...lines, ...(record.code === null ? [] : ["", record.code.trimEnd()])].join("\n");
 }

@@ -17,6 +17,8 @@ const READS = { readOnlyHint: true, openWorldHint: false };
 const RUNS_CODE = { readOnlyHint: false, destructiveHint: true, openWorldHint: true };
 const CHANGES_KERNEL = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 
+const STATES = "An artifact's state is current, stale, edited, missing or unknown, and its reasons say why.";
+
 const path = z.string().min(1).describe("A file that a cell wrote, relative to the workspace.");
 
 /** Resolves when the client has gone. */
@@ -96,20 +98,26 @@ function addProvenanceTools(server: McpServer, { provenance }: Assay): void {
   );
   server.registerTool(
     "list_artifacts",
-    { description: "Lists the files and figures that cells have made in this workspace.", annotations: READS },
+    {
+      description: `Lists the files and figures that cells have made in this workspace. ${STATES}`,
+      annotations: READS,
+    },
     async () => json({ artifacts: await provenance.artifacts() }),
   );
   server.registerTool(
     "get_provenance",
     {
-      description: "Names the cell, kernel, packages and input files that made a file.",
-      inputSchema: { path },
+      description:
+        "Names the cell, kernel, packages and input files that made a file, and the artifacts that were made from it " +
+        `(dependents). A file that cells only read has only those. ${STATES}`,
+      inputSchema: { path: path.describe("A file that a cell wrote or read, relative to the workspace.") },
       annotations: READS,
     },
     async ({ path }) => {
       const record = await provenance.of(path);
-      if (!record) throw new Error(`No cell is recorded as having written ${path}. See list_artifacts.`);
-      return json({ ...record });
+      const dependents = await provenance.dependents(path);
+      if (record || dependents.length > 0) return json({ ...(record ?? { path }), dependents });
+      throw new Error(`No cell is recorded as having written ${path}, or made anything from it. See list_artifacts.`);
     },
   );
   server.registerTool(

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { followConversation } from "../../client/conversation";
 import type { AgentAddress } from "../../protocol/agent";
 import type { ApprovalMode } from "../../protocol/approval";
+import type { Target } from "../../protocol/artifact";
 import { fromChatPageSchema, type ChatContext, type FromChatPage, type ToChatPage } from "../../protocol/chat-page";
 import type { ConversationView } from "../../protocol/conversation";
 import type { AgentEvent } from "../../protocol/events";
@@ -10,6 +11,7 @@ import type { EditorContext } from "../context";
 import { showError } from "../errors";
 import { modelLabel } from "../models/picker";
 import { loadPage } from "../pages/page";
+import { summariesOf } from "../provenance/marks";
 
 /** Events cross to the page in batches, about two frames apart. */
 const BATCH_MS = 30;
@@ -37,6 +39,9 @@ export class Chat {
   #batch: AgentEvent[] = [];
   #timer: NodeJS.Timeout | undefined;
   #descriptions = 0;
+  /** The versions whose chips the page shows. */
+  #watched: Target[] = [];
+  #markings = 0;
   /** The parts of the context that take time to find. The page does not wait for them. */
   #found: Pick<ChatContext, "environments" | "offerSandbox"> = { environments: null, offerSandbox: false };
 
@@ -52,11 +57,15 @@ export class Chat {
       name: "chat",
       title: "Assay",
       messages: fromChatPageSchema,
-      onMessage: (message) => (message.type === "ready" ? this.#start() : options.onRequest(this, message)),
+      onMessage: (message) => this.#serve(message),
     });
     const listeners = vscode.Disposable.from(
       { dispose: context.client.subscribe(({ type }) => type === "sessions.changed" && this.#sendSessions()) },
       context.choices.event(() => this.#describe()),
+      context.freshness.event(() => this.#sendMarks()),
+      "onDidChangeViewState" in holder
+        ? holder.onDidChangeViewState(() => this.#sendMarks())
+        : holder.onDidChangeVisibility(() => this.#sendMarks()),
     );
     holder.onDidDispose(() => {
       listeners.dispose();
@@ -83,6 +92,25 @@ export class Chat {
   post(message: ToChatPage): void {
     if (this.#state === "shown") this.#post(message);
     else this.#waiting.push(message);
+  }
+
+  #serve(message: FromChatPage): unknown {
+    if (message.type === "ready") return this.#start();
+    if (message.type !== "watch-artifacts") return this.#options.onRequest(this, message);
+    this.#watched = message.targets;
+    return this.#sendMarks();
+  }
+
+  #sendMarks(): void {
+    if (this.#watched.length === 0 || !this.holder.visible) return;
+    const marking = ++this.#markings;
+    const sent = summariesOf(this.#context, this.#watched).then((summaries) => {
+      const marks = summaries
+        .filter((summary) => summary !== null)
+        .map(({ path, version, state, reasons }) => ({ path, version, state, reasons }));
+      if (marking === this.#markings) this.post({ type: "marks", marks });
+    });
+    this.#context.quietly(sent);
   }
 
   #start(): void {

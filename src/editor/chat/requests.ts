@@ -29,6 +29,7 @@ export async function serveRequest(origin: Origin, message: FromChatPage): Promi
 
   switch (message.type) {
     case "ready":
+    case "watch-artifacts":
     case "focus":
       return;
     case "action":

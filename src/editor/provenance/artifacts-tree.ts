@@ -2,18 +2,19 @@ import { basename, posix } from "node:path";
 import type * as vscode from "vscode";
 import { formatBytes } from "../../base/text";
 import {
-  nameOf,
+  AUTHOR_LABELS,
+  authorOf,
+  isComputed,
   type ArtifactEnvironment,
   type ArtifactSummary,
   type ArtifactVersion,
   type ProvenanceRecord,
 } from "../../protocol/artifact";
 import type { EditorContext } from "../context";
-import { describeRuntime, describeStaleness, formatTime, uriOf } from "./naming";
-import { artifactRow, cellRow, fileIcon } from "./rows";
+import { CAUTION } from "./marks";
+import { describeRuntime, formatTime, uriOf } from "./naming";
+import { artifactRow, cellRow, fileIcon, markedRow } from "./rows";
 import { icon, lines, registerTree, type Row } from "./tree";
-
-const CAUTION = "list.warningForeground";
 
 /** File, version, and under each version its cell, inputs and environment. Figures have a folder of their own. */
 export function registerArtifactsTree(context: EditorContext, onChange: vscode.Event<unknown>): void {
@@ -34,15 +35,12 @@ export function registerArtifactsTree(context: EditorContext, onChange: vscode.E
 }
 
 function summaryRow(context: EditorContext, artifact: ArtifactSummary & { sessionTitle: string | null }): Row {
-  const { path, kind, version, stale, sessionTitle, createdAt } = artifact;
+  const { path, kind, version, sessionTitle, createdAt } = artifact;
   const place = kind === "file" ? posix.dirname(path) : sessionTitle;
-  const facts = [stale && "stale", kind === "file" ? `v${version}` : formatTime(createdAt), place !== "." && place];
+  const facts = [kind === "file" ? `v${version}` : formatTime(createdAt), ...(place && place !== "." ? [place] : [])];
   return {
-    ...artifactRow(context, artifact),
+    ...markedRow(context, artifact, facts),
     key: path,
-    description: facts.filter(Boolean).join(" · "),
-    tooltip: lines(kind === "file" ? path : nameOf(artifact), describeStaleness(artifact), formatTime(createdAt)),
-    ...(stale && { iconPath: icon("warning", CAUTION) }),
     children: async (limit) =>
       (await context.client.request("artifact/versions", { path, limit })).map((row) => versionRow(context, row)),
   };
@@ -50,24 +48,31 @@ function summaryRow(context: EditorContext, artifact: ArtifactSummary & { sessio
 
 function versionRow(context: EditorContext, artifact: ArtifactVersion): Row {
   const { path, version, createdAt, bytes, attribution, sha256, content } = artifact;
+  const origin = { cell: attribution, "file-tool": "by the model", user: "by you", unknown: "registered" };
   return {
     ...artifactRow(context, artifact),
     label: `Version ${version}`,
-    description: `${formatTime(createdAt)} · ${formatBytes(bytes)} · ${attribution}`,
+    description: `${formatTime(createdAt)} · ${formatBytes(bytes)} · ${origin[authorOf(artifact)]}`,
     tooltip: lines(`SHA-256 ${sha256}`, content !== "stored" && "Assay has its hash, but no copy"),
     iconPath: icon("git-commit"),
     async children() {
       const record = await context.client.request("artifact/record", { path, version });
-      return record
-        ? [await producerRow(context, record), inputsRow(context, record), environmentRow(record.environment)]
-        : [];
+      if (!record) return [];
+      const producer = await producerRow(context, record);
+      return isComputed(record)
+        ? [producer, inputsRow(context, record), environmentRow(record.environment)]
+        : [producer];
     },
   };
 }
 
-async function producerRow(context: EditorContext, { cellId }: ProvenanceRecord): Promise<Row> {
+async function producerRow(context: EditorContext, record: ProvenanceRecord): Promise<Row> {
+  const { cellId } = record;
   const cell = cellId === null ? null : await context.client.request("cell/get", { cellId });
-  return cell ? cellRow(cell) : { key: "cell", label: "No known cell wrote it", iconPath: icon("question") };
+  if (cell) return cellRow(cell);
+  const author = authorOf(record);
+  const label = AUTHOR_LABELS[author === "cell" ? "unknown" : author];
+  return { key: "cell", label, tooltip: "Who wrote it", iconPath: icon(isComputed(record) ? "question" : "edit") };
 }
 
 function inputsRow(context: EditorContext, { path: own, inputs, inputsMayBeMissing, changes }: ProvenanceRecord): Row {

@@ -3,7 +3,8 @@ import * as vscode from "vscode";
 import { pathWithin } from "../../base/paths";
 import type { ArtifactSummary } from "../../protocol/artifact";
 import type { EditorContext } from "../context";
-import { describeStaleness, uriOf } from "./naming";
+import { badgeOf } from "./marks";
+import { uriOf } from "./naming";
 
 /** Of the artifacts that the editor has shown, so many of the latest stay live and have the full menu. */
 const REMEMBERED = 2000;
@@ -46,9 +47,7 @@ export function registerBadges(context: EditorContext, onChange: vscode.Event<st
     if (!seen.delete(artifact.path)) batch ??= setTimeout(publish, BATCH_MS);
     seen.set(artifact.path, uri);
     if (seen.size > REMEMBERED) seen.delete(seen.keys().next().value ?? "");
-    return artifact.stale
-      ? new vscode.FileDecoration("◇", describeStaleness(artifact), new vscode.ThemeColor("list.warningForeground"))
-      : new vscode.FileDecoration("◆", `Made in Assay, version ${artifact.version}`);
+    return badgeOf(artifact);
   }
 
   context.own(

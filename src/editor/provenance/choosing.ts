@@ -2,11 +2,12 @@ import * as vscode from "vscode";
 import { AssayError } from "../../base/errors";
 import { pathWithin } from "../../base/paths";
 import { formatBytes } from "../../base/text";
-import { nameOf, type ProvenanceRecord, type Target } from "../../protocol/artifact";
+import { nameOf, type ProvenanceRecord, type Target, type VersionAddress } from "../../protocol/artifact";
+import { describeState } from "../../protocol/artifact-state";
 import type { Environment, Language } from "../../protocol/environment";
 import type { EditorContext } from "../context";
 import { pick } from "../plain-text";
-import { describeStaleness, formatTime } from "./naming";
+import { formatTime } from "./naming";
 import type { Row } from "./tree";
 
 const LISTED_ARTIFACTS = 500;
@@ -18,9 +19,7 @@ export type Subject = vscode.Uri | Row | Target | undefined;
 /** The record that a command is about. With no subject it is the active editor's file, or else the user picks one. */
 export async function recordFor(context: EditorContext, subject: Subject): Promise<ProvenanceRecord | undefined> {
   const { client } = context;
-  const pathOf = ({ fsPath }: vscode.Uri): string => pathWithin(context.folder.fsPath, fsPath) ?? fsPath;
-  const given =
-    subject instanceof vscode.Uri ? { path: pathOf(subject) } : subject && "key" in subject ? subject.target : subject;
+  const given = addressOf(context, subject);
   if (given) {
     const record = await client.request("artifact/record", given);
     if (record) return record;
@@ -30,12 +29,31 @@ export async function recordFor(context: EditorContext, subject: Subject): Promi
       { remedy: "The Artifacts view lists the files that have one." },
     );
   }
-  const { uri } = (vscode.window.tabGroups.activeTabGroup.activeTab?.input ?? {}) as { uri?: vscode.Uri };
-  const active = uri?.scheme === "file" ? await client.request("artifact/record", { path: pathOf(uri) }) : null;
+  const open = activeAddress(context);
+  const active = open && (await client.request("artifact/record", open));
   return (
     active ??
     pickFrom(context, await artifactItems(context), "Choose an artifact", "No cell has made a file or a figure yet.")
   );
+}
+
+/** The file that a command is about, if it is no artifact but some were made from it. */
+export async function sourceFor(context: EditorContext, subject: Subject): Promise<string | undefined> {
+  const { client } = context;
+  const { path, version } = addressOf(context, subject) ?? activeAddress(context) ?? {};
+  if (path === undefined || version !== undefined) return undefined;
+  const [artifact] = await client.request("artifact/status", { paths: [path] });
+  return !artifact && (await client.request("artifact/dependents", { path })).length > 0 ? path : undefined;
+}
+
+function addressOf({ folder }: EditorContext, subject: Subject): VersionAddress | undefined {
+  if (subject instanceof vscode.Uri) return { path: pathWithin(folder.fsPath, subject.fsPath) ?? subject.fsPath };
+  return subject && "key" in subject ? subject.target : subject;
+}
+
+function activeAddress(context: EditorContext): VersionAddress | undefined {
+  const { uri } = (vscode.window.tabGroups.activeTabGroup.activeTab?.input ?? {}) as { uri?: vscode.Uri };
+  return uri?.scheme === "file" ? addressOf(context, uri) : undefined;
 }
 
 /** Another version of the same file. Where there is only one other, nothing is asked. */
@@ -101,7 +119,7 @@ async function artifactItems(context: EditorContext): Promise<Item[]> {
     .map((artifact) => ({
       label: artifact.kind === "file" ? artifact.path : nameOf(artifact),
       description: [formatTime(artifact.createdAt), artifact.sessionTitle].filter(Boolean).join(" · "),
-      detail: artifact.stale ? describeStaleness(artifact) : undefined,
+      detail: artifact.state === "current" ? undefined : describeState(artifact),
       target: targetOf(artifact),
     }));
 }

@@ -5,7 +5,7 @@ import { nameOf, type ProvenanceRecord } from "../../protocol/artifact";
 import { chartLibraryOf } from "../../protocol/provenance-page";
 import type { EditorContext } from "../context";
 import { plainText } from "../plain-text";
-import { pickCounterpart, pickOtherVersion, recordFor, targetOf, type Subject } from "./choosing";
+import { pickCounterpart, pickOtherVersion, recordFor, sourceFor, targetOf, type Subject } from "./choosing";
 import { compareEnvironments, comparisonOf } from "./comparing";
 import type { Contents } from "./contents";
 import { exportNotebook, exportRecord, exportSession } from "./exporting";
@@ -22,7 +22,13 @@ export function registerCommands(context: EditorContext, pages: Pages, contents:
       if (record) await run(record);
     });
 
-  onRecord("showProvenance", (record) => pages.show(record));
+  context.command("assay.showProvenance", async (given: Subject) => {
+    const subject = given ?? pages.activeTarget;
+    const source = await sourceFor(context, subject);
+    if (source !== undefined) return pages.showSource(source);
+    const record = await recordFor(context, subject);
+    if (record) pages.show(record);
+  });
   context.command("assay.reproduce", async (subject: Subject) => {
     const file = recordFileOf(subject ?? pages.activeTarget);
     if (file) return recordFiles.reproduce(file);

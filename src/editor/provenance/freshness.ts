@@ -9,7 +9,7 @@ const BATCH_MS = 300;
  * return to the window, since the command line may have been at work. It gives the paths that may be new artifacts.
  */
 export function watchFreshness(context: EditorContext): vscode.Event<string[]> {
-  const changed = new vscode.EventEmitter<string[]>();
+  const changed = context.freshness;
   const paths = new Set<string>();
   let batch: NodeJS.Timeout | undefined;
   const flush = (): void => {
@@ -29,7 +29,9 @@ export function watchFreshness(context: EditorContext): vscode.Event<string[]> {
     watcher.onDidCreate(onFile),
     watcher.onDidDelete(onFile),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && schedule()),
-    vscode.Disposable.from(changed, { dispose: () => clearTimeout(batch) }),
+    // An input may lie outside the folder, or where the user has turned watching off.
+    vscode.workspace.onDidSaveTextDocument(schedule),
+    { dispose: () => clearTimeout(batch) },
   );
   context.subscribe((event) => {
     if (event.type !== "artifacts.changed") return;

@@ -4,8 +4,9 @@ import type { Generation } from "../../protocol/generation";
 import { rootAgentId } from "../../base/root-agent";
 import type { AgentRow, SessionRow } from "../../protocol/tree-rows";
 import type { EditorContext } from "../context";
+import { summariesOf } from "./marks";
 import { describeRuntime, formatTime } from "./naming";
-import { artifactRow, cellRow } from "./rows";
+import { cellRow, markedRow } from "./rows";
 import { icon, lines, registerTree, type Row } from "./tree";
 
 const ENDINGS = {
@@ -99,10 +100,12 @@ async function cellRows(
   limit: number,
 ): Promise<Row[]> {
   const { client } = context;
-  const artifactsOf = (cellId: string) => async (limit: number) =>
-    ((await client.request("cell/get", { cellId }))?.artifacts ?? [])
-      .slice(0, limit)
-      .map((artifact) => artifactRow(context, artifact));
+  const artifactsOf = (cellId: string) => async (limit: number) => {
+    const made = (await client.request("cell/get", { cellId }))?.artifacts ?? [];
+    return (await summariesOf(context, made.slice(0, limit))).flatMap((artifact) =>
+      artifact ? markedRow(context, artifact, [`v${artifact.version}`, artifact.attribution]) : [],
+    );
+  };
   return (await client.request("history/cells", { generationId, limit })).rows.map((cell) => ({
     ...cellRow({ ...cell, sessionKey, agentId, inSession: true }),
     children: cell.artifacts > 0 ? artifactsOf(cell.cellId) : undefined,

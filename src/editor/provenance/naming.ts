@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import * as vscode from "vscode";
-import type { ArtifactSummary } from "../../protocol/artifact";
 import type { ReportedEnvironment } from "../../protocol/generation";
 import type { EditorContext } from "../context";
 
@@ -11,13 +10,6 @@ export function uriOf({ folder }: EditorContext, path: string): vscode.Uri {
 
 export function describeRuntime({ runtime, version }: ReportedEnvironment): string {
   return version ? `${runtime === "r" ? "R" : "Python"} ${version}` : "unknown";
-}
-
-export function describeStaleness({ path, changes }: ArtifactSummary): string {
-  const [first, ...more] = changes;
-  if (!first) return "Up to date";
-  const subject = first.path === path ? "the file" : `its input ${first.path}`;
-  return `Stale: ${subject} was ${first.change}${more.length > 0 ? `, and ${more.length} more changed` : ""}`;
 }
 
 export function formatTime(time: string): string {

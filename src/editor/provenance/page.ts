@@ -18,7 +18,7 @@ import { plainText } from "../plain-text";
 import { pickEnvironment, targetOf } from "./choosing";
 import { comparisonOf } from "./comparing";
 import type { Contents } from "./contents";
-import { uriOf } from "./naming";
+import { openFromPage } from "./source-page";
 
 /** What an inquiry's buttons act on. */
 interface Extras {
@@ -54,16 +54,9 @@ export class ProvenancePage {
   /** Sends the page what has changed. Refreshes run in turn, so that an older one never lands last. */
   refresh(): Promise<void> {
     const refreshed = this.#refreshed.then(async () => {
-      const [old, details] = [this.#details, await this.context.client.request("artifact/details", this.target)];
-      if (JSON.stringify(details) === JSON.stringify(old)) return;
-      this.#details = details;
-      this.#post({ type: "details", details });
-      if (details && (details.record.sha256 !== old?.record.sha256 || details.record.content !== old.record.content)) {
-        this.#post({
-          type: "preview",
-          preview: await this.context.client.request("artifact/preview", targetOf(details.record)),
-        });
-      }
+      await this.#sendDetails();
+      const dependents = await this.context.client.request("artifact/dependents", { path: this.target.path });
+      this.#post({ type: "dependents", dependents });
     });
     this.#refreshed = refreshed.catch(() => undefined);
     return refreshed;
@@ -88,6 +81,19 @@ export class ProvenancePage {
       (await client.request("artifact/record", { path, version }))?.environment.environmentName ??
       "";
     this.present({ kind: "plan", plan, environment: name }, { env: environment && nameOrPath(environment) });
+  }
+
+  async #sendDetails(): Promise<void> {
+    const [old, details] = [this.#details, await this.context.client.request("artifact/details", this.target)];
+    if (JSON.stringify(details) === JSON.stringify(old)) return;
+    this.#details = details;
+    this.#post({ type: "details", details });
+    if (details && (details.record.sha256 !== old?.record.sha256 || details.record.content !== old.record.content)) {
+      this.#post({
+        type: "preview",
+        preview: await this.context.client.request("artifact/preview", targetOf(details.record)),
+      });
+    }
   }
 
   async #serve(message: FromProvenancePage): Promise<unknown> {
@@ -115,12 +121,8 @@ export class ProvenancePage {
         this.target = { path: this.target.path, version: message.version };
         this.#show(null);
         return this.refresh();
-      case "open-input": {
-        const { path, version } = message;
-        return version === null
-          ? executeCommand("vscode.open", uriOf(this.context, path))
-          : executeCommand("assay.showProvenance", { path, version });
-      }
+      case "open-input":
+        return openFromPage(this.context, message);
       case "reveal-cell": {
         const { sessionKey, agentId, cellId } =
           (await this.context.client.request("cell/get", { cellId: message.cellId })) ?? {};

@@ -6,12 +6,15 @@ import type { EditorContext } from "../context";
 import { createTab } from "../pages/page";
 import type { Contents } from "./contents";
 import { ProvenancePage } from "./page";
+import { SourcePage } from "./source-page";
 
 const VIEW_TYPE = "assay.provenance";
 
+type Page = ProvenancePage | SourcePage;
+
 /** The open provenance pages. They follow changes while in sight, and come back after a reload. */
 export class Pages {
-  readonly #open = new Set<ProvenancePage>();
+  readonly #open = new Set<Page>();
 
   constructor(
     private readonly context: EditorContext,
@@ -24,9 +27,10 @@ export class Pages {
       onChange(refreshAll),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel, state) => {
-          const saved = savedProvenanceSchema.safeParse(state);
-          if (saved.success) this.#adopt(panel, saved.data.target);
-          else panel.dispose();
+          const saved = savedProvenanceSchema.safeParse(state).data;
+          if (!saved) panel.dispose();
+          else if ("source" in saved) this.#adopt(new SourcePage(context, panel, saved.source));
+          else this.#adopt(new ProvenancePage(context, contents, panel, saved.target));
           return Promise.resolve();
         },
       }),
@@ -35,26 +39,38 @@ export class Pages {
 
   /** The version on the page that has the focus. */
   get activeTarget(): Target | undefined {
-    return [...this.#open].find(({ panel }) => panel.active)?.target;
+    return this.#ofVersions.find(({ panel }) => panel.active)?.target;
   }
 
   show(artifact: ArtifactRef): ProvenancePage {
     const { path, version } = artifact;
-    const page = [...this.#open].find(({ target }) => target.path === path && target.version === version);
+    const page = this.#ofVersions.find(({ target }) => target.path === path && target.version === version);
     page?.panel.reveal();
-    const title = `Provenance: ${nameOf(artifact)}`;
-    return page ?? this.#adopt(createTab(this.context, { viewType: VIEW_TYPE, title }), { path, version });
+    return page ?? this.#adopt(new ProvenancePage(this.context, this.contents, this.#tab(artifact), { path, version }));
   }
 
-  #adopt(panel: vscode.WebviewPanel, target: Target): ProvenancePage {
-    const page = new ProvenancePage(this.context, this.contents, panel, target);
+  showSource(path: string): void {
+    const page = [...this.#open].find((other) => other instanceof SourcePage && other.path === path);
+    if (page) page.panel.reveal();
+    else this.#adopt(new SourcePage(this.context, this.#tab({ path, kind: "file" }), path));
+  }
+
+  get #ofVersions(): ProvenancePage[] {
+    return [...this.#open].filter((page) => page instanceof ProvenancePage);
+  }
+
+  #tab(file: Pick<ArtifactRef, "path" | "kind">): vscode.WebviewPanel {
+    return createTab(this.context, { viewType: VIEW_TYPE, title: `Provenance: ${nameOf(file)}` });
+  }
+
+  #adopt<Kind extends Page>(page: Kind): Kind {
     this.#open.add(page);
-    panel.onDidDispose(() => this.#open.delete(page));
-    panel.onDidChangeViewState(() => this.#refresh(page));
+    page.panel.onDidDispose(() => this.#open.delete(page));
+    page.panel.onDidChangeViewState(() => this.#refresh(page));
     return page;
   }
 
-  #refresh(page: ProvenancePage): void {
+  #refresh(page: Page): void {
     if (page.panel.visible) this.context.quietly(page.refresh());
   }
 }

@@ -1,9 +1,11 @@
 import * as vscode from "vscode";
 import { nameOf } from "../../protocol/artifact";
+import { describeState, type Mark } from "../../protocol/artifact-state";
 import type { ArtifactRef, Cell, CellSummary } from "../../protocol/cell";
 import type { EditorContext } from "../context";
+import { explainState, stateIcon } from "./marks";
 import { formatTime, uriOf } from "./naming";
-import { icon, type Row } from "./tree";
+import { icon, lines, type Row } from "./tree";
 
 const LABEL_CHARACTERS = 100;
 const TOOLTIP_CHARACTERS = 2000;
@@ -50,6 +52,18 @@ export function artifactRow(context: EditorContext, artifact: ArtifactRef): Row 
     contextValue: `assay-${kind}`,
     command: { command: "assay.showProvenance", title: "Show Provenance", arguments: [target] },
     target,
+  };
+}
+
+/** The same, with the version's state. What is up to date keeps the icon of its kind of file. */
+export function markedRow(context: EditorContext, artifact: ArtifactRef & Mark, facts: string[]): Row {
+  const isCurrent = artifact.state === "current";
+  const name = artifact.kind === "file" ? artifact.path : nameOf(artifact);
+  return {
+    ...artifactRow(context, artifact),
+    description: (isCurrent ? facts : [describeState(artifact), ...facts]).join(" · "),
+    tooltip: lines(`${name}, version ${artifact.version}`, explainState(artifact)),
+    ...(!isCurrent && { iconPath: stateIcon(artifact) }),
   };
 }
 

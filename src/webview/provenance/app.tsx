@@ -1,5 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
+import { isComputed, type ArtifactSummary } from "../../protocol/artifact";
+import { Dependents, Source } from "./dependents";
 import { Environment } from "./environment";
 import { Facts } from "./facts";
 import { Heading } from "./heading";
@@ -15,10 +17,17 @@ export function App(): VNode | null {
   const [details, setDetails] = useState<Details | null>();
   const [preview, setPreview] = useState<Preview>();
   const [inquiry, setInquiry] = useState<Inquiry | null>(null);
+  const [dependents, setDependents] = useState<ArtifactSummary[]>([]);
+  const [source, setSource] = useState<string>();
   useLayoutEffect(() => {
     const stop = listen((message) => {
       if (message.type === "preview") setPreview(message.preview);
       if (message.type === "inquiry") setInquiry(message.inquiry);
+      if (message.type === "dependents" || message.type === "source") setDependents(message.dependents);
+      if (message.type === "source") {
+        setSource(message.path);
+        save({ source: message.path });
+      }
       if (message.type === "details") {
         setDetails(message.details);
         const record = message.details?.record;
@@ -29,6 +38,7 @@ export function App(): VNode | null {
     return stop;
   }, []);
 
+  if (source !== undefined) return <Source path={source} dependents={dependents} />;
   if (details === undefined) return null;
   if (details === null) {
     return (
@@ -48,10 +58,13 @@ export function App(): VNode | null {
         <Facts details={details} />
       </div>
       {record.cellId !== null && <LineageView key={`${record.path}@${record.version}`} details={details} />}
-      <div class="pair">
-        <Inputs details={details} />
-        <Environment environment={record.environment} />
-      </div>
+      {dependents.length > 0 && <Dependents dependents={dependents} />}
+      {isComputed(record) && (
+        <div class="pair">
+          <Inputs details={details} />
+          <Environment environment={record.environment} />
+        </div>
+      )}
     </main>
   );
 }

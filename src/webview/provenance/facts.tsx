@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import type { Attribution } from "../../protocol/artifact";
+import { AUTHOR_LABELS, authorOf, type Attribution } from "../../protocol/artifact";
+import { notesBeside } from "../../protocol/artifact-state";
 import type { Generation } from "../../protocol/generation";
 import type { Details } from "../../protocol/provenance-page";
 import { Button, Icon, IconButton } from "../shared/controls";
@@ -15,21 +16,24 @@ const ATTRIBUTIONS: Record<Attribution, string> = {
 
 export function Facts({ details }: { details: Details }): VNode {
   const { record, size, sessionTitle, childName, generation } = details;
-  const { cellId, createdAt, attribution, sha256, notes } = record;
+  const { cellId, createdAt, attribution, sha256 } = record;
+  const author = authorOf(record);
   const fields = {
     Recorded: new Date(createdAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" }),
+    "Written by": author !== "cell" && AUTHOR_LABELS[author],
     Session:
-      cellId !== null &&
-      (sessionTitle === null ? (
+      cellId === null ? (
+        sessionTitle
+      ) : sessionTitle === null ? (
         "Deleted"
       ) : (
         <Button kind="link" title="Show the cell in its chat" onClick={() => post({ type: "reveal-cell", cellId })}>
           {sessionTitle}
         </Button>
-      )),
+      ),
     Agent: generation && (generation.parentAgentId === null ? "Root agent" : `Child ${childName ?? "agent"}`),
     Kernel: generation && describeKernel(generation),
-    Attribution: cellId === null ? "No cell is known to have written it" : ATTRIBUTIONS[attribution],
+    Attribution: author === "cell" && ATTRIBUTIONS[attribution],
     Size: size,
     "SHA-256": (
       <span class="hash row">
@@ -43,7 +47,7 @@ export function Facts({ details }: { details: Details }): VNode {
   return (
     <Section title="Origin">
       <Fields fields={fields} />
-      {notes.map((note) => (
+      {notesBeside(record).map((note) => (
         <p class="remark muted small">
           <Icon name="info" />
           {note}

@@ -1,20 +1,16 @@
 import type { VNode } from "preact";
+import { isComputed } from "../../protocol/artifact";
+import { describeReason, type Mark } from "../../protocol/artifact-state";
 import { Button, Icon } from "../shared/controls";
 import { formatAge } from "../shared/format";
+import { StateTag } from "../shared/state";
 import { post, run } from "./editor";
 import type { Details } from "../../protocol/provenance-page";
 
 export function Heading({ details, replaying }: { details: Details; replaying: boolean }): VNode {
   const { record, name, versions } = details;
-  const { path, kind, stale, changes, content, cellId } = record;
+  const { path, kind, state, changes, content, cellId } = record;
   const superseded = changes.some((change) => change.path === path);
-  const fate = ({ change }: (typeof changes)[number]): string =>
-    `has been ${change === "deleted" ? change : "changed"} since.`;
-  const warnings = changes.map((it) => {
-    if (it.path === path) return `The file in the workspace ${fate(it)}`;
-    const isInput = record.inputs.some((input) => input.path === it.path);
-    return `${isInput ? "The input" : "Further back in its lineage,"} ${it.path} ${fate(it)}`;
-  });
   return (
     <header>
       <div class="title">
@@ -36,11 +32,9 @@ export function Heading({ details, replaying }: { details: Details; replaying: b
         ) : (
           <span class="tag">Version {record.version}</span>
         )}
-        <span class="tag">
-          <Icon name={warnings.length > 0 ? "warning" : "check"} tone={warnings.length > 0 ? "caution" : "good"} />
-          {stale ? "Stale" : warnings.length > 0 ? "Source changed" : "Up to date"}
-        </span>
+        <StateTag state={state} />
       </div>
+      {state !== "current" && <Reasons mark={record} />}
       <div class="buttons">
         <Button kind="primary" icon="debug-rerun" disabled={replaying || cellId === null} onClick={run("reproduce")}>
           Reproduce
@@ -52,9 +46,11 @@ export function Heading({ details, replaying }: { details: Details; replaying: b
           </Button>
         )}
         {superseded && content === "stored" && <Button onClick={run("restoreVersion")}>Restore this version</Button>}
-        <Button disabled={replaying} onClick={run("compareEnvironments")}>
-          Compare environments
-        </Button>
+        {isComputed(record) && (
+          <Button disabled={replaying} onClick={run("compareEnvironments")}>
+            Compare environments
+          </Button>
+        )}
         {cellId !== null && (
           <>
             <Button title="The cells that make it, to run without Assay" onClick={run("exportNotebook")}>
@@ -66,16 +62,19 @@ export function Heading({ details, replaying }: { details: Details; replaying: b
           </>
         )}
       </div>
-      {warnings.length > 0 && (
-        <ul class="callout plain-list" aria-label="Changes since it was made" tabIndex={0}>
-          {warnings.map((warning) => (
-            <li class="row">
-              <Icon name="warning" tone="caution" />
-              {warning}
-            </li>
-          ))}
-        </ul>
-      )}
     </header>
+  );
+}
+
+function Reasons({ mark: { state, reasons } }: { mark: Mark }): VNode {
+  return (
+    <ul class={`callout plain-list ${state}`} aria-label="Reasons" tabIndex={0}>
+      {reasons.map((reason) => (
+        <li>
+          {reason.kind === "unknown" && state !== "unknown" && "Also unknown: "}
+          {describeReason(reason)}
+        </li>
+      ))}
+    </ul>
   );
 }

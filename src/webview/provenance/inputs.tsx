@@ -1,6 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { counted } from "../../base/text";
+import type { ProvenanceRecord } from "../../protocol/artifact";
+import { hasDoubt } from "../../protocol/artifact-state";
 import { Button, Icon } from "../shared/controls";
 import { post } from "./editor";
 import type { Details } from "../../protocol/provenance-page";
@@ -9,7 +11,8 @@ import { Section } from "./section";
 const PAGE_ROWS = 50;
 
 export function Inputs({ details: { record, lineage } }: { details: Details }): VNode {
-  const { inputs, changes, inputsMayBeMissing } = record;
+  const { inputs, changes } = record;
+  const remark = remarkOn(record);
   const files = lineage.nodes.filter((node) => node.type === "file");
   const [limit, setLimit] = useState(PAGE_ROWS);
   return (
@@ -41,11 +44,14 @@ export function Inputs({ details: { record, lineage } }: { details: Details }): 
           {counted(inputs.length - limit, "more input")}
         </Button>
       )}
-      {(inputs.length === 0 || inputsMayBeMissing) && (
-        <p class="remark muted small">
-          {inputsMayBeMissing ? "This list may be incomplete." : "Its cells read no file."}
-        </p>
-      )}
+      {remark && <p class="remark muted small">{remark}</p>}
     </Section>
   );
+}
+
+/** A doubt that the heading gives as a reason is not said again. */
+function remarkOn(record: ProvenanceRecord): string | false {
+  const { inputs, inputsMayBeMissing } = record;
+  if (inputsMayBeMissing && !hasDoubt(record)) return "This list may be incomplete.";
+  return inputs.length === 0 && (inputsMayBeMissing ? "No read was seen." : "Its cells read no file.");
 }

@@ -4,6 +4,7 @@ import { Announcer } from "./announcer";
 import { Bars } from "./bars";
 import { Composer } from "../composer/composer";
 import { compose } from "../composer/draft";
+import { showMarks } from "../entries/marks";
 import { ChildHeader, TabHeader } from "./header";
 import { listen, post, save } from "../editor";
 import { consume, focusComposer } from "../keys";
@@ -30,6 +31,7 @@ export function App(): VNode | null {
         if (address.current !== sessionKey + agentId) goTo(null);
         address.current = sessionKey + agentId;
       }
+      if (message.type === "marks") showMarks(message.marks);
       if (message.type === "compose") compose(message);
       if (message.type === "reveal-cell") goTo({ cellId: message.cellId });
       if (message.type === "export-report") requestReport(null);

@@ -1,10 +1,13 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { counted } from "../../../base/text";
+import { describeState, STATE_LABELS } from "../../../protocol/artifact-state";
 import type { ArtifactRef, Cell } from "../../../protocol/cell";
 import { Button, Icon, IconButton } from "../../shared/controls";
 import { fileName } from "../../shared/format";
+import { StateIcon } from "../../shared/state";
 import { post } from "../editor";
+import { useMark } from "./marks";
 
 const SHOWN_FILES = 8;
 const NAMED_CHANGES = 3;
@@ -50,6 +53,7 @@ export function CellFiles({ cell: { cellId, artifacts, undoable } }: { cell: Cel
 
 function FileChip({ artifact: { path, version, kind }, label }: { artifact: ArtifactRef; label: string }): VNode {
   const name = kind === "file" ? path : label.trim();
+  const mark = useMark({ path, version });
   return (
     <li class="chip">
       <button
@@ -62,6 +66,12 @@ function FileChip({ artifact: { path, version, kind }, label }: { artifact: Arti
         <Icon name={kind === "figure" ? "graph" : "file"} />
         <span class="truncate">{label}</span>
       </button>
+      {mark && (
+        <span class="row muted" role="img" aria-label={describeState(mark)} title={describeState(mark)}>
+          <StateIcon state={mark.state} />
+          {mark.state !== "current" && STATE_LABELS[mark.state]}
+        </span>
+      )}
       <IconButton
         icon="git-commit"
         label={`Show provenance of ${name}`}
