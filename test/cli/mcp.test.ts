@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -64,6 +64,12 @@ describe("assay mcp, with the official client", () => {
     assert.equal(record.environment.interpreter, PLAIN.interpreter);
     assert.equal((await call("reproduce", { path: "a.txt" })).structuredContent?.verdict, "identical");
     assert.equal((await call("get_provenance", { path: "absent" })).isError, true);
+
+    writeFileSync(join(project.workspace, "raw.txt"), "1");
+    await run('with open("b.txt", "w") as f: f.write(open("raw.txt").read())');
+    writeFileSync(join(project.workspace, "raw.txt"), "22");
+    const [made] = JSON.parse((await call("get_provenance", { path: "raw.txt" })).text).dependents;
+    assert.deepEqual([record.state, made.path, made.state], ["current", "b.txt", "stale"]);
   });
 
   it("lists environments, and switches only to one that exists", async () => {

@@ -165,3 +165,22 @@ describe("a child's panel", () => {
     assert.equal(await chat.input.count(), 0);
   });
 });
+
+describe("a cell's files", () => {
+  it("have no mark until the editor gives one, and then follow it", async () => {
+    const target = { path: "sums.csv", version: 2 };
+    const artifacts = [{ ...target, sha256: "0", kind: "file", attribution: "observed" } as const];
+    const chat = await openChat([cell("c", CODE, { artifacts })]);
+    const mark = chat.page.getByRole("list", { name: "Files" }).getByRole("img");
+    assert.deepEqual((await chat.next("watch-artifacts")).targets, [target]);
+    assert.equal(await mark.count(), 0);
+    await chat.send({ type: "marks", marks: [{ ...target, state: "current", reasons: [] }] });
+    assert.equal(await mark.getAttribute("aria-label"), "Up to date");
+    const reasons = [{ kind: "modified" as const, paths: ["raw.csv", "sums.csv"] }];
+    await chat.send({ type: "marks", marks: [{ ...target, state: "stale", reasons }] });
+    assert.deepEqual(
+      [await mark.innerText(), await mark.getAttribute("title")],
+      ["Stale", "Stale: raw.csv changed → sums.csv"],
+    );
+  });
+});

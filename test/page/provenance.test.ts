@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
+import type { ProvenanceRecord } from "../../src/protocol/artifact";
 import type { Lineage, LineageNode } from "../../src/protocol/lineage";
 import type {
   Details,
@@ -51,6 +52,11 @@ const DETAILS: Details = {
     ...{ path: "out/rain.png", version: 2, sha256: HASH, kind: "file", attribution: "inferred", bytes: 12_000 },
     ...{ content: "stored", sessionKey: "s", agentId: "a", cellId: "plot", generationId: "g", code: "" },
     createdAt: "2026-03-01T10:00:00Z",
+    state: "stale",
+    reasons: [
+      { kind: "modified", paths: ["sums.csv", "out/rain.png"] },
+      { kind: "deleted", paths: ["raw.csv", "sums.csv", "out/rain.png"] },
+    ],
     stale: true,
     changes: [
       { path: "sums.csv", change: "modified" },
@@ -67,6 +73,17 @@ const DETAILS: Details = {
     },
   },
 };
+
+const DOUBT = "A subprocess ran, whose reads cannot be seen.";
+const UNKNOWN: Partial<ProvenanceRecord> = {
+  ...{ state: "unknown", stale: false, changes: [], notes: [`Inputs may be missing: ${DOUBT}`] },
+  reasons: [{ kind: "unknown", paths: ["out/rain.png"], detail: DOUBT }],
+};
+
+const withRecord = (parts: Partial<ProvenanceRecord>): Details => ({
+  ...DETAILS,
+  record: { ...DETAILS.record, ...parts },
+});
 
 const PLAN = {
   cells: [{ cellId: "plot", language: "python" as const, code: "plot()  # once" }],
@@ -126,10 +143,52 @@ describe("the provenance page", () => {
     const { page } = await openProvenance();
     assert.match(
       await page.locator("main").innerText(),
-      /input sums\.csv has been changed[^]*raw\.csv has been deleted[^]*Inferred[^]*may be incomplete/,
+      /Stale\s+sums\.csv changed → out\/rain\.png\s+raw\.csv was deleted → sums\.csv → out\/rain\.png[^]*Inferred[^]*may be incomplete/,
     );
     await page.getByRole("textbox", { name: "Filter packages" }).fill("PAN");
     assert.deepEqual(await page.getByRole("cell").allInnerTexts(), ["pandas", "2.2.0"]);
+  });
+
+  it("gives each state a word and a shape of its own", async () => {
+    const open = await openProvenance();
+    const tag = open.page.locator(".title .tag");
+    const [words, shapes] = [[] as string[], new Set()];
+    for (const state of ["current", "stale", "edited", "missing", "unknown"] as const) {
+      await open.send({ type: "details", details: withRecord({ state }) });
+      words.push(await tag.innerText());
+      shapes.add(await tag.locator(".codicon").evaluate((icon) => getComputedStyle(icon, "::before").content));
+    }
+    assert.deepEqual([words, shapes.size], [["Up to date", "Stale", "Edited", "Missing", "Unknown"], 5]);
+  });
+
+  it("says once, beside the mark, why a state is unknown", async () => {
+    const { page } = await openProvenance(withRecord(UNKNOWN));
+    assert.match(await page.locator("main > header").innerText(), /Unknown\s+A subprocess ran/);
+    const text = await page.locator("main").innerText();
+    assert.equal(text.split(DOUBT).length, 2);
+    assert.doesNotMatch(text, /Up to date|may be missing|may be incomplete/);
+  });
+
+  it("names the author of a version that no code made, and shows no inputs or environment for it", async () => {
+    const open = await openProvenance(withRecord({ cellId: null, attribution: "observed" }));
+    assert.match(await open.page.locator("main").innerText(), /Written by\s+The model, with a file tool/);
+    assert.equal(await open.page.getByRole("region", { name: /Inputs|Environment/ }).count(), 0);
+    await open.send({ type: "details", details: withRecord({ cellId: null, sessionKey: null }) });
+    assert.match(await open.page.locator("main").innerText(), /Written by\s+You, or/);
+  });
+
+  it("lists what was made from a raw file, each with its state", async () => {
+    const open = await openPage<ToProvenancePage, FromProvenancePage>("provenance", { width: 320 });
+    const dependents = [withRecord({ path: "sums.csv", ...UNKNOWN }).record, DETAILS.record];
+    await open.send({ type: "source", path: "raw.csv", dependents });
+    assert.match(
+      await open.page.locator("main").innerText(),
+      /raw\.csv[^]*sums\.csv\s+Unknown: A subprocess ran[^]*out\/rain\.png\s+Stale: sums\.csv changed/,
+    );
+    await assertAccessible(open.page);
+    assert.equal(await open.page.evaluate("document.documentElement.scrollWidth"), 320);
+    await open.button("sums.csv").click();
+    assert.deepEqual(await open.posted(), [{ type: "open-input", path: "sums.csv", version: 2 }]);
   });
 
   it("shows an environment as assumed, and cannot reproduce, where no cell wrote the file", async () => {

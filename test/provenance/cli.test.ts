@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { ArtifactSummary } from "../../src/protocol/artifact";
 import { Project } from "../cli/process";
 import { cell } from "../support/model-server";
 
@@ -23,8 +24,8 @@ describe("the provenance commands", () => {
       /Environment +plain: python.*recorded[^]*Inputs +in\.txt/,
     );
     assert.equal((await project.json("provenance", "out.txt", "--at", "1")).version, 1);
-    const unknown = await project.assay("provenance", "in.txt");
-    assert.deepEqual([unknown.exitCode, /no record of in\.txt/.test(unknown.stderr)], [1, true]);
+    const unknown = await project.assay("provenance", "requirements.txt");
+    assert.deepEqual([unknown.exitCode, /no record of requirements\.txt/.test(unknown.stderr)], [1, true]);
     assert.deepEqual(await project.json("artifacts", "--free"), { versions: 1, bytes: 2 });
   });
 
@@ -52,5 +53,45 @@ describe("the provenance commands", () => {
     const { exitCode, stdout } = await project.assay("reproduce", "out.txt");
     assert.deepEqual([exitCode, /^different: out\.txt[^]*The input in\.txt has changed/.test(stdout)], [1, true]);
     assert.equal((await project.json("artifacts", "--stale")).length, 1);
+  });
+});
+
+describe("states on the command line", () => {
+  let project: Project;
+  before(async () => {
+    const copy = (from: string, to: string) => cell(`open('${to}', 'w').write(open('${from}').read() + '${to}')`);
+    const made = [copy("raw", "clean"), copy("clean", "figure"), copy("other", "edited"), copy("other", "gone")];
+    project = await Project.create({
+      files: { raw: "1", other: "2", given: "3" },
+      script: [...made, copy("other", "fine"), cell("host.save_artifact('given')"), "done"],
+    });
+    await project.json("run", "--env", "plain", "--approval", "auto", "Write them.");
+    for (const name of ["raw", "edited"]) writeFileSync(join(project.workspace, name), "changed");
+    rmSync(join(project.workspace, "gone"));
+  });
+  after(() => project.server.close());
+
+  const states = (artifacts: ArtifactSummary[]) => artifacts.map(({ path, state }) => `${path} ${state}`);
+
+  it("are the same in the table, in JSON and in a record, with the path to the cause", async () => {
+    const expected = ["clean stale", "edited edited", "figure stale", "fine current", "given unknown", "gone missing"];
+    assert.deepEqual(states(await project.json("artifacts")), expected);
+    const { stdout } = await project.assay("artifacts");
+    for (const pair of expected) assert.match(stdout, new RegExp(`^${pair.replace(" ", " .*  ")}\\b`, "m"));
+    assert.match(stdout, /unknown: No cell is known to have written/);
+    assert.match(
+      (await project.assay("provenance", "figure")).stdout,
+      /State +stale\nWhy +raw changed → clean → figure\n/,
+    );
+  });
+
+  it("are given for all that was made from a raw file", async () => {
+    assert.deepEqual(states((await project.json("provenance", "raw")).dependents), ["clean stale", "figure stale"]);
+    const { exitCode, stdout } = await project.assay("provenance", "raw");
+    assert.equal(exitCode, 0);
+    assert.match(
+      stdout,
+      /Made from it +clean +stale: raw changed → clean\n +figure +stale: raw changed → clean → figure/,
+    );
   });
 });

@@ -1,13 +1,14 @@
 // What callers are told of artifacts: summaries, and the whole record of one.
 import { AssayError } from "../../base/errors";
 import { inSlices, mapInSlices, type Pausable } from "../../base/pacing";
-import type {
-  ArtifactEnvironment,
-  ArtifactFilter,
-  ArtifactInput,
-  ArtifactSummary,
-  FileChange,
-  ProvenanceRecord,
+import {
+  authorOf,
+  type ArtifactEnvironment,
+  type ArtifactFilter,
+  type ArtifactInput,
+  type ArtifactSummary,
+  type FileChange,
+  type ProvenanceRecord,
 } from "../../protocol/artifact";
 import type { Input } from "../store/schema/trace";
 import type { VersionRow } from "../store/tables/versions";
@@ -77,7 +78,7 @@ export async function recordOf(archive: Archive, row: VersionRow): Promise<Prove
     changes: await inSlices(states.allChanges(subject)),
     code: row.cellId === null ? null : (archive.store.cells.get(row.cellId)?.code ?? null),
     inputs: reads.inputs,
-    inputsMayBeMissing: row.cellId === null ? !isByFileTool(row) : reads.doubts.length > 0,
+    inputsMayBeMissing: row.cellId === null ? authorOf(row) !== "file-tool" : reads.doubts.length > 0,
     environment: environmentOf(archive, row),
     notes: notesOn(row, reads),
   };
@@ -141,19 +142,12 @@ function* readsOf(graph: Graph, row: VersionRow): Pausable<Reads> {
   return { inputs: [...inputs.values()], doubts: [...doubts] };
 }
 
-function isByFileTool({ cellId, attribution }: VersionRow): boolean {
-  return cellId === null && attribution === "observed";
-}
-
 function notesOn(row: VersionRow, reads: Reads): string[] {
   const limit = `${MAX_STORED_BYTES / 1024 / 1024} MB`;
   const doubts = reads.doubts.slice(0, 3).join(" ");
   const notes: [applies: boolean, text: string][] = [
-    [isByFileTool(row), "The model wrote this file itself, with a file tool. No code made it."],
-    [
-      row.cellId === null && !isByFileTool(row),
-      "No cell is known to have written this file, so its environment is assumed.",
-    ],
+    [authorOf(row) === "file-tool", "The model wrote this file itself, with a file tool. No code made it."],
+    [authorOf(row) === "unknown", "No cell is known to have written this file, so its environment is assumed."],
     [
       row.cellId !== null && row.attribution === "inferred",
       "The kernel did not see this write. The file changed while this cell ran compiled code, R or a subprocess.",
