@@ -51,6 +51,14 @@ export interface EnvironmentSnapshot extends ReportedEnvironment {
   condaPackages: Record<string, string>;
   platform: string | null;
   gitCommit: string | null;
+  /** Whether a tracked file differed from that commit. Absent when that was not checked. */
+  gitDirty?: boolean;
+}
+
+/** Such as "3f2a…, with uncommitted changes". Null outside a repository. */
+export function describeCommit({ gitCommit, gitDirty }: EnvironmentSnapshot): string | null {
+  if (gitCommit === null || gitDirty === false) return gitCommit;
+  return `${gitCommit}, ${gitDirty ? "with" : "not checked for"} uncommitted changes`;
 }
 
 export interface ArtifactEnvironment extends EnvironmentSnapshot {

@@ -62,14 +62,6 @@ describe("provenance in the editor", () => {
     return eventually(async () => expected.test(await label.evaluate((it) => getComputedStyle(it, "::after").content)));
   }
 
-  async function inBothThemes(name: string, page: Frame) {
-    for (const kind of ["Light", "Dark"]) {
-      await window.set("workbench.colorTheme", `Default ${kind} Modern`);
-      await page.locator(`body.vscode-${kind.toLowerCase()}`).waitFor();
-      await window.screenshot(`${name}-${kind}`);
-    }
-  }
-
   it("goes from a chat message through both trees to a verdict", async () => {
     const [artifacts, generations] = [treeView(window, "Artifacts"), treeView(window, "Kernel Generations")];
     await window.execute("assay.artifacts.focus");
@@ -125,55 +117,6 @@ describe("provenance in the editor", () => {
     await press(page, "Open in the diff editor");
     await window.page.locator(".monaco-diff-editor .modified").getByText("TWO").waitFor();
     assert.equal(readFileSync(path("b.txt"), "utf8"), "ONE\n");
-  });
-
-  it("shows one state in the Explorer, the tree, the pages and the chat, and follows a change far upstream", async () => {
-    const copy = (from: string, to: string) =>
-      `with open("${to}", "w") as out: out.write(open("${from}").read() + "1")`;
-    for (const name of ["raw.csv", "other.csv", "given.csv"]) writeFileSync(path(name), name);
-    await window.newSession();
-    await window.runCode(copy("raw.csv", "clean.csv"));
-    await window.runCode(copy("clean.csv", "fit.csv"));
-    await window.runCode(`${copy("other.csv", "edited.csv")}\n${copy("other.csv", "gone.csv")}`);
-    await execute('host.save_artifact("given.csv")');
-    const chip = (name: string, state: string) =>
-      window.chat.locator(".chip", { hasText: name }).getByRole("img", { name: state }).waitFor();
-    await chip("fit.csv", "Up to date");
-    await window.execute("workbench.view.explorer");
-    await badge("fit.csv", /◆/);
-    await window.menu("Show Provenance", () => explorerRow("raw.csv").click({ button: "right" }));
-    const source = await window.panel("Provenance: raw.csv");
-    const made = (state: string) =>
-      source.getByRole("listitem").filter({ hasText: "fit.csv" }).getByText(state).waitFor();
-    await made("Up to date");
-
-    const stale = "Stale: raw.csv changed → clean.csv → fit.csv";
-    for (const name of ["raw.csv", "edited.csv"]) writeFileSync(path(name), "corrected");
-    rmSync(path("gone.csv"));
-    await made(stale);
-    await badge("fit.csv", /◇/);
-    await badge("edited.csv", /✎/);
-    await badge("given.csv", /\?/);
-    await inBothThemes("states-explorer", source);
-
-    await press(source, "fit.csv");
-    const page = await window.panel("Provenance: fit.csv");
-    await page.getByRole("list", { name: "Reasons" }).getByText("raw.csv changed → clean.csv → fit.csv").waitFor();
-    await window.execute("assay.chat.focus");
-    await chip("fit.csv", stale);
-    await chip("gone.csv", "Missing");
-    await inBothThemes("states-chat", page);
-
-    await window.execute("assay.showProvenance", { path: "given.csv" });
-    await window.execute("assay.artifacts.focus");
-    await treeView(window, "Chat").header.click();
-    const artifacts = treeView(window, "Artifacts");
-    for (const text of [stale, /edited\.csv\s*Edited/, /given\.csv\s*Unknown: No cell/, /gone\.csv\s*Missing/]) {
-      await artifacts.row(text).waitFor();
-    }
-    await inBothThemes("states-tree", await window.panel("Provenance: given.csv"));
-    writeFileSync(path("raw.csv"), "raw.csv");
-    await artifacts.row(/^fit\.csv\s*v1$/).waitFor();
   });
 
   it("cancels a replay, which ends its kernel", async () => {

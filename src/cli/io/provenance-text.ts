@@ -2,6 +2,7 @@
 import {
   AUTHOR_LABELS,
   authorOf,
+  describeCommit,
   isComputed,
   type ArtifactSummary,
   type ProvenanceRecord,
@@ -36,12 +37,12 @@ export function describeSource(path: string, dependents: ArtifactSummary[]): str
 }
 
 function computation({ generationId, environment, inputs }: ProvenanceRecord): Field[] {
-  const { environmentName, runtime, version, provenance, interpreter, packages, platform, gitCommit } = environment;
+  const { environmentName, runtime, version, provenance, interpreter, packages, platform } = environment;
   return [
     ["Generation", [generationId]],
     ["Environment", [`${environmentName}: ${runtime} ${version} (${provenance})`, interpreter, platform]],
     ["Packages", [`${Object.keys(packages).length}; --json lists them`]],
-    ["Git commit", [gitCommit]],
+    ["Git commit", [describeCommit(environment)]],
     ["Inputs", inputs.map(({ path, sha256 }) => `${path}  ${sha256?.slice(0, 12) ?? "no hash"}`)],
   ];
 }

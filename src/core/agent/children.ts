@@ -77,6 +77,19 @@ export class Children {
     return this.table.result(agentId) ?? resultOf(status);
   }
 
+  /** The files that one of these children wrote, and also a sibling that was at work in its time. With their names. */
+  sharedFiles(agentIds: string[]): Map<string, string[]> {
+    const all = this.all();
+    const given = all.filter(({ agentId }) => agentIds.includes(agentId));
+    const writes = all
+      .filter((child) => given.some((other) => overlap(child, other)))
+      .flatMap((child) => (this.table.result(child.agentId)?.artifacts ?? []).map(({ path }) => ({ path, child })));
+    const shared = [...Map.groupBy(writes, ({ path }) => path)].filter(
+      ([, writers]) => writers.length > 1 && writers.some(({ child }) => given.includes(child)),
+    );
+    return new Map(shared.map(([path, writers]) => [path, writers.map(({ child }) => child.name)]));
+  }
+
   async ended(agentId: string): Promise<void> {
     this.#own(agentId);
     await this.#unfinished.get(agentId)?.done;
@@ -110,6 +123,10 @@ export class Children {
       remedy: "host.children() lists this agent's own.",
     });
   }
+}
+
+function overlap(a: ChildStatus, b: ChildStatus): boolean {
+  return a.createdAt <= (b.endedAt ?? a.createdAt) && b.createdAt <= (a.endedAt ?? b.createdAt);
 }
 
 /** All that is known of a child that has given no result. */

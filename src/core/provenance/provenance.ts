@@ -17,6 +17,7 @@ import { Archive } from "./archive/archive";
 import { labelOf } from "./archive/paths";
 import { Capture, type KernelState } from "./capture/capture";
 import { EnvironmentTracker } from "./capture/environment";
+import { followFolder } from "./capture/gaps";
 import { register } from "./capture/registration";
 import { OBSERVER } from "./capture/report";
 import { Watcher } from "./capture/watcher";
@@ -58,8 +59,10 @@ export class Provenance {
 
   /** Called for each new kernel, with the catalog that its environment came from. */
   adopt(kernel: Kernel, environments: EnvironmentCatalog, dotenv?: Record<string, string>): void {
-    const environment = new EnvironmentTracker(this.archive, environments, kernel.generation);
-    this.#kernels.set(kernel, { environment, dotenv });
+    // Git runs programs that the repository names, and a confined cell could have named one.
+    const asksGit = !kernel.sandboxed && kernel.generation.requested.launcher === undefined;
+    const environment = new EnvironmentTracker(this.archive, environments, kernel.generation, asksGit);
+    this.#kernels.set(kernel, { environment, dotenv, isInWorkspace: followFolder(this.options.workspace) });
     this.#watcher.start();
     if (kernel.generation.requested.launcher === undefined || !kernel.sharesFiles) return;
     const check = filesystemOf(this.options.workspace).then(({ network }) => {

@@ -4,6 +4,7 @@ import { formatBytes } from "../../base/text";
 import {
   AUTHOR_LABELS,
   authorOf,
+  describeCommit,
   isComputed,
   type ArtifactEnvironment,
   type ArtifactSummary,
@@ -110,7 +111,7 @@ function environmentRow(environment: ArtifactEnvironment): Row {
     tooltip: lines(
       interpreter,
       platform,
-      gitCommit && `Git commit ${gitCommit}`,
+      gitCommit && `Git commit ${describeCommit(environment)}`,
       provenance === "assumed" && "Assumed: no kernel is known to have written this file",
     ),
     iconPath: icon("server-environment", provenance === "assumed" ? CAUTION : undefined),

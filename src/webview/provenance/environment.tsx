@@ -1,14 +1,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { counted } from "../../base/text";
-import type { ArtifactEnvironment } from "../../protocol/artifact";
+import { describeCommit, type ArtifactEnvironment } from "../../protocol/artifact";
 import { Icon } from "../shared/controls";
 import { LANGUAGE_NAMES } from "../shared/format";
 import { Table } from "./preview";
 import { Fields, Section } from "./section";
 
 export function Environment({ environment }: { environment: ArtifactEnvironment }): VNode {
-  const { environmentName, runtime, version, interpreter, platform, gitCommit, provenance } = environment;
+  const { environmentName, runtime, version, interpreter, platform, provenance } = environment;
   const [query, setQuery] = useState("");
   const packages = Object.entries({ ...environment.condaPackages, ...environment.packages }).sort(([a], [b]) =>
     a.localeCompare(b),
@@ -19,7 +19,7 @@ export function Environment({ environment }: { environment: ArtifactEnvironment 
     Runtime: version && `${LANGUAGE_NAMES[runtime === "r" ? "r" : "python"]} ${version}`,
     Interpreter: interpreter && <code>{interpreter}</code>,
     Platform: platform,
-    "Git commit": gitCommit && <code>{gitCommit}</code>,
+    "Git commit": describeCommit(environment),
   };
   const tag =
     provenance === "recorded" ? (

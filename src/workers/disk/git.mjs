@@ -1,4 +1,5 @@
-// Reads the repository's own files: starting git would cost more than all the rest of capture.
+// The commit is read from the repository's own files, so that git is started only where there is one.
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
@@ -10,6 +11,20 @@ export async function commit({ folder }) {
   const reference = /^ref: (.+)/.exec(head)?.[1];
   const found = reference ? lookUp(repository, reference) : head;
   return /^[0-9a-f]{40,64}$/.test(found ?? "") ? found : null;
+}
+
+/** Whether a tracked file differs from the commit. Null when git is not there, fails, or takes too long. */
+export function uncommitted({ folder, timeoutMs }) {
+  // It takes no lock that the user's own git could run into, and starts no monitor.
+  const options = ["-C", folder, "--no-optional-locks", "-c", "core.fsmonitor="];
+  const status = ["status", "--porcelain", "--untracked-files=no", "--no-renames", "--ignore-submodules=untracked"];
+  // Windows looks for a program in the current folder first, so that must not be the workspace.
+  const settings = { cwd: dirname(process.execPath), timeout: timeoutMs, windowsHide: true };
+  return new Promise((resolve) => {
+    execFile("git", [...options, ...status], settings, (error, changes) =>
+      resolve(changes ? true : error ? null : false),
+    );
+  });
 }
 
 function findRepository(folder) {

@@ -2,12 +2,12 @@
 // src/core/provenance/disk.ts is its only client, and declares the types of its tasks.
 import { parentPort } from "node:worker_threads";
 import { fingerprint, put, recall } from "./contents.mjs";
-import { commit } from "./git.mjs";
+import { commit, uncommitted } from "./git.mjs";
 import { list, targets } from "./listings.mjs";
 import { startTurn } from "./turns.mjs";
 import { changes, folders, scan, stat } from "./walk.mjs";
 
-const TASKS = { changes, commit, fingerprint, folders, list, put, recall, scan, stat, targets };
+const TASKS = { changes, commit, fingerprint, folders, list, put, recall, scan, stat, targets, uncommitted };
 
 parentPort.on("message", ({ id, task, input }) => {
   startTurn();

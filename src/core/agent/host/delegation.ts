@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
+import { listed } from "../../../base/text";
 import { abortable, within } from "../../../base/waiting";
+import type { ChildResult } from "../../../protocol/agent";
 import { delegate, type Order } from "./delegate";
-import { hostMethod, modelNamed, texts, type HostMethod } from "./site";
+import { hostMethod, modelNamed, texts, type CallSite, type HostMethod } from "./site";
 
 const id = z.string();
 const task = z.string().regex(/\S/, "expected the task in words");
@@ -56,6 +58,10 @@ export const delegationMethods: Record<string, HostMethod> = {
         wait: wait ?? true,
         fresh: fresh ?? false,
       });
+      tellOfSharedFiles(
+        site,
+        results.filter((result) => typeof result !== "string"),
+      );
       return Array.isArray(given) ? results : results[0];
     },
   ),
@@ -75,11 +81,13 @@ export const delegationMethods: Record<string, HostMethod> = {
 
   collect: hostMethod(
     { ids: z.union([id, z.array(id)]).nullish(), timeout: z.number().nonnegative().nullish() },
-    async ({ ids, timeout }, { children }, { signal }) => {
+    async ({ ids, timeout }, site, { signal }) => {
+      const { children } = site;
       const wanted = [ids ?? children.all().map(({ agentId }) => agentId)].flat();
       const ended = abortable(Promise.all(wanted.map((agentId) => children.ended(agentId))), signal);
       await (typeof timeout === "number" ? within(ended, timeout * 1000) : ended);
       const results = wanted.map((agentId) => children.result(agentId));
+      tellOfSharedFiles(site, results);
       return typeof ids === "string" ? results[0] : results;
     },
   ),
@@ -91,3 +99,15 @@ export const delegationMethods: Record<string, HostMethod> = {
     return children.result(args.id);
   }),
 };
+
+/** Each child reports a file as its own, though only the last write is there. */
+function tellOfSharedFiles({ cell, children }: CallSite, results: ChildResult[]): void {
+  const writers = results.filter(({ artifacts }) => artifacts.length > 0).map((result) => result.child_id);
+  const shared = writers.length > 0 ? [...children.sharedFiles(writers)] : [];
+  if (shared.length === 0) return;
+  const files = listed(shared.map(([path, names]) => `${path} (${listed(names)})`));
+  const note =
+    `Several children wrote the same file, so one may have overwritten the work of another: ${files}. ` +
+    "Give each child a file name of its own.";
+  if (!cell.notes.includes(note)) cell.notes.push(note);
+}

@@ -54,6 +54,7 @@ interface Tasks {
   ];
   targets: [{ paths: string[] }, (string | null)[]];
   commit: [{ folder: string }, string | null];
+  uncommitted: [{ folder: string; timeoutMs: number }, boolean | null];
 }
 
 interface Reply {

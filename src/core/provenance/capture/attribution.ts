@@ -18,6 +18,10 @@ export interface Contender {
   readonly foreign: Set<string>;
   /** Files that another cell did not claim because this one's code names them, with that cell. */
   readonly leftToIt: Map<string, Contender>;
+  /** Files that another cell wrote too, while both ran. */
+  readonly contested: Set<string>;
+  /** Its files have been read, and checked against the writes of its rivals. */
+  settled: boolean;
   ended?: { report: Report; atMs: number };
   /** Records files after the cell has ended. */
   claimLate(paths: string[]): Promise<void>;
@@ -57,7 +61,7 @@ export async function attribute(
   return claimed;
 }
 
-function delegatingCells({ store }: Archive, { agentId }: Cell): Set<string> {
+export function delegatingCells({ store }: Archive, { agentId }: Cell): Set<string> {
   const cells = new Set<string>();
   for (let child = store.children.get(agentId); child; child = store.children.get(child.parentAgentId)) {
     cells.add(child.cellId);
@@ -78,7 +82,7 @@ export function claimOn(
 }
 
 /** A pattern also fits what is beneath it or begins with it: a data set's parts, a database's journal. */
-function fits(path: string, pattern: string): boolean {
+export function fits(path: string, pattern: string): boolean {
   const [start = "", ...parts] = pattern.split("*");
   let position = path.startsWith(start) ? start.length : -1;
   for (const part of parts) {

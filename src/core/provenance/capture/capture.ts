@@ -1,5 +1,6 @@
 import { messageOf } from "../../../base/errors";
 import { isInside } from "../../../base/paths";
+import { listed } from "../../../base/text";
 import type { ArtifactRef, Cell } from "../../../protocol/cell";
 import type { Emit } from "../../../protocol/events";
 import type { Execution, HostCall, Kernel } from "../../kernels/kernel";
@@ -9,9 +10,11 @@ import type { NewVersion } from "../../store/tables/versions";
 import { answerKey, WAITING_METHODS } from "../archive/answers";
 import type { Archive } from "../archive/archive";
 import type { Contender } from "./attribution";
+import { settle, settleWithStrangers } from "./contention";
 import type { EnvironmentTracker } from "./environment";
 import { fetchedOutputs } from "./fetching";
 import { figuresOf, type Figure } from "./figures";
+import { admit, TOO_MANY_FILES, WORKSPACE_MOVED } from "./gaps";
 import { CellInputs } from "./inputs";
 import { writtenSoFar } from "./kernel-files";
 import { copiesLeftBy, takeOriginals } from "./originals";
@@ -28,6 +31,8 @@ export interface Captured extends Pick<Cell, "artifacts" | "undoable"> {
 /** What is known of a kernel from one cell to the next. */
 export interface KernelState {
   environment: EnvironmentTracker;
+  /** Whether the workspace's path still leads to the folder in which the kernel started. */
+  isInWorkspace: () => Promise<boolean>;
   /** The values of the workspace's `.env` that it started with. */
   dotenv?: Record<string, string>;
   /** Stores the `context` variable, once a cell has used it. */
@@ -46,12 +51,16 @@ export class Capture implements Contender {
   readonly rivals = new Set<Contender>();
   readonly foreign = new Set<string>();
   readonly leftToIt = new Map<string, Contender>();
+  readonly contested = new Set<string>();
+  settled = false;
   /** What the cell registered by hand. */
   readonly registered: ArtifactRef[] = [];
   /** The cell has named a file that changed without the kernel seeing it. */
   wroteUnseen = false;
   ended?: { report: Report; atMs: number };
   readonly #answers: Answer[] = [];
+  /** The last version that was on record when the cell began. */
+  readonly #sinceSeq: number;
 
   constructor(
     private readonly services: CaptureServices,
@@ -60,6 +69,7 @@ export class Capture implements Contender {
     readonly state: KernelState,
     readonly window: Window,
   ) {
+    this.#sinceSeq = services.archive.versions.lastSeq();
     for (const other of services.running) {
       // The next cell of a kernel finds this one still here only if it was never finished.
       if (other.kernel === kernel) {
@@ -86,6 +96,11 @@ export class Capture implements Contender {
       report.native ||= this.wroteUnseen;
       this.ended = { report, atMs: Date.now() };
       this.state.environment.report(report.installed);
+      if (report.incomplete) admit(TOO_MANY_FILES, report, execution.notes);
+      if (!(await this.state.isInWorkspace())) {
+        admit(WORKSPACE_MOVED, report, execution.notes);
+        this.services.watcher.scanInstead("it was renamed, moved or removed");
+      }
       return await this.#record(execution, report);
     } catch (error) {
       const note = `The provenance of this cell was not recorded: ${messageOf(error)}`;
@@ -140,6 +155,7 @@ export class Capture implements Contender {
         : fetchedOutputs(archive, this, report, notes),
       takeOriginals(archive, this.kernel, cellId, report),
     ]);
+    if (outputs.truncated) admit(TOO_MANY_FILES, report, notes);
     const byPath = new Map([...copies, ...outputs.displaced].map((original) => [original.path, original]));
     const originals = [...byPath.values()].filter((original) => this.#isUsers(original));
     const inputs = new CellInputs(archive, this, report, outputs, copies);
@@ -148,14 +164,26 @@ export class Capture implements Contender {
     const [versions, snapshot] = made
       ? await Promise.all([this.#store(outputs.files, figures), this.state.environment.snapshot()])
       : [[], null];
+    const files = [...outputs.files.keys()];
+    await settle(archive, watcher, this, files);
 
     const artifacts = archive.store.write(() => {
+      settleWithStrangers(archive, this, files, this.#sinceSeq);
       const whole = withFiles({ ...trace, statements }, report, outputs, archive.versions.lastSeq());
       archive.traces.save(cellId, whole, made ? inputs.listed : [], this.#answers);
       for (const original of originals) archive.originals.add(cellId, original);
       const snapshotId = snapshot && archive.snapshots.add(snapshot);
-      return versions.map((version) => archive.versions.add({ ...version, snapshotId }));
+      return versions.map((version) => {
+        const attribution = this.contested.has(version.path) ? "ambiguous" : version.attribution;
+        return archive.versions.add({ ...version, attribution, snapshotId });
+      });
     });
+    if (this.contested.size > 0) {
+      notes.push(
+        `Another cell that ran at the same time wrote ${listed([...this.contested])} too, or may have, so the ` +
+          "content may not be this cell's. Write to a name that nothing else uses.",
+      );
+    }
     await inputs.save(made);
     const paths = [...artifacts.map(({ path }) => path), ...report.deletes.filter(isInside)];
     if (paths.length > 0) emit({ type: "artifacts.changed", paths });
@@ -226,6 +254,7 @@ export class Capture implements Contender {
   }
 
   #leave(): void {
+    this.settled = true;
     this.services.running.delete(this);
     this.services.watcher.release(this.window);
     this.rivals.clear();
@@ -234,15 +263,15 @@ export class Capture implements Contender {
 
 function withFiles(trace: Trace, report: Report, outputs: Outputs, horizon: number): Trace {
   const absent = Object.keys(report.before).filter((path) => report.before[path] === "absent" && isInside(path));
-  const listed = (paths: string[]): string[] | undefined => (paths.length > 0 ? [...new Set(paths)] : undefined);
+  const distinct = (paths: string[]): string[] | undefined => (paths.length > 0 ? [...new Set(paths)] : undefined);
   return {
     ...trace,
     horizon,
     unseen: (trace.statements?.some(({ unseen }) => unseen) ?? (report.native || report.incomplete)) || undefined,
-    folders: listed(report.folders),
-    made: listed([...report.made, ...outputs.newFolders]),
-    created: listed([...absent, ...outputs.newFiles]),
-    deleted: listed(report.deletes.filter(isInside)),
-    outside: listed([...report.writes, ...report.deletes].filter((path) => !isInside(path))),
+    folders: distinct(report.folders),
+    made: distinct([...report.made, ...outputs.newFolders]),
+    created: distinct([...absent, ...outputs.newFiles]),
+    deleted: distinct(report.deletes.filter(isInside)),
+    outside: distinct([...report.writes, ...report.deletes].filter((path) => !isInside(path))),
   };
 }

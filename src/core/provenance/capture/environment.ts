@@ -6,6 +6,8 @@ import { namesIn } from "../../environments/disk";
 import type { Archive } from "../archive/archive";
 import type { Installed } from "./report";
 
+const GIT_TIMEOUT_MS = 2000;
+
 /** Follows what is installed for one generation. Nothing is read until a cell makes an artifact. */
 export class EnvironmentTracker {
   #reported: Installed | undefined;
@@ -15,6 +17,7 @@ export class EnvironmentTracker {
     private readonly archive: Archive,
     private readonly environments: EnvironmentCatalog,
     private readonly generation: Generation,
+    private asksGit = false,
   ) {}
 
   report(installed: Installed | undefined): void {
@@ -23,13 +26,21 @@ export class EnvironmentTracker {
 
   async snapshot(): Promise<EnvironmentSnapshot> {
     const { environment, placement } = this.generation;
-    const [{ packages, condaPackages }, gitCommit] = await Promise.all([
-      this.#reported ?? this.#readFromDisk(),
-      this.archive.disk.run("commit", { folder: this.archive.workspace }),
-    ]);
-    if (this.#last?.packages === packages && this.#last.gitCommit === gitCommit) return this.#last;
-    this.#last = { ...environment, packages, condaPackages, platform: placement.platform ?? null, gitCommit };
+    const [{ packages, condaPackages }, git] = await Promise.all([this.#reported ?? this.#readFromDisk(), this.#git()]);
+    const last = this.#last;
+    if (last?.packages === packages && last.gitCommit === git.gitCommit && last.gitDirty === git.gitDirty) return last;
+    this.#last = { ...environment, packages, condaPackages, platform: placement.platform ?? null, ...git };
     return this.#last;
+  }
+
+  async #git(): Promise<Pick<EnvironmentSnapshot, "gitCommit" | "gitDirty">> {
+    const { disk, workspace: folder } = this.archive;
+    const gitCommit = await disk.run("commit", { folder });
+    if (gitCommit === null || !this.asksGit) return { gitCommit };
+    const gitDirty = await disk.run("uncommitted", { folder, timeoutMs: GIT_TIMEOUT_MS });
+    // A repository that is too slow would hold up every cell.
+    this.asksGit = gitDirty !== null;
+    return gitDirty === null ? { gitCommit } : { gitCommit, gitDirty };
   }
 
   /** For R, and for a Python that has not said. What cannot be read stays unknown. */

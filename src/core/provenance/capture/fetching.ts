@@ -1,6 +1,7 @@
 import { messageOf } from "../../../base/errors";
 import type { Attribution } from "../../../protocol/artifact";
 import type { Archive } from "../archive/archive";
+import { MAX_FILES_PER_CELL } from "../archive/limits";
 import { claimOn, type Contender } from "./attribution";
 import { changedThere, fetchInto, hashThere, mayFetch } from "./kernel-files";
 import type { Outputs } from "./outputs";
@@ -17,7 +18,13 @@ export async function fetchedOutputs(
   const wanted = [...(await writtenThere(own, report))];
   const paths = wanted.map(([path]) => path);
   const [local, remote] = await Promise.all([archive.hash(paths), hashThere(kernel, paths).catch(() => [])]);
-  const outputs: Outputs = { files: new Map(), newFolders: [], newFiles: [], displaced: [] };
+  const outputs: Outputs = {
+    files: new Map(),
+    newFolders: [],
+    newFiles: [],
+    displaced: [],
+    truncated: wanted.length >= MAX_FILES_PER_CELL,
+  };
   for (const [index, [path, attribution]] of wanted.entries()) {
     const [here, there] = [local[index], remote[index]];
     const changedHere = here && (window.paths.has(path) || here.changedMs >= window.sinceMs);

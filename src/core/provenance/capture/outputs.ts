@@ -14,6 +14,8 @@ export interface Outputs {
   newFiles: string[];
   /** Files of this machine that were replaced by those from the kernel's. */
   displaced: Original[];
+  /** More files changed than are listed. */
+  truncated: boolean;
 }
 
 export async function localOutputs(
@@ -35,5 +37,6 @@ export async function localOutputs(
     newFolders: born.filter(({ type }) => type === "folder").map(({ path }) => path),
     newFiles: born.filter(({ path }) => claimed.has(path) && !(path in report.before)).map(({ path }) => path),
     displaced: [],
+    truncated: own.window.overflowed,
   };
 }

@@ -94,6 +94,9 @@ export function touchedFiles(report: Report): boolean {
     [listings, absent, present, variables, unsetVariables].some(({ length }) => length > 0),
   );
   return (
-    report.native || looked === true || reads.length + writes.length + deletes.length + folders.length + made.length > 0
+    report.native ||
+    report.incomplete ||
+    looked === true ||
+    reads.length + writes.length + deletes.length + folders.length + made.length > 0
   );
 }

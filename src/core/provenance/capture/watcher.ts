@@ -33,6 +33,8 @@ export class Window {
   /** Folders whose watch began after the cell did. */
   readonly late = new Set<string>();
   events = 0;
+  /** More files changed than `changes` gives. */
+  overflowed = false;
 
   constructor(readonly sinceMs: number) {}
 }
@@ -108,10 +110,12 @@ export class Watcher {
     const unsure = !heard || this.scanning || window.events > FLOOD_EVENTS;
     const lists = await Promise.all([
       paths.length + late.length > 0 ? this.disk.run("changes", { ...walk, paths, appeared, late }) : [],
-      unsure ? this.disk.run("scan", { ...walk, maxEntries: MAX_FILES_PER_CELL }) : [],
+      unsure ? this.disk.run("scan", { ...walk, maxEntries: MAX_FILES_PER_CELL + 1 }) : [],
     ]);
     const found = [...new Map(lists.flat().map((file) => [file.path, file])).values()];
-    return found.filter((file) => this.#counts(file, window)).slice(0, MAX_FILES_PER_CELL);
+    const changed = found.filter((file) => this.#counts(file, window));
+    window.overflowed = Math.max(changed.length, lists[1].length) > MAX_FILES_PER_CELL;
+    return changed.slice(0, MAX_FILES_PER_CELL);
   }
 
   /** Whether the path may have changed in the window. */

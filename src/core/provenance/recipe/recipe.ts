@@ -69,6 +69,7 @@ const environmentSchema = z.object({
   condaPackages: versions,
   platform: z.string().nullable(),
   gitCommit: z.string().nullable(),
+  gitDirty: z.boolean().optional(),
 });
 
 /** All that a replay or an export needs, apart from the contents of files. */

@@ -96,6 +96,15 @@ export class VersionTable {
     return this.sql.get(query, { sessionKey, kind, after, count }) !== undefined;
   }
 
+  /** Those that were added after the one with this `seq`. */
+  after(seq: number): VersionRow[] {
+    return this.#select("WHERE seq > ? ORDER BY seq", seq);
+  }
+
+  markAmbiguous({ seq }: VersionRow): void {
+    this.sql.run("UPDATE versions SET attribution = 'ambiguous' WHERE seq = ?", seq);
+  }
+
   lastSeq(): number {
     return this.sql.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM versions")?.seq ?? 0;
   }

@@ -10,6 +10,8 @@ from typing import Any
 
 # When each module was looked for, in nanoseconds. Whoever follows the files of modules takes the entries out.
 started: dict[str, int] = {}
+# Each is told the same, as it happens.
+listeners: list[Callable[[str, int], None]] = []
 _adapters: dict[str, Callable[[Any], None]] = {}
 
 
@@ -31,7 +33,9 @@ def _adapt(name: str, module: Any) -> None:
 class _Finder:
     @staticmethod
     def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        started[name] = time.time_ns()
+        now_ns = started[name] = time.time_ns()
+        for listener in listeners:
+            listener(name, now_ns)
         if name not in _adapters:
             return None
         others = sys.meta_path[sys.meta_path.index(_Finder) + 1 :]

@@ -35,6 +35,8 @@ class Observer:
         if self._session.workspace != self._workspace:
             self._workspace = self._session.workspace
             self._files.paths = Paths(self._workspace, self._session.scratch)
+        if self._tree:
+            self._installed.look(self._workspace)
         last_cell_ns[0] = time.time_ns()
         self._files.start(cell_id)
         if self._tree:
@@ -63,7 +65,7 @@ class Observer:
                 self._analyse(tree, report)
             except Exception:  # It looks at the user's objects. With no effects, the host assumes every effect.
                 report["native"] = True
-        if "native" in report or "writes" in report:
+        if tree is not None or "native" in report or "writes" in report:
             self._add_installed(report)
         return report
 
