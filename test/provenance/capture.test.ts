@@ -98,7 +98,8 @@ describe("capture", () => {
         found.inputs.map(({ path }) => path),
         input === null ? [] : [input],
       );
-      assert.match(found.notes.join(), /Inputs may be missing/);
+      // Every read of the libraries is seen.
+      assert.equal(found.notes.join().includes("Inputs may be missing"), code.startsWith("!"), code);
     }
   });
 

@@ -184,8 +184,8 @@ describe("reproduce", () => {
   it("falls back on the whole history for what a slice cannot see", async () => {
     const { runAll, identical } = await openProject({ files: { "sized.txt": "12345" } });
     const ids = await runAll(
-      "open('marker', 'w').close()",
-      "import os\nopen('out', 'w').write(str((os.path.exists('marker'), os.path.getsize('sized.txt'))))",
+      "import logging\nlogging.getLogger('marker').setLevel(5)",
+      "import logging, os\nopen('out', 'w').write(str((logging.getLogger('marker').level, os.path.getsize('sized.txt'))))",
     );
     const { scope, cells } = await identical("out");
     assert.deepEqual([scope, cells], ["history", ids]);

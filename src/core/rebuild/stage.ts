@@ -64,7 +64,8 @@ export class Stage {
 
   async prepare(cell: RecipeCell, signal: AbortSignal): Promise<Staging> {
     const { folders: found = [], made = [], created = [], deleted = [] } = cell.trace;
-    const inputs = cell.inputs.filter(({ path, sha256, madeBy }) => {
+    const inputs = cell.inputs.filter(({ path, sha256, madeBy, kind }) => {
+      if (kind !== undefined) return false;
       return !(madeBy !== undefined && this.#replayed.has(madeBy)) && this.#placed.get(path) !== sha256;
     });
     const paths = [...inputs.map(({ path }) => path).filter(isInside), ...cell.outputs, ...deleted, ...made];

@@ -34,3 +34,8 @@ export function companionsOf(label: string): { path: string; awaited: boolean }[
 export function databaseOfLog(label: string): string | undefined {
   return /^(.+)[-.]wal$/.exec(label)?.[1];
 }
+
+/** What an open database keeps beside its file, and that holds none of its data. */
+export function isDatabaseLitter({ path, bytes }: { path: string; bytes: number }): boolean {
+  return /\.\w+-(shm|journal)$/.test(path) || (bytes === 0 && databaseOfLog(path) !== undefined);
+}

@@ -139,14 +139,15 @@ export class Capture implements Contender {
   async #record(execution: Execution, report: Report): Promise<Captured> {
     const figures = figuresOf(this.cell.cellId, execution.displays);
     const trace = await this.#trace(execution, report);
-    if (touchedFiles(report) || figures.length > 0) return this.#recordFiles(trace, report, figures, execution.notes);
+    if (touchedFiles(report) || figures.length > 0) return this.#recordFiles(trace, report, figures, execution);
     const idle = execution.status === "ok" && Object.keys(report.effects).length + this.#answers.length === 0;
-    const whole = { ...trace, statements: statementsOf(report, [], []) };
+    const whole = { ...trace, statements: statementsOf(report, [], [], 0) };
     const save = (): void => this.services.archive.traces.save(this.cell.cellId, whole, [], this.#answers);
     return { artifacts: this.registered, undoable: [], save: idle ? undefined : save };
   }
 
-  async #recordFiles(trace: Trace, report: Report, figures: Figure[], notes: string[]): Promise<Captured> {
+  async #recordFiles(trace: Trace, report: Report, figures: Figure[], execution: Execution): Promise<Captured> {
+    const { notes, displays } = execution;
     const { archive, watcher, emit } = this.services;
     const { cellId } = this.cell;
     const [outputs, copies] = await Promise.all([
@@ -159,7 +160,7 @@ export class Capture implements Contender {
     const byPath = new Map([...copies, ...outputs.displaced].map((original) => [original.path, original]));
     const originals = [...byPath.values()].filter((original) => this.#isUsers(original));
     const inputs = new CellInputs(archive, this, report, outputs, copies);
-    const statements = statementsOf(report, outputs.files.keys(), figures);
+    const statements = statementsOf(report, outputs.files.keys(), figures, displays.length);
     const made = outputs.files.size + figures.length > 0;
     const [versions, snapshot] = made
       ? await Promise.all([this.#store(outputs.files, figures), this.state.environment.snapshot()])

@@ -37,7 +37,10 @@ export async function inspectInputs(archive: Archive, reading: Reading, inputs: 
   const concealed = hashed.map((input) =>
     input.sha256 && isDotenv(input.path) ? { ...input, ...conceal(archive, input.sha256) } : input,
   );
-  return [...concealed, ...settled, ...listed];
+  // The kernel and the table of companions may both know of a database's log.
+  const all = [...concealed, ...settled, ...listed];
+  const absent = new Map(all.filter(({ kind }) => kind === "absent").map((input) => [keyOf(input), input]));
+  return [...all.filter(({ kind }) => kind !== "absent"), ...absent.values()];
 }
 
 async function hashHere(archive: Archive, reading: Reading, named: Input[]): Promise<Input[]> {
@@ -50,12 +53,17 @@ async function hashHere(archive: Archive, reading: Reading, named: Input[]): Pro
   const files = new Map((await archive.hash(paths)).map((file, index) => [paths[index], file]));
   const inspect = (input: Input, awaited: boolean): Input[] => {
     const file = files.get(input.path);
-    if (file && !(file.bytes === 0 && databaseOfLog(input.path))) return [withHash(input, file, reading)];
-    if (!file && Object.hasOwn(reading.report.opened, input.path)) return [{ ...input, outdated: true }];
+    if (file && !(file.bytes === 0 && databaseOfLog(input.path))) {
+      const hashed = withHash(input, file, reading);
+      // The cell read what its own subprocess had written.
+      return reading.changed.has(input.path) && !hashed.outdated ? [] : [hashed];
+    }
+    if (!file && Object.hasOwn(reading.report.opened, input.path) && !databaseOfLog(input.path))
+      return [{ ...input, outdated: true }];
     return awaited ? [{ path: input.path, kind: "absent", statement: input.statement, sha256: null }] : [];
   };
   return [
-    ...direct.flatMap((input) => inspect(input, false)),
+    ...direct.flatMap((input) => inspect(input, !input.inferred && reading.report.unsignedSinceMs !== undefined)),
     ...companions.flatMap(({ input, awaited }) => inspect(input, awaited)),
   ];
 }
@@ -83,7 +91,10 @@ function withHash(input: Input, file: Fingerprint, { kernel, report, endedMs }: 
     if (bytes !== file.bytes || differ(modifiedMs, file.modifiedMs)) return { ...input, outdated: true };
     // Its mode may have changed, or its content by a program that put the time back.
     if (local && changedMs !== null && differ(changedMs, file.changedMs)) return input;
-  } else if (file.changedMs > endedMs + CLOCK_SLACK_MS && file.changedMs <= Date.now() + CLOCK_SLACK_MS) {
+  } else if (
+    file.changedMs > (report.unsignedSinceMs ?? endedMs) + CLOCK_SLACK_MS &&
+    file.changedMs <= Date.now() + CLOCK_SLACK_MS
+  ) {
     return input;
   }
   return file.sha256 ? { ...input, sha256: file.sha256 } : { ...input, signature: file.signature };

@@ -64,10 +64,13 @@ function fileInputs(archive: Archive, { report, changed }: Reading, originals: O
   // What the kernel saw being written, and not read, was an output.
   for (const path of report.writes) handed.delete(path);
   const readers = readersOf(report.statements ?? []);
+  const written = new Set(report.statements?.flatMap(({ writes }) => writes));
   const describe = (path: string): Input | undefined => {
     const input: Input = seen.has(path) ? { path, sha256: null } : { path, sha256: null, inferred: true };
-    if (!changed.has(path)) return input;
-    const before = report.before[path];
+    const before = Object.hasOwn(report.before, path) ? report.before[path] : undefined;
+    // Where a file changed unseen, how it was when it was opened will tell whether that came before the read or after.
+    const unexplained = before === undefined && Object.hasOwn(report.opened, path) && !written.has(path);
+    if (!changed.has(path) || unexplained) return input;
     if (before === "absent") return undefined;
     const sha256 = kept.get(path) ?? (before === null ? undefined : archive.versions.latest(path)?.sha256);
     if (sha256 && isDotenv(path)) return { ...input, ...conceal(archive, sha256), replaced: true };

@@ -2,6 +2,8 @@ import { isInside } from "../../../base/paths";
 import type { Attribution } from "../../../protocol/artifact";
 import type { Original } from "../../store/tables/originals";
 import type { Archive } from "../archive/archive";
+import { isDatabaseLitter } from "../archive/companions";
+import type { FoundFile } from "../archive/disk";
 import { attribute, type Contender } from "./attribution";
 import type { Report } from "./report";
 import type { Watcher } from "./watcher";
@@ -28,7 +30,7 @@ export async function localOutputs(
   const doubtful = new Set([...report.doubtful, ...own.foreign]);
   for (const path of report.writes.filter(isInside)) files.set(path, doubtful.has(path) ? "ambiguous" : "observed");
   const changed = report.native ? await watcher.changes(own.window) : [];
-  const unseen = changed.filter(({ type, path }) => type === "file" && !files.has(path));
+  const unseen = changed.filter(({ type, path }) => type === "file" && !files.has(path)).filter(mayBeOutput(report));
   const claimed = await attribute(archive, watcher, own, unseen);
   for (const [path, attribution] of claimed) files.set(path, attribution);
   const born = changed.filter(({ bornMs, path }) => bornMs >= own.window.sinceMs || own.window.appeared.has(path));
@@ -39,4 +41,14 @@ export async function localOutputs(
     displaced: [],
     truncated: own.window.overflowed,
   };
+}
+
+/** An input that changed, or arrived in a listed folder, while no statement could have written it unseen is another program's. */
+function mayBeOutput({ statements, opened }: Report): (file: FoundFile) => boolean {
+  const anyBlind = statements?.some(({ native }) => native) ?? true;
+  const written = new Set(statements?.flatMap(({ writes }) => writes));
+  const folders = [...new Set(statements?.flatMap(({ listings }) => listings.map(({ folder }) => `${folder}/`)))];
+  const isInput = (path: string): boolean =>
+    Object.hasOwn(opened, path) || folders.some((folder) => folder === "./" || path.startsWith(folder));
+  return (file) => !isDatabaseLitter(file) && (anyBlind || written.has(file.path) || !isInput(file.path));
 }

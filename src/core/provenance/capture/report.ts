@@ -41,6 +41,8 @@ const statementReportSchema = statementSchema.extend({
   unsetVariables: z.array(z.string()).default([]),
   /** It may have written files that are not in `writes`. Where no statement says so, any may have. */
   native: flag,
+  /** No watch of this machine's files can settle `unseen`, as when the data came over the network. */
+  unwatchable: flag,
 });
 export type StatementReport = z.infer<typeof statementReportSchema>;
 
@@ -60,6 +62,8 @@ const reportSchema = z.object({
   writes: labels(isLabel),
   /** Each file of `reads` as it was when first opened: its size, and in milliseconds its mtime and ctime. */
   opened: z.record(z.string(), z.tuple([z.number(), z.number(), z.number().nullable()])).default({}),
+  /** From this time on, files were opened without a look at them. */
+  unsignedSinceMs: z.number().optional(),
   /** Those of `writes` that came from a thread which an earlier cell started. */
   doubtful: labels(isLabel),
   deletes: labels(isLabel),

@@ -7,11 +7,18 @@ import type { Report, StatementReport } from "./report";
  * The statements of a report as the trace keeps them. Each gets the figures that it showed and the files that it may
  * have written. One that read what an earlier one wrote uses the name `@files:N`, which statement N defines.
  */
-export function statementsOf(report: Report, written: Iterable<string>, figures: Figure[]): Statement[] | undefined {
+export function statementsOf(
+  report: Report,
+  written: Iterable<string>,
+  figures: Figure[],
+  displayCount: number,
+): Statement[] | undefined {
   const { statements } = report;
   if (!statements) return undefined;
   const writes = writesOf(statements, written);
-  const shown = new Set(statements.flatMap(({ displays }) => displays));
+  // Where a display was left out, the positions of those after it are not the kernel's.
+  const positions = statements.flatMap(({ displays }) => displays);
+  const shown = new Set(positions.every((position) => position < displayCount) ? positions : []);
   const writers = new Writers();
   const traced = statements.map((statement, index): Statement => {
     const { line, effects, unseen, displays } = statement;
@@ -19,7 +26,7 @@ export function statementsOf(report: Report, written: Iterable<string>, figures:
     const rereads = statement.reads.filter((path) => writers.has(path));
     writers.add(index, writes[index] ?? []);
     // A figure that no statement showed may come from any.
-    const own = figures.filter(({ display }) => displays.includes(display) || !shown.has(display));
+    const own = figures.filter(({ display }) => !shown.has(display) || displays.includes(display));
     const all = [...(writes[index] ?? []), ...own.map(({ path }) => path)];
     const uses = sources.length > 0 ? [...(effects.uses ?? []), ...sources] : effects.uses;
     return {

@@ -12,20 +12,22 @@ from typing import Any
 started: dict[str, int] = {}
 # Each is told the same, as it happens.
 listeners: list[Callable[[str, int], None]] = []
-_adapters: dict[str, Callable[[Any], None]] = {}
+_adapters: dict[str, list[Callable[[Any], None]]] = {}
 
 
 def watch(adapters: dict[str, Callable[[Any], None]]) -> None:
     """Calls each adapter with its module, before the importer gets it, or now if it is loaded."""
-    _adapters.update(adapters)
-    sys.meta_path.insert(0, _Finder)
-    for name in adapters.keys() & sys.modules.keys():
-        _adapt(name, sys.modules[name])
+    if not _adapters:
+        sys.meta_path.insert(0, _Finder)
+    for name, adapter in adapters.items():
+        _adapters.setdefault(name, []).append(adapter)
+        if name in sys.modules:
+            _adapt(name, sys.modules[name], adapter)
 
 
-def _adapt(name: str, module: Any) -> None:
+def _adapt(name: str, module: Any, adapter: Callable[[Any], None]) -> None:
     try:
-        _adapters[name](module)
+        adapter(module)
     except Exception as error:  # A version of the library that the adapter does not know must still import.
         print(f"Assay could not adapt {name}: {error!r}", file=sys.stderr)
 
@@ -59,4 +61,5 @@ class _Loader:
         spec = module.__spec__
         spec.loader = module.__loader__ = self._loader
         self._loader.exec_module(module)
-        _adapt(spec.name, module)
+        for adapter in _adapters[spec.name]:
+            _adapt(spec.name, module, adapter)

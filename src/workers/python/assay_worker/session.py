@@ -17,6 +17,8 @@ class Session:
         self.reserved: dict[str, Any] = {}
         # By file name, the code of each cell, oldest first. Past a limit the oldest are forgotten.
         self.sources: dict[str, str] = {}
+        # The user's modules whose files changed, and which could not be reloaded.
+        self.outdated_modules: set[str] = set()
         self.cell_count = 0
         # Of the last cell that started.
         self.cell_id: str | None = None

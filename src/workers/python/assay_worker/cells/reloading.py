@@ -57,7 +57,9 @@ class LocalModules:
             _remove_bytecode(path)
             importlib.reload(module)
         except (Exception, SystemExit) as error:
+            self._session.outdated_modules.add(module.__name__)
             return f"{shown} changed but could not be reloaded, so the loaded module is out of date: {error!r}"
+        self._session.outdated_modules.discard(module.__name__)
         new = {id(value): vars(module).get(name, value) for name, value in old.items()}
         others = [vars(sys.modules[name]) for name in self._files if name in sys.modules]
         for namespace in (self._session.namespace, *others):

@@ -10,6 +10,8 @@ from .text import shorten
 _ONLY_TEXT = frozenset({str, bytes, int, float, complex, bool, list, tuple, dict, set, frozenset, type(None)})
 
 _send: Callable[[dict[str, Any]], None]
+# Each is given every value that is shown.
+listeners: list[Callable[[object], None]] = []
 
 
 def connect(send: Callable[[dict[str, Any]], None]) -> None:
@@ -25,7 +27,7 @@ def display(*values: object, raw: bool = False, **_options: object) -> None:
     from .bundle import bundle_of, from_raw
 
     for value in values:
-        _send(from_raw(value) if raw else bundle_of(value))
+        _show(value, from_raw(value) if raw else bundle_of(value))
 
 
 def show_value(value: object) -> tuple[str, bool]:
@@ -37,5 +39,11 @@ def show_value(value: object) -> tuple[str, bool]:
     shown = bundle_of(value)
     is_rich = len(shown["data"]) > 1
     if is_rich:
-        _send(shown)
+        _show(value, shown)
     return shown["data"]["text/plain"], is_rich
+
+
+def _show(value: object, bundle: dict[str, Any]) -> None:
+    _send(bundle)
+    for listener in listeners:
+        listener(value)

@@ -5,9 +5,13 @@ from __future__ import annotations
 import ast
 import builtins
 import re
+from types import FunctionType
 
 from . import libraries
+from .effects import Effects
 from .statement import StatementReader
+
+MAX_MODULE_DEPTH = 4
 
 
 class CallReader(StatementReader):
@@ -17,20 +21,27 @@ class CallReader(StatementReader):
 
 def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
     flow, effects = reader.flow, reader.effects
-    effects.calls = True
     name = call.func.attr if isinstance(call.func, ast.Attribute) else getattr(call.func, "id", "")
-    effects.seeds |= "seed" in name or name in ("setstate", "set_state")
+    effects.called.add(name)
+    effects.file_facts |= name in libraries.FILE_FACTS and not reader.printing
     if isinstance(call.func, ast.Attribute) and getattr(call.func.value, "id", "") == "__magics__":
         return _analyse_magic(reader, name, call)
     owners = reader.visit(call.func)
     expressions = [*call.args, *(keyword.value for keyword in call.keywords)]
-    arguments = reader.visit_all(expressions)
+    was_printing, reader.printing = reader.printing, reader.printing or (name == "print" and not _has_file(call))
+    each = [reader.visit(expression) for expression in expressions]
+    arguments = {source for sources in each for source in sources}
+    reader.printing = was_printing
     everything = owners | arguments
 
     # The user's own functions are read rather than guessed at, whether they are called here or passed on.
-    code = {node for source in everything for node in flow.code.get(source, ())}
+    function = reader.plain_function(name) if isinstance(call.func, ast.Name) and _is_spelled_out(call) else None
+    code = {node for source in (arguments if function else everything) for node in flow.code.get(source, ())}
     code.update(node for node in expressions if isinstance(node, ast.Lambda))
-    returned = reader.enter(code, everything)
+    returned = reader.enter(code, arguments if function else everything)
+    if function:
+        effects.file_arguments += expressions
+        return arguments | returned | reader.call(function, *_by_parameter(call, each))
     users = bool(owners) and all(owner in flow.code and flow.kind(owner)[1] == "__main__" for owner in owners)
     if isinstance(call.func, ast.Attribute):
         # `self.rows.append(row)` is a call on the user's object, but not of the user's code.
@@ -39,13 +50,17 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
         effects.file_arguments += [] if isinstance(call.func, ast.Name) and name == "open" else expressions
     if name in libraries.STRING_EVALUATORS:
         _use_names_in_strings(reader, expressions)
+    if name in libraries.SQL_RUNNERS or name.startswith(("read_sql", "read_database")):
+        effects.sql_arguments += expressions[:1]
     if name == "delegate":
         _use_names_in_strings(reader, [keyword.value for keyword in call.keywords if keyword.arg == "share"])
-    if users:
+    if users or _follow_into_module(reader, call, each):
         return everything | returned
+    for source in everything if flow.modules else ():
+        reader.changed |= {module.state for module in reader.modules_of(flow.kind(source)[1]) if module.has_state}
     if isinstance(call.func, ast.Name) and not owners and hasattr(builtins, name):
         effects.opaque |= name == "vars" and not call.args
-        if name in libraries.PURE_BUILTINS:
+        if name in libraries.PURE_BUILTINS and not _has_file(call):
             return set()
 
     for keyword in call.keywords:
@@ -67,6 +82,48 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
     return everything | returned
 
 
+def _is_spelled_out(call: ast.Call) -> bool:
+    """Whether it has no `*arguments` or `**keywords`."""
+    return not any(isinstance(node, ast.Starred) for node in call.args) and all(item.arg for item in call.keywords)
+
+
+def _by_parameter(call: ast.Call, each: list[set[str]]) -> tuple[list[set[str]], dict[str, set[str]]]:
+    count = len(call.args)
+    return each[:count], {keyword.arg or "": sources for keyword, sources in zip(call.keywords, each[count:])}
+
+
+def _has_file(call: ast.Call) -> bool:
+    return any(keyword.arg == "file" for keyword in call.keywords)
+
+
+def _follow_into_module(reader: StatementReader, call: ast.Call, each: list[set[str]]) -> bool:
+    """Reads a function of one of the user's modules, for what it changes. False for any other call."""
+    flow = reader.flow
+    arguments = {source for sources in each for source in sources}
+    function = reader.resolve(call.func) if flow.modules else None
+    module = flow.modules.get(function.__module__) if isinstance(function, FunctionType) else None
+    definition = module and module.source.functions.get(getattr(function, "__qualname__", ""))
+    if not module or not definition or flow.depth >= MAX_MODULE_DEPTH or not arguments <= flow.namespace.keys():
+        return False
+    given = {f"<{name}>": name for name in arguments}
+    inner = CallReader(flow.inside(module, {key: flow.namespace[name] for key, name in given.items()}), Effects())
+    if _is_spelled_out(call) and inner.plain_function(definition.name):
+        inner.call(definition, *_by_parameter(call, [{f"<{name}>" for name in sources} for sources in each]))
+    else:
+        inner.enter([definition], {*given, definition.name})
+    touched = inner.changed | inner.bound
+    changed = {given[key] for key in touched & given.keys()}
+    reader.change(changed)
+    reader.links += [(name, arguments) for name in changed if flow.kind(name)[0] != "table"]
+    reader.changed |= {name if name[0] == "@" else module.state for name in touched - given.keys()}
+    reader.used |= {name for name in inner.used if name[0] == "@"}
+    if inner.effects.opaque:
+        reader.changed.add(module.state)
+    reader.effects.called |= inner.effects.called
+    reader.effects.file_facts |= inner.effects.file_facts
+    return True
+
+
 def _analyse_magic(reader: StatementReader, name: str, call: ast.Call) -> set[str]:
     """A magic's arguments are text, which may name any variable."""
     _use_names_in_strings(reader, call.args)
@@ -80,7 +137,8 @@ def _analyse_magic(reader: StatementReader, name: str, call: ast.Call) -> set[st
 def _changes_owner(reader: StatementReader, owner: str, method: str, call: ast.Call) -> bool:
     kind, package = reader.flow.kind(owner)
     if kind == "library":
-        if package not in libraries.KNOWN_PACKAGES:
+        own = bool(reader.modules_of(package))
+        if package not in libraries.KNOWN_PACKAGES and not own and (package, method) != ("duckdb", "connect"):
             reader.changed.add("@" + package)
         # `sys.path.insert`, `plt.rcParams.update`; `os.remove` and `np.append` are not of this kind.
         nested = isinstance(call.func, ast.Attribute) and not isinstance(call.func.value, (ast.Name, ast.Call))
@@ -95,7 +153,9 @@ def _changes_owner(reader: StatementReader, owner: str, method: str, call: ast.C
         return method not in libraries.CONTAINER_READERS
     if kind == "value":
         return method in libraries.CONTAINER_CHANGERS
-    return package != "assay_worker"
+    return package != "assay_worker" and not (
+        package in libraries.NATIVE_PACKAGES and method in libraries.OBJECT_READERS
+    )
 
 
 def _kept_by(reader: StatementReader, owner: str, given: set[str]) -> set[str]:

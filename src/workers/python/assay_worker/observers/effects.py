@@ -1,4 +1,4 @@
-"""What one cell did to the kernel's state."""
+"""What one statement, or one cell, did to the kernel's state."""
 
 from __future__ import annotations
 
@@ -7,23 +7,38 @@ import ast
 
 class Effects:
     def __init__(self) -> None:
-        # Names whose earlier value the cell may have read.
+        # Names whose earlier value it may have read.
         self.uses: set[str] = set()
-        # Names that, if the cell ran to its end, no longer depend on their earlier value.
+        # Names that no longer depend on their earlier value.
         self.defines: set[str] = set()
         self.changes: set[str] = set()
         # Names bound by an import: they bring none of the cell's data with them.
         self.imports: set[str] = set()
-        # The cell reached variables by a route that cannot be followed, such as `globals()`.
+        # It reached variables by a route that cannot be followed, such as `globals()`.
         self.opaque = False
-        self.calls = False
-        self.seeds = False
+
+        # The rest is for the observer, and is not reported.
         self.visits = 0
-        # The cell ran code that can reach files without an audit event.
+        # The names of the functions and methods that it calls, and the packages and modules of all that it uses.
+        self.called: set[str] = set()
+        self.packages: set[str] = set()
+        self.modules: set[str] = set()
+        # What its variables keep hold of: figures, databases, modules and threads.
+        self.carried: set[str] = set()
+        # It ran code that can reach files without an audit event.
         self.native = False
+        # It computes with the size or the time of a file.
+        self.file_facts = False
         self.file_arguments: list[ast.expr] = []
-        # Where each top-level statement starts.
-        self.lines: list[int] = []
+        self.sql_arguments: list[ast.expr] = []
+
+    def follow_with(self, later: Effects) -> None:
+        self.uses |= later.uses - self.defines
+        self.defines |= later.defines
+        self.changes |= later.changes
+        self.imports = (self.imports - later.defines - later.changes) | later.imports
+        self.opaque |= later.opaque
+        self.native |= later.native
 
     def to_json(self) -> dict[str, object]:
         fields: dict[str, object] = {
@@ -32,6 +47,5 @@ class Effects:
             "changes": sorted(self.changes),
             "imports": sorted(self.imports),
             "opaque": self.opaque,
-            "lines": self.lines,
         }
         return {key: value for key, value in fields.items() if value}

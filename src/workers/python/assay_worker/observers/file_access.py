@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..settings import LIMITS
+from . import libraries
+from .accesses import Accesses
 from .backups import Backups
+from .callers import MACHINERY, caller, is_within
+from .databases import Databases
 from .files import Signature, files_under, is_path, removable, signature_of, still_open
 from .paths import Paths, as_text
+from .reads import TOO_MANY, Reads, state_of
 
+NETWORK = "It got data over the network, which may have changed since."
 # A file that is only named on a command line will probably be read, so a large one is not worth a copy.
 MAX_ARGUMENT_BYTES = 16 * 1024 * 1024
 MAX_DATABASES = 20
@@ -39,18 +46,27 @@ class _Target:
 
 class FileAccess:
     def __init__(self, workspace: str, scratch: str) -> None:
-        self.paths = Paths(workspace, scratch)
+        self.reads = Reads(Paths(workspace, scratch), self._is_unchanged)
+        self.databases = Databases()
         self.ever_spawned = False
+        # Whether a copy of this process was ever started, to which later statements can give work.
+        self.has_workers = False
+        self.on_foreign_library: Callable[[str], None] = lambda _package: None
         self._scratch = scratch
         self._backups: Backups | None = None
         self._lock = threading.RLock()
-        self._handling = False
+        # The thread that is running this class's own code, whose events are not the cell's.
+        self._handling: int | None = None
         self._own: dict[str, Signature] = {}
         self._held: dict[str, str] = {}
         self._last: Backups | None = None
         # Words of command lines that named nothing, and may name a folder by the end of the cell.
         self._absent: set[str] = set()
-        self._opened: set[object] = set()
+        # What the running statement handed to code that may write it unseen, as it was then.
+        self._handed: dict[str, tuple[str, Signature | None]] = {}
+        # By the cell's earlier statements, seen or not.
+        self._written: set[str] = set()
+        self._open_for_writing: dict[str, str] = {}
         self._older_threads: set[int] = set()
         self._databases: dict[str, None] = {}
         # Compiled code may be about to change a file, so that it matters whether a read comes before or after.
@@ -63,11 +79,12 @@ class FileAccess:
             os.register_at_fork(after_in_child=lambda: setattr(self, "_backups", None))
 
     @property
-    def reads(self) -> set[str]:
-        return set(self._lists.get("reads", ()))
+    def paths(self) -> Paths:
+        return self.reads.paths
 
     def start(self, cell_id: str) -> None:
-        self._opened.clear()
+        self.reads.start()
+        self._written, self._handed = set(), {}
         self._native_write_pending = False
         self._older_threads = sys._current_frames().keys() - {threading.get_ident()}
         self._targets, self._lists, self._flags = {}, {}, {}
@@ -78,6 +95,30 @@ class FileAccess:
             target.copy, target.seen, target.inherited = "own", True, True
         self._backups = self._last = Backups(self._scratch, cell_id)
 
+    def begin_statement(self) -> None:
+        self.reads.settle()
+        self._written |= self.reads.statement.writes
+        self.reads.statement = Accesses()
+        self.databases.begin_statement()
+        # A file that is left open can be written with no event.
+        self._open_for_writing = still_open(self._open_for_writing)
+        self._handed = {label: (path, signature_of(path)) for label, path in self._open_for_writing.items()}
+
+    def end_statement(self) -> None:
+        self.reads.settle()
+        statement = self.reads.statement
+        statement.writes.update(label for label, (path, was) in self._handed.items() if signature_of(path) != was)
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """What this thread does in the block is not the cell's doing."""
+        with self._lock:
+            self._handling = threading.get_ident()
+            try:
+                yield
+            finally:
+                self._handling = None
+
     def note_databases(self, paths: list[str]) -> None:
         """A connection may change its file in any later cell."""
         for path in paths:
@@ -87,15 +128,17 @@ class FileAccess:
 
     def expect_writes(self, paths: list[str], *, databases: bool) -> None:
         """The cell is about to hand these paths or patterns to a writer, and perhaps to change a database."""
-        self._handle(
+        self.handle(
             self._on_expected_writes, (list(filter(is_path, paths)), list(self._databases) if databases else [])
         )
 
-    def stop(self) -> dict[str, object]:
-        """Only what happened is in the report, so that of a cell that touched no file is empty."""
+    def stop(self, used: set[str]) -> dict[str, object]:
+        """Only what happened is in the report. Of the files that were read, it has those that statements `used`."""
         with self._lock:
             self._backups = None
-            self._label_reads()
+            reads = {label: opened for label, opened in self.reads.of_cell.items() if label in used}
+            if reads:
+                self._lists["reads"] = dict.fromkeys(reads)
             while self._absent:
                 if os.path.isdir(path := self._absent.pop()):
                     self._note("made", path)
@@ -103,14 +146,23 @@ class FileAccess:
         report: dict[str, object] = {**self._flags, **{key: list(labels) for key, labels in self._lists.items()}}
         if before:
             report["before"] = before
+        if reads:
+            report["opened"] = {label: opened for label, opened in reads.items() if opened}
+        if self.reads.unsigned_since_ms:
+            report["unsignedSinceMs"] = self.reads.unsigned_since_ms
         return report
 
     def _make_hook(self) -> Callable[[str, tuple[Any, ...]], None]:
-        opened = self._opened
+        reads, pending = self.reads, self.reads.pending
+        get_ident, main_thread = threading.get_ident, threading.get_ident()
         handlers: dict[str, Callable[..., None]] = {
             "open": self._on_write,
             # On Windows, `shutil.copy2` and all that uses it open neither file.
             "_winapi.CopyFile2": self._on_copy,
+            "ctypes.dlopen": lambda _name: self.on_foreign_library(caller()),
+            "glob.glob/2": lambda path, recursive, root, _fd: reads.on_pattern(root, path, recursive=recursive),
+            "pathlib.Path.glob": reads.on_pattern,
+            "pathlib.Path.rglob": lambda folder, pattern: reads.on_pattern(folder, f"**/{pattern}"),
             "os.chdir": self._on_chdir,
             "os.link": self._on_link,
             "os.listdir": self._on_list,
@@ -120,38 +172,54 @@ class FileAccess:
             "os.scandir": self._on_list,
             "os.truncate": lambda path, _length: self._on_write(path, None, os.O_RDWR),
             "shutil.rmtree": self._on_rmtree,
-            "socket.connect": lambda *_: self._flags.update(network=True),
-            "sqlite3.connect": self._on_database,
-            "os.fork": lambda: self._on_spawn([]),
+            "socket.connect": lambda *_: self._on_network(),
+            "http.client.send": lambda *_: self._on_network(),
+            "sqlite3.connect": lambda name: self.on_database(as_text(name) or ""),
+            "os.fork": self.on_worker,
+            "os.forkpty": self.on_worker,
             "os.posix_spawn": lambda _path, arguments, _env: self._on_spawn(arguments),
             "os.system": self._on_spawn,
             "subprocess.Popen": lambda _path, arguments, *_: self._on_spawn(arguments),
         }
+        if sys.version_info < (3, 10):
+            handlers["glob.glob"] = lambda path, recursive: reads.on_pattern("", path, recursive=recursive)
 
-        # Every audit event of the process comes through here: reading a file costs one set insertion.
+        # Every audit event of the process comes through here: reading a file costs one insertion and one `stat`.
         def hook(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in handlers and self._backups is not None:
-                if event == "open" and not arguments[2] & _WRITING:
-                    opened.add(arguments[0])
+            if event not in handlers:
+                return
+            if event != "open" or arguments[2] & _WRITING:
+                self.handle(handlers[event], arguments)
+            elif (thread := get_ident()) != self._handling:
+                path = arguments[0]
+                if self._backups is not None and path not in pending:
+                    pending[path] = reads.sign(path) if reads.signatures_left > 0 else None
                     if self._native_write_pending:
-                        self._handle(self._label_reads, ())
-                else:
-                    self._handle(handlers[event], arguments)
+                        self.handle(reads.settle, ())
+                if thread != main_thread:
+                    reads.in_background(path)
 
         return hook
 
-    def _handle(self, handler: Callable[..., None], arguments: tuple[Any, ...]) -> None:
+    def handle(self, handler: Callable[..., None], arguments: tuple[Any, ...], *, settle: bool = True) -> None:
+        """Runs a handler of something that the cell is about to do. Between cells it does nothing."""
+        if self._backups is None:
+            return
         with self._lock:
-            if self._handling:
+            if self._handling is not None:
                 return
-            self._handling = True
+            self._handling = threading.get_ident()
             try:
-                self._label_reads()
+                if settle:
+                    self.reads.settle()
                 handler(*arguments)
-            except Exception:  # An exception from an audit hook would fail the user's call.
+            except Exception as error:  # An exception from an audit hook would fail the user's call.
                 self._flags.update(incomplete=True, native=True)
+                self.reads.statement.doubt_files(
+                    f"One of its uses of a file was not recorded ({type(error).__name__})."
+                )
             finally:
-                self._handling = False
+                self._handling = None
 
     def _on_write(self, given: object, _mode: object, flags: int) -> None:
         path = as_text(given)
@@ -165,8 +233,8 @@ class FileAccess:
             target.truncated = True
 
     def _on_copy(self, source: str, destination: str, _flags: int) -> None:
-        self._opened.add(source)
-        self._label_reads()
+        self.reads.pending.setdefault(source, state_of(source))
+        self.reads.settle()
         self._on_write(destination, None, os.O_WRONLY | os.O_TRUNC)
 
     def _on_remove(self, path: str, folder_fd: int | None) -> None:
@@ -178,7 +246,7 @@ class FileAccess:
             self._track(file, reads=False)
 
     def _on_link(self, source: str, destination: str, *_: object) -> None:
-        self._opened.add(source)
+        self.reads.pending.setdefault(source, state_of(source))
         self._track(os.fsdecode(destination), reads=False)
 
     def _on_rename(self, source: str, destination: str, *_: object) -> None:
@@ -199,6 +267,16 @@ class FileAccess:
 
     def _on_list(self, path: object) -> None:
         self._note("folders", path)
+        self.reads.on_list(path)
+
+    def _on_network(self) -> None:
+        self._flags["network"] = True
+        if caller() not in (MACHINERY, "joblib") and not is_within("multiprocessing"):
+            self.reads.statement.doubt_source(NETWORK)
+
+    def on_worker(self) -> None:
+        self.has_workers = True
+        self._on_spawn([])
 
     def _on_spawn(self, command: object) -> None:
         self.ever_spawned = self._flags["spawned"] = True
@@ -209,14 +287,36 @@ class FileAccess:
         paths = list(dict.fromkeys(arguments + quoted + words))[: LIMITS["commandWords"]]
         self._absent.update(os.path.abspath(path) for path in paths if not os.path.lexists(path))
         self._on_native_paths(paths)
+        # Libraries start programs to find fonts or count processors, and workers for data that they send along.
+        if (starter := caller()) != MACHINERY and starter not in libraries.NATIVE_PACKAGES:
+            what = f"a subprocess ({os.path.basename(words[0])})" if words else "another process"
+            self.reads.statement.doubt_files(f"It started {what}, whose reads cannot be seen.")
+            self.reads.statement.variables.add("*")
         if not _REMOVERS.isdisjoint(map(os.path.normcase, words)):
             for file in removable(paths):
                 self._back_up(file)
 
-    def _on_database(self, given: object) -> None:
-        paths = [as_text(given) or ""]
-        self.note_databases(paths)
-        self._on_native_paths(paths)
+    def on_database(self, name: str) -> None:
+        if path := self.databases.open(name):
+            self.reads.statement.databases.add(path)
+            self.note_databases([path])
+            self._flags["native"] = True
+            self._announce_candidates([path])
+            self._back_up(path)
+
+    def on_native_writes(self, paths: list[str]) -> None:
+        """A writer in compiled code is being given these."""
+        paths = list(filter(is_path, paths))
+        self._on_expected_writes(paths, [])
+        for path in paths:
+            self._flags["native"] = True
+            self._hand_over(path)
+            # It may write the parts of a data set there.
+            self.reads.statement.native |= os.path.isdir(path) or not os.path.splitext(path)[1]
+
+    def _hand_over(self, path: str) -> None:
+        if label := self.paths.label(path):
+            self._handed.setdefault(label, (os.path.abspath(path), signature_of(path)))
 
     def _on_expected_writes(self, paths: list[str], databases: list[str]) -> None:
         self._announce_candidates(paths + databases)
@@ -237,6 +337,7 @@ class FileAccess:
                 continue
             if not os.path.isabs(label) or not os.access(path, os.X_OK):
                 self._add("suspects", label)
+                self.reads.statement.suspects.add(label)
             self._back_up(path)
 
     def _back_up(self, path: str) -> None:
@@ -263,16 +364,20 @@ class FileAccess:
         if target is None:
             if len(self._targets) >= LIMITS["filesPerCell"]:
                 self._flags.update(incomplete=True, native=True)
+                self.reads.statement.native = True
+                if reads:
+                    self.reads.statement.doubt_source(TOO_MANY)
                 return None
             target = self._targets[label] = _Target(os.path.abspath(path))
             if target.before and target.before == self._own.get(label):
                 target.copy = "own"
             elif target.before and self._backups and not os.path.isabs(label):
                 target.copy = self._backups.keep(path, label, target.before[1])
-                # The copy's read is not the cell's.
-                self._opened.discard(path)
-        if reads and target.before and self._is_unchanged(label):
-            self._add("reads", label)
+        if reads and (target.before or target.seen):
+            self.reads.add(label, None)
+        if seen:
+            self.reads.statement.writes.add(label)
+            self._open_for_writing[label] = target.path
         if seen and self._backups and (target.inherited or not target.seen):
             self._backups.append_listing("written", [label])
         if seen and threading.get_ident() in self._older_threads:
@@ -282,21 +387,11 @@ class FileAccess:
 
     def _is_unchanged(self, label: str) -> bool:
         """Whether reading a file gives what it held before the cell."""
+        path, was = self._handed.get(label, ("", None))
+        if label in self._written or (path and signature_of(path) != was):
+            return False
         target = self._targets.get(label)
         return target is None or (not target.seen and signature_of(target.path) == target.before)
-
-    def _label_reads(self) -> None:
-        """Runs before anything that changes what a path means: a `chdir`, or the first write to a file."""
-        if not self._opened:
-            return
-        opened = list(self._opened)
-        self._opened.difference_update(opened)
-        labels = [label for label in self.paths.label_all(opened) if self._is_unchanged(label)]
-        reads = self._lists.setdefault("reads", {})
-        room = max(LIMITS["filesPerCell"] - len(reads), 0)
-        reads.update(dict.fromkeys(labels[:room]))
-        if len(labels) > room:
-            self._flags["incomplete"] = True
 
     def _compare_targets(self) -> dict[str, object]:
         """For each file that changed: the number of its copy, "own" for this kernel's last write, "absent" or None."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 import types
+from itertools import islice
+from typing import Any
 
 
 def _words(text: str) -> frozenset[str]:
@@ -20,11 +22,29 @@ PLAIN_PACKAGES = _words("""
 """)
 # The same, but with compiled code that can reach files without an audit event.
 NATIVE_PACKAGES = _words("""
-    altair joblib matplotlib numpy openpyxl pandas PIL plotly polars pyarrow scipy seaborn sklearn statsmodels
+    altair joblib matplotlib mpl_toolkits numpy openpyxl pandas patsy PIL plotly polars pyarrow pylab scipy seaborn
+    sklearn sqlite3 statsmodels
 """)
 KNOWN_PACKAGES = PLAIN_PACKAGES | NATIVE_PACKAGES
 # Importing these changes nothing either, but they hold state that any call may change.
-PURE_IMPORTS = KNOWN_PACKAGES | _words("asyncio concurrent ctypes duckdb multiprocessing requests sqlite3 threading")
+PURE_IMPORTS = KNOWN_PACKAGES | _words("asyncio concurrent ctypes duckdb multiprocessing requests threading")
+# All that these read is seen, by an audit event or a watched call.
+SEEN_PACKAGES = KNOWN_PACKAGES | _words("""
+    IPython attr attrs bokeh bottleneck brotli bs4 cffi_backend charset_normalizer click cloudpickle contourpy cycler
+    dateutil dill docx dotenv duckdb fontTools formulaic great_tables httpx jinja2 kiwisolver markupsafe mizani
+    more_itertools mpmath msgpack narwhals networkx numexpr orjson packaging plotnine psutil pydantic pydantic_core pytz
+    rapidfuzz regex requests rich rpds shapely simplejson six sqlalchemy sympy tabulate threadpoolctl toml tomli tornado
+    tqdm typing_extensions tzdata ujson unicodedata2 urllib3 wrapt xlrd xlsxwriter yaml zmq zstandard
+""")
+# These, and these parts of pyarrow, open files in ways that are not watched.
+BLIND_PACKAGES = _words("cffi ctypes dbm shelve")
+BLIND_CALLS = _words("OSFile LocalFileSystem SubTreeFileSystem FileSystemDataset from_uri make_fragment copy_files")
+DATABASE_CLIENTS = _words("MySQLdb adbc_driver_postgresql connectorx oracledb psycopg psycopg2 pymssql pyodbc")
+CONNECTION_CHANGERS = _words("""
+    append close commit create create_function create_view executescript insert_into register rollback to_sql to_table
+    to_view unregister write_database
+""")
+FILE_FACTS = _words("getsize getmtime getctime st_size st_mtime st_mtime_ns st_ctime st_birthtime")
 
 SETTERS = _words("""
     seed use rc rcdefaults chdir putenv umask setlocale setcontext getcontext filterwarnings simplefilter basicConfig
@@ -47,6 +67,11 @@ CONTAINER_READERS = _words("""
     copy count difference endswith format get index intersection issubset items join keys lower most_common replace
     split startswith strip union upper values
 """)
+# Methods that leave a fitted model, or any other object of the packages above, as it was.
+OBJECT_READERS = _words("""
+    conf_int decision_function get_feature_names_out get_params get_prediction inverse_transform predict
+    predict_log_proba predict_proba score score_samples summary summary2 transform
+""")
 # Methods of a table whose result may share its memory.
 VIEWS = _words("""
     astype diagonal get items iteritems pipe ravel reshape squeeze swapaxes to_frame to_numpy transpose view xs
@@ -58,12 +83,15 @@ PURE_BUILTINS = _words(
 NAMESPACE_READERS = _words("eval exec globals locals __import__ get_ipython")
 # Calls whose string arguments may name variables: `df.query("a > @limit")`, SQL over a DataFrame, a formula.
 STRING_EVALUATORS = _words("query eval sql execute evaluate ols glm logit from_formula dmatrix dmatrices")
+SQL_RUNNERS = _words("execute executemany executescript sql")
 READER_PREFIXES = ("read", "scan_", "load", "open", "from_", "imread", "Parquet", "memory_map", "Excel")
 READERS = _words("dataset Dataset File connect sql execute query fromfile genfromtxt memmap")
 
 _VALUE_PACKAGES = _words("datetime decimal fractions pathlib re uuid zoneinfo")
 _SCALARS = frozenset((str, bytes, int, float, complex, bool, range, type(None)))
 _CONTAINERS = _words("list tuple dict set frozenset bytearray deque Counter OrderedDict")
+_SAMPLED_ITEMS = 20
+_PANDAS_WATCHERS = ("pandas.core.groupby", "pandas.core.window", "pandas.core.resample", "pandas.io.formats")
 _CODE = (types.FunctionType, types.BuiltinFunctionType, type)
 
 
@@ -88,11 +116,65 @@ def kind_of(value: object) -> tuple[str, str]:
         return "stream", package
     if package in ("builtins", "collections") and cls.__name__ in _CONTAINERS:
         return "container", package
+    if package == "numpy" and _is_array_of_objects(value):
+        return "object", _package(type(value.flat[0]).__module__)  # type: ignore[attr-defined]
     if package == "numpy" and not cls.__module__.startswith("numpy.random"):
         return ("value" if issubclass(cls, sys.modules["numpy"].generic) else "table"), package
     if package in ("pandas", "polars", "pyarrow") and hasattr(cls, "__getitem__") and cls.__name__ != "HDFStore":
         return "table", package
     return "object", package
+
+
+def module_of(value: object) -> str:
+    """The module that it is, or in which it or its class was defined."""
+    cls = type(value)
+    if issubclass(cls, types.ModuleType):
+        return str(object.__getattribute__(value, "__dict__").get("__name__"))
+    wraps = cls is types.MethodType or cls.__module__ == "functools"
+    return str(getattr(value, "__module__", "") if wraps or issubclass(cls, _CODE) else cls.__module__)
+
+
+def holds_objects(value: object, depth: int = 2) -> bool:
+    """Whether a figure, a connection or a function could be reached through it. It looks at a few items only."""
+    kind, _ = kind_of(value)
+    if kind != "container":
+        return kind in ("object", "stream") or (depth < 2 and kind == "library")
+    items: Any = value.values() if isinstance(value, dict) else value
+    # What is empty now may be filled by a thread.
+    return not items or depth == 0 or any(holds_objects(item, depth - 1) for item in islice(items, _SAMPLED_ITEMS))
+
+
+def may_share(value: object, source: object) -> bool:
+    """Whether a change to a new value could change a variable that it was computed from, or the reverse."""
+    (kind, package), (source_kind, source_package) = kind_of(value), kind_of(source)
+    if value is source or source_kind != "table":
+        return True
+    if kind == "object":
+        return package not in NATIVE_PACKAGES or package == "numpy"
+    if kind != "table" or package != source_package:
+        return True
+    if package == "numpy":
+        numpy = sys.modules["numpy"]
+        arrays = type(value) is numpy.ndarray and type(source) is numpy.ndarray and not source.dtype.hasobject  # type: ignore[attr-defined]
+        return not arrays or bool(numpy.may_share_memory(value, source))
+    # From version 3, pandas copies a table's data before it is written through another.
+    copies = package != "pandas" or int(sys.modules["pandas"].__version__.partition(".")[0]) >= 3
+    return not (copies and type(value).__name__ in ("DataFrame", "Series", "LazyFrame", "Table"))
+
+
+def watches_its_data(value: object) -> bool:
+    """Whether it keeps the table that it was made from, and so changes when that does."""
+    kind, package = kind_of(value)
+    if package == "pandas":
+        return kind != "library" and type(value).__module__.startswith(("pandas.api.typing", *_PANDAS_WATCHERS))
+    return kind == "object" and package in ("altair", "scipy", "statsmodels", "seaborn")
+
+
+def _is_array_of_objects(value: Any) -> bool:
+    """Such as the axes that `subplots` gives."""
+    if type(value).__name__ != "ndarray" or value.dtype.kind != "O" or value.size == 0:
+        return False
+    return type(value.flat[0]).__name__ != "ndarray" and kind_of(value.flat[0])[0] == "object"
 
 
 def _is_unbound(value: object) -> bool:

@@ -25,12 +25,16 @@ class Paths:
         self._data = _prefixes(map(os.path.expanduser, (*FOLDERS["data"], shares)))
 
     def label_all(self, paths: Iterable[object]) -> list[str]:
+        return [label for label in self.label_each(paths) if label is not None]
+
+    def label_each(self, paths: Iterable[object]) -> list[str | None]:
         """Labels paths as `open` got them. A cell may open tens of thousands, in a few folders."""
         folders: dict[str, str | None] = {}
-        labels = []
+        labels: list[str | None] = []
         for given in paths:
             path = given if type(given) is str else as_text(given)
             if path is None:
+                labels.append(None)
                 continue
             if os.altsep:
                 path = path.replace(os.altsep, os.sep)
@@ -43,15 +47,25 @@ class Paths:
                 folders[head] = self._folder_label(head)
             folder = folders[head]
             if folder is None or ((name.endswith(_CODE_SUFFIXES) or name[:1] == ".") and os.path.isabs(folder)):
-                continue
-            labels.append(folder + name)
+                labels.append(None)
+            else:
+                labels.append(folder + name)
         return labels
 
     def label(self, path: str) -> str | None:
         if "__pycache__" in path:
             return None
-        labels = self.label_all((path,))
-        return labels[0] if labels else None
+        return self.label_each((path,))[0]
+
+    def label_of_code(self, path: str) -> str | None:
+        """For one of the user's modules, which counts outside the workspace too."""
+        folder = self._folder_label(os.path.dirname(path) or ".")
+        return None if folder is None else folder + os.path.basename(path)
+
+    def folder_label(self, path: str) -> str | None:
+        """The workspace itself is a dot."""
+        label = self._folder_label(path)
+        return None if label is None else os.path.normpath(label) if os.path.isabs(label) else label[:-1] or "."
 
     def is_inside(self, path: str) -> bool:
         return os.path.normcase(path).startswith(self._roots)

@@ -1,17 +1,18 @@
-"""Tells the host what each cell did to files and to variables. The host does the hashing."""
+"""Tells the host what each cell did to files and to variables, statement by statement. The host does the hashing."""
 
 from __future__ import annotations
 
 import ast
 import time
 
+from .. import display
 from ..session import Session
+from .effects import Effects
 from .file_access import FileAccess
 from .installed import InstalledPackages
-from .native_files import named_files, predict_writes, reachable
+from .native_files import predict_writes, reachable
 from .paths import Paths
-from .string_values import StringValues
-from .variables import VariableFlow
+from .statements import Statements, first_line
 
 # A cell that lasts this long may be waiting for a process that an earlier cell started.
 WAITING_NS = 50_000_000
@@ -26,46 +27,57 @@ class Observer:
         self._files = FileAccess(session.workspace, session.scratch)
         self._workspace = session.workspace
         self._installed = InstalledPackages()
-        self._flow = VariableFlow(session.namespace)
+        self._statements = Statements(session, self._files)
         self._tree: ast.Module | None = None
-        self._nodes: list[ast.AST] = []
+        display.listeners.append(self._statements.on_display)
 
     def before_cell(self, cell_id: str, tree: ast.Module | None) -> None:
         self._tree = None if tree is None or all(map(_is_literal, tree.body)) else tree
         if self._session.workspace != self._workspace:
             self._workspace = self._session.workspace
-            self._files.paths = Paths(self._workspace, self._session.scratch)
+            self._files.reads.paths = Paths(self._workspace, self._session.scratch)
         if self._tree:
             self._installed.look(self._workspace)
         last_cell_ns[0] = time.time_ns()
         self._files.start(cell_id)
+        self._statements.start()
         if self._tree:
-            self._nodes = reachable(self._tree, self._flow.code)
             try:
-                predict_writes(self._nodes, self._session.namespace, self._files)
+                predict_writes(reachable(self._tree, self._statements.flow.code), self._session.namespace, self._files)
             except Exception:  # It looks at the user's objects. Without it, only a copy for Undo is lost.
                 return
 
     def before_statement(self, index: int) -> None:
-        """The statement before it has ended well."""
+        if self._tree:
+            with self._files.paused():
+                self._statements.begin(self._tree.body[index])
 
     def after_statements(self, completed: bool) -> None:
-        """The last statement that began has ended."""
+        with self._files.paused():
+            self._statements.end(completed=completed, last=True)
+            self._files.begin_statement()
+            self._files.databases.checkpoint()
 
     def after_cell(self) -> dict[str, object]:
-        report = self._files.stop()
+        self._statements.add_figures()
+        entries = self._statements.entries
+        report = self._files.stop({label for entry in entries for label in entry.accesses.reads})
         tree, self._tree = self._tree, None
         last_cell_ns[1] = time.time_ns()
-        if self._files.ever_spawned and last_cell_ns[1] - last_cell_ns[0] > WAITING_NS:
+        effects = Effects()
+        for entry in entries:
+            effects.follow_with(entry.effects)
+        waited = self._files.ever_spawned and last_cell_ns[1] - last_cell_ns[0] > WAITING_NS
+        if waited or effects.native or any(entry.accesses.native for entry in entries):
             report["native"] = True
-        if tree is None:
-            report["effects"] = {}
-        else:
-            try:
-                self._analyse(tree, report)
-            except Exception:  # It looks at the user's objects. With no effects, the host assumes every effect.
-                report["native"] = True
+        report["effects"] = {**effects.to_json(), "lines": list(map(first_line, tree.body))} if tree else {}
+        if entries:
+            report["statements"] = [entry.to_json() for entry in entries]
+        if self._statements.named:
+            report["named"] = sorted(self._statements.named)
         if tree is not None or "native" in report or "writes" in report:
+        if self._tree:
+            self._installed.look(self._workspace)
             self._add_installed(report)
         return report
 
@@ -73,18 +85,6 @@ class Observer:
         changes = self._installed.changes(self._workspace)
         if changes:
             report["installed"] = changes
-
-    def _analyse(self, tree: ast.Module, report: dict[str, object]) -> None:
-        effects = self._flow.follow(tree)
-        report["effects"] = effects.to_json()
-        if effects.native:
-            report["native"] = True
-        if effects.native and effects.file_arguments:
-            strings = StringValues(self._nodes, self._session.namespace)
-            seen = self._files.reads
-            groups = map(self._files.paths.label_all, named_files(effects.file_arguments, strings))
-            # Where a pattern fits a file that Python opened, the reader is one whose reads are all seen.
-            report["named"] = [label for labels in groups if seen.isdisjoint(labels) for label in labels]
 
 
 def _is_literal(statement: ast.stmt) -> bool:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import ast
 import builtins
+import sys
 from collections.abc import Iterable
+from types import FunctionType, ModuleType
 from typing import Protocol
 
 from . import libraries
 from .effects import Effects
+from .user_modules import LoadedModule
 
-# About a tenth of a second. Past it, the cell is taken to use and change everything.
+# About a tenth of a second. Past it, the statement is taken to use and change everything.
 MAX_VISITS = 50_000
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.unaryop, ast.boolop)
@@ -21,10 +24,17 @@ class Flow(Protocol):
 
     namespace: dict[str, object]
     code: dict[str, set[ast.AST]]
+    modules: dict[str, LoadedModule]
+    # How many calls into the user's modules have been followed to get here.
+    depth: int
 
     def kind(self, name: str) -> tuple[str, str]: ...
 
+    def earlier_package(self, name: str) -> str: ...
+
     def was_loaded(self, name: str) -> bool: ...
+
+    def inside(self, module: LoadedModule, arguments: dict[str, object]) -> Flow: ...
 
 
 class StatementReader:
@@ -36,18 +46,27 @@ class StatementReader:
     def __init__(self, flow: Flow, effects: Effects) -> None:
         self.flow = flow
         self.effects = effects
+        # Every variable that it names, and those of them whose earlier value it may read.
+        self.mentioned: set[str] = set()
         self.used: set[str] = set()
         self.bound: set[str] = set()
         self.uncertain: set[str] = set()
         self.changed: set[str] = set()
         self.imported: set[str] = set()
+        # Whether the visit is among the arguments of `print`.
+        self.printing = False
         self.links: list[tuple[str, set[str]]] = []
         self.definitions: set[ast.AST] = set()
         # The local names in scope, with their sources.
         self.locals: dict[str, set[str]] = {}
         # For each function that has been read: what it was given, and what its result may share.
         self._entered: dict[ast.AST, tuple[set[str], set[str]]] = {}
+        self._called: dict[object, set[str]] = {}
         self._inside_function = False
+        # The names that are certain to have been bound by this point of the statement.
+        self._assigned: set[str] = set()
+        # Whether this point may be skipped, or come round again.
+        self._conditional = False
 
     def visit(self, node: ast.AST | None) -> set[str]:
         if node is None or isinstance(node, _LEAVES):
@@ -62,7 +81,7 @@ class StatementReader:
         # `except ... as name` and the patterns of `match` bind a name that is no Name node.
         for name in (getattr(node, "name", None), getattr(node, "rest", None)):
             if isinstance(name, str):
-                self._bind(name, set(self.used))
+                self._bind(name, set(self.mentioned))
         return sources
 
     def visit_all(self, nodes: Iterable[ast.AST | None]) -> set[str]:
@@ -73,12 +92,30 @@ class StatementReader:
 
     def change(self, names: set[str]) -> None:
         for name in names:
-            self.changed.add("@settings" if self.flow.kind(name)[0] == "library" else name)
+            kind, package = self.flow.kind(name)
+            if kind != "library":
+                self.changed.add(name)
+            else:
+                self.changed |= {module.state for module in self.modules_of(package)} or {"@settings"}
+
+    def modules_of(self, package: str) -> list[LoadedModule]:
+        """Empty unless the package is the user's."""
+        return [module for name, module in self.flow.modules.items() if name.partition(".")[0] == package]
+
+    def resolve(self, node: ast.AST) -> object:
+        """What a global name, or a module's attribute, is now. None for anything else."""
+        if isinstance(node, ast.Attribute):
+            owner = self.resolve(node.value)
+            return vars(owner).get(node.attr) if type(owner) is ModuleType else None
+        name = getattr(node, "id", None)
+        return self.flow.namespace.get(name) if name and name not in self.locals else None
 
     def use(self, name: str) -> set[str]:
         if name in self.locals:
             return set(self.locals[name])
-        self.used.add(name)
+        self.mentioned.add(name)
+        if self._inside_function or name not in self._assigned:
+            self.used.add(name)
         if name not in self.flow.namespace and hasattr(builtins, name):
             self.effects.opaque |= name in libraries.NAMESPACE_READERS
             return set()
@@ -87,10 +124,52 @@ class StatementReader:
             self.effects.opaque = self.effects.native = True
         if kind == "stream":
             self.changed.add(name)
+        self._use_package(package)
+        self._use_package(self.flow.earlier_package(name))
+        self._use_module(self.flow.namespace.get(name))
+        if function := self.plain_function(name):
+            return {name} | self.call(function, [], {})
+        return {name} | self.enter(self.flow.code.get(name, ()), {name})
+
+    def plain_function(self, name: str) -> ast.FunctionDef | None:
+        """The definition of a function that keeps nothing between calls: no closure, and no default that can change."""
+        value, definitions = self.flow.namespace.get(name), self.flow.code.get(name, ())
+        if name in self.locals or type(value) is not FunctionType or value.__closure__ or value.__qualname__ != name:
+            return None
+        defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+        own = [node for node in definitions if isinstance(node, ast.FunctionDef) and node.name == name]
+        if len(own) != 1 or own[0].decorator_list or any(libraries.kind_of(item)[0] != "value" for item in defaults):
+            return None
+        return own[0]
+
+    def call(self, function: ast.FunctionDef, positional: list[set[str]], named: dict[str, set[str]]) -> set[str]:
+        """Reads a function with the sources of each argument in the parameter that takes it."""
+        signature = function.args
+        parameters = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+        bindings = {**named, **dict(zip(parameters, positional))}
+        everything = {name for sources in (*positional, *named.values()) for name in sources}
+        for rest in filter(None, (signature.vararg, signature.kwarg)):
+            bindings[rest.arg] = everything
+        key = (function, frozenset((name, frozenset(sources)) for name, sources in bindings.items() if sources))
+        if key not in self._called:
+            self._called[key] = everything
+            # An inner function is read where it is defined, and may change what is assigned only later.
+            nests = any(isinstance(node, _FUNCTIONS) for statement in function.body for node in ast.walk(statement))
+            outer, self.locals = self.locals, {}
+            self._called[key] = self._read(function, everything if nests else set(), bindings)
+            self.locals = outer
+        return self._called[key]
+
+    def _use_package(self, package: str) -> None:
+        self.effects.packages.add(package)
         if package not in libraries.PLAIN_PACKAGES and package != "__main__":
             self.effects.native = True
-            self.used.add("@matplotlib" if package in ("seaborn", "pandas") else "@" + package)
-        return {name} | self.enter(self.flow.code.get(name, ()), {name})
+            if package not in libraries.KNOWN_PACKAGES:
+                self.used.add("@" + package)
+
+    def _use_module(self, value: object) -> None:
+        if self.flow.modules:
+            self.effects.modules.add(libraries.module_of(value))
 
     def enter(self, definitions: Iterable[ast.AST], arguments: set[str]) -> set[str]:
         """Reads functions as if each were called with the given variables in every parameter.
@@ -107,16 +186,17 @@ class StatementReader:
             sources |= returned
         return sources
 
-    def _read(self, definition: ast.AST, arguments: set[str]) -> set[str]:
-        outer = self.locals, self._inside_function
-        self._inside_function = True
-        self.locals = {**self.locals, **{name: set(arguments) for name in _local_names(definition)}}
+    def _read(self, definition: ast.AST, arguments: set[str], bindings: dict[str, set[str]] | None = None) -> set[str]:
+        outer = self.locals, self._inside_function, self._conditional, self.printing
+        self._inside_function, self._conditional, self.printing = True, False, False
+        own = {name: set((bindings or {}).get(name, arguments)) for name in _local_names(definition)}
+        self.locals = {**self.locals, **own}
         sources: set[str] = set()
         if isinstance(definition, ast.GeneratorExp):
             sources = self._visit_listcomp(definition)
         elif isinstance(definition, _FUNCTIONS):
             sources = self.visit_all(definition.body if isinstance(definition.body, list) else [definition.body])
-        self.locals, self._inside_function = outer
+        self.locals, self._inside_function, self._conditional, self.printing = outer
         return sources
 
     def _bind(self, name: str, sources: set[str]) -> None:
@@ -127,6 +207,22 @@ class StatementReader:
         self.links.append((name, sources))
         if self._inside_function:
             self.uncertain.add(name)
+
+    def _maybe(self, nodes: Iterable[ast.AST | None], assigned: Iterable[str] = ()) -> set[str]:
+        """Visits code that may not run, or not to its end, and in which the `assigned` names are bound."""
+        outer = self._assigned, self._conditional
+        self._assigned, self._conditional = self._assigned.union(assigned), True
+        sources = self.visit_all(nodes)
+        self._assigned, self._conditional = outer
+        return sources
+
+    def _repeat(self, body: list[ast.AST], assigned: set[str]) -> set[str]:
+        """Visits a loop until its local names have all the sources that later rounds can give them."""
+        while True:
+            known = sum(map(len, self.locals.values()))
+            sources = self._maybe(body, assigned)
+            if sum(map(len, self.locals.values())) == known:
+                return sources
 
     def _store(self, target: ast.AST, sources: set[str]) -> None:
         if isinstance(target, ast.Name):
@@ -149,6 +245,32 @@ class StatementReader:
             self._bind(node.id, set())
         return sources
 
+    def _visit_attribute(self, node: ast.Attribute) -> set[str]:
+        self.effects.file_facts |= node.attr in libraries.FILE_FACTS and not self.printing
+        if self.flow.modules:
+            self._use_module(self.resolve(node))
+        return self.visit(node.value)
+
+    def _visit_if(self, node: ast.If) -> set[str]:
+        return self.visit(node.test) | self._maybe(node.body) | self._maybe(node.orelse)
+
+    def _visit_while(self, node: ast.While) -> set[str]:
+        return self._repeat([node.test, *node.body], set()) | self._maybe(node.orelse)
+
+    def _visit_try(self, node: ast.Try) -> set[str]:
+        parts: tuple[Iterable[ast.AST], ...] = (
+            [*node.body, *node.orelse],
+            *([handler] for handler in node.handlers),
+            node.finalbody,
+        )
+        return {source for part in parts for source in self._maybe(part)}
+
+    _visit_trystar = _visit_try
+
+    def _visit_match(self, node: ast.stmt) -> set[str]:
+        subject, *cases = ast.iter_child_nodes(node)
+        return self.visit(subject) | {source for case in cases for source in self._maybe([case])}
+
     def _visit_subscript(self, node: ast.Subscript) -> set[str]:
         self.visit(node.slice)
         return self.visit(node.value)
@@ -165,7 +287,12 @@ class StatementReader:
         sources = self.visit(node.value)
         names = {target.id for target in node.targets if isinstance(target, ast.Name)} - self.locals.keys()
         for target in node.targets:
+            if isinstance(target, ast.Name) and target.id in self.locals and not self._conditional:
+                # After `df = df.copy()`, a function no longer has its caller's table.
+                self.locals[target.id] = set(sources | names)
             self._store(target, sources | names)
+            if not self._inside_function:
+                self._assigned |= _stored_names(target) - self.locals.keys()
 
     def _visit_annassign(self, node: ast.AnnAssign) -> None:
         self.visit(node.annotation)
@@ -189,23 +316,22 @@ class StatementReader:
             if not isinstance(target, ast.Name):
                 self.change(sources)
 
-    def _visit_for(self, node: ast.For) -> None:
+    def _visit_for(self, node: ast.For) -> set[str]:
         self._store(node.target, self.visit(node.iter))
-        fresh = {name.id for name in ast.walk(node.target) if isinstance(name, ast.Name)} - self.used
-        self.visit_all(node.body)
-        self.used -= fresh
-        self.visit_all(node.orelse)
+        return self._repeat([*node.body], _stored_names(node.target)) | self._maybe(node.orelse)
 
-    def _visit_with(self, node: ast.With) -> None:
-        fresh = set()
+    def _visit_with(self, node: ast.With) -> set[str]:
         for item in node.items:
             sources = self.visit(item.context_expr)
             self.change({name for name in sources if self.flow.kind(name)[0] == "object"})
             if item.optional_vars:
                 self._store(item.optional_vars, sources)
-                fresh |= {name.id for name in ast.walk(item.optional_vars) if isinstance(name, ast.Name)} - self.used
-        self.visit_all(node.body)
-        self.used -= fresh
+                if not self._inside_function:
+                    self._assigned |= _stored_names(item.optional_vars) - self.locals.keys()
+        # A file lets an exception through. Anything else may swallow it, and cut the block short.
+        called = [getattr(item.context_expr, "func", None) for item in node.items]
+        opens = all("open" in (getattr(name, "id", ""), getattr(name, "attr", "")) for name in called)
+        return self.visit_all(node.body) if opens else self._maybe(node.body)
 
     def _visit_listcomp(self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp) -> set[str]:
         outer = self.locals
@@ -261,17 +387,32 @@ class StatementReader:
             name = alias.asname or alias.name.partition(".")[0]
             self.effects.opaque |= package == "__main__"
             self.effects.native |= package not in libraries.PLAIN_PACKAGES
-            if package not in libraries.PURE_IMPORTS or name == "*":
-                self.changed.add("@settings")
-            if name == "*":
+            self.effects.packages.add(package)
+            self.effects.modules |= {module, f"{module}.{alias.name}"}
+            if name in self.locals:
+                # What the function does with it is not followed.
+                self._use_package(package)
+                self.changed |= {own.state for own in self.modules_of(package) if own.has_state}
                 continue
-            self._bind(name, set())
-            self.imported.add(name)
+            if package not in libraries.PURE_IMPORTS:
+                self.changed.add("@settings")
+            for bound in _public_names(module) if name == "*" else [name]:
+                self._bind(bound, set())
+                self.imported.add(bound)
             # `import a.b` adds to what an earlier `import a.c` gave.
             if "." in alias.name and not alias.asname:
                 self.uncertain.add(name)
 
     _visit_importfrom = _visit_import
+
+
+def _stored_names(target: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(target) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+
+
+def _public_names(module: str) -> list[str]:
+    names = vars(sys.modules[module]) if module in sys.modules else {}
+    return list(names.get("__all__") or (name for name in names if not name.startswith("_")))
 
 
 def _local_names(scope: ast.AST) -> set[str]:

@@ -1,4 +1,4 @@
-"""Which variables each cell uses, defines and changes. It errs on the side of too many.
+"""Which variables each statement uses, defines and changes. It errs on the side of too many.
 
 Names that start with `@` stand for state outside the namespace: `@settings`, `@random`, or that of one package.
 """
@@ -7,45 +7,65 @@ from __future__ import annotations
 
 import ast
 import sys
+from collections.abc import Iterable
 
 from . import libraries
 from .calls import CallReader
 from .effects import Effects
+from .user_modules import LoadedModule
 
 _CERTAIN = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ImportFrom, ast.Import)
+_SEEDERS = frozenset(("seed", "setstate", "set_state"))
 
 
 class VariableFlow:
     """Remembers, from cell to cell, which names may share an object and which carry code that a cell defined."""
 
-    def __init__(self, namespace: dict[str, object]) -> None:
+    def __init__(self, namespace: dict[str, object], modules: dict[str, LoadedModule]) -> None:
         self.namespace = namespace
+        self.modules = modules
         self.code: dict[str, set[ast.AST]] = {}
+        self.depth = 0
         self._aliases: dict[str, set[str]] = {}
+        # For a table: the names of what looks at it without ever changing it, such as a `groupby`.
+        self._watchers: dict[str, set[str]] = {}
+        self._carried: dict[str, set[str]] = {}
         self._earlier_kinds: dict[str, tuple[str, str]] = {}
         self._kinds: dict[str, tuple[str, str]] = {}
-        self._bound: set[str] = set()
+        self._identities: dict[str, int] = {}
         self._random: dict[str, object] = {}
 
-    def follow(self, tree: ast.Module) -> Effects:
-        """Runs after the cell, when the namespace shows what kind of thing each name holds."""
+    def begin(self, statement: ast.stmt) -> None:
+        """Whether a loop or a branch binds a name is known only from what the name holds before and after."""
+        nodes = ast.walk(statement) if hasattr(statement, "body") and not isinstance(statement, _CERTAIN) else ()
+        stored = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+        self._identities = {name: id(self.namespace.get(name, self)) for name in stored}
+
+    def follow(self, statement: ast.stmt, *, completed: bool) -> Effects:
+        """Runs after the statement, when the namespace shows what kind of thing each name holds."""
         effects = Effects()
         self._kinds = {}
-        bound = self._bound = set()
-        for statement in tree.body:
-            reader = CallReader(self, effects)
-            reader.visit(statement)
-            self._apply(statement, reader, effects)
-            bound |= reader.bound
-        self._record_kinds(bound)
-        self._follow_hidden_state(effects)
-        if isinstance(tree.body[-1], ast.Expr):
-            effects.changes.add("_")
-        effects.lines = [_first_line(statement) for statement in tree.body]
+        reader = CallReader(self, effects)
+        reader.visit(statement)
+        effects.carried |= {held for name in reader.used for held in self._carried.get(name, ())}
+        certain = reader.bound - reader.uncertain if completed and isinstance(statement, _CERTAIN) else set()
+        rebound = {name for name, was in self._identities.items() if id(self.namespace.get(name, self)) != was}
+        self._apply(reader, certain, rebound & reader.bound)
+        self._record_kinds(reader.bound)
+        self._follow_generators(effects)
         return effects
 
+    def carry(self, names: Iterable[str], held: set[str]) -> None:
+        """Notes that these names, if they can hold an object at all, may hold those things."""
+        for name in names if held else ():
+            if name.startswith("@") or libraries.holds_objects(self.namespace.get(name)):
+                self._carried.setdefault(name, set()).update(held)
+
+    def carriers(self, held: set[str]) -> set[str]:
+        return {name for name, own in self._carried.items() if not own.isdisjoint(held)} if held else set()
+
     def kind(self, name: str) -> tuple[str, str]:
-        """A name that changed kind in this cell is of no known kind."""
+        """A name that changed kind in this statement is of no known kind."""
         if name not in self._kinds:
             earlier = self._earlier_kinds.get(name)
             now = libraries.kind_of(self.namespace[name]) if name in self.namespace else earlier
@@ -53,30 +73,50 @@ class VariableFlow:
             self._kinds[name] = now if now and agree else ("object", now[1] if now else "builtins")
         return self._kinds[name]
 
+    def earlier_package(self, name: str) -> str:
+        return self._earlier_kinds.get(name, ("", "builtins"))[1]
+
     def was_loaded(self, name: str) -> bool:
         """Whether a variable was restored or shared, so that the code which it carries has not been read."""
-        return name in self.namespace and name not in self._earlier_kinds and name not in self._bound
+        return name in self.namespace and name not in self._earlier_kinds and name not in self._identities
 
-    def _apply(self, statement: ast.stmt, reader: CallReader, effects: Effects) -> None:
-        effects.uses |= reader.used - effects.defines
-        certain = reader.bound - reader.uncertain if isinstance(statement, _CERTAIN) else set()
+    def inside(self, module: LoadedModule, arguments: dict[str, object]) -> VariableFlow:
+        return _ModuleFlow(self, module, arguments)
+
+    def _apply(self, reader: CallReader, certain: set[str], rebound: set[str]) -> None:
+        effects = reader.effects
+        effects.uses |= reader.used
         # Aliases are looked up before and after, since a statement can change an object and then rebind its name.
         changed = self._with_aliases(reader.changed)
         links = [(name, self._with_aliases(sources)) for name, sources in reader.links]
-        definitions = {node for name in reader.used for node in self.code.get(name, ())} | reader.definitions
-        for name in certain:
+        definitions = {node for name in reader.mentioned for node in self.code.get(name, ())} | reader.definitions
+        for name in certain | rebound:
             self._forget(name)
         for name, sources in links:
-            self._link({name, *sources})
+            shared = {source for source in sources if source in reader.bound or self.kind(source)[0] != "value"}
+            self._link({name, *(self._sharing(name, shared) if name in certain else shared)})
         if not certain:
             changed |= self._with_aliases(reader.changed)
         for name in reader.bound | reader.changed if definitions else ():
             if self.kind(name)[0] not in ("value", "table", "library"):
                 self.code.setdefault(name, set()).update(definitions)
-        effects.changes |= changed | (reader.bound - certain)
-        effects.defines |= certain
-        effects.imports -= reader.bound
+        changed |= {watcher for name in changed for watcher in self._watchers.get(name, ())}
+        for name in reader.bound:
+            if libraries.watches_its_data(self.namespace.get(name)):
+                for table in (other for other in reader.mentioned if self.kind(other)[0] == "table"):
+                    self._watchers.setdefault(table, set()).add(name)
+        effects.defines |= certain | rebound
+        effects.changes |= (changed | reader.bound) - effects.defines
         effects.imports |= reader.imported
+
+    def _sharing(self, name: str, sources: set[str]) -> set[str]:
+        """Those of the sources that the value which was just assigned may really share memory with."""
+        value = self.namespace.get(name)
+        return {
+            other
+            for other in sources
+            if other not in self.namespace or libraries.may_share(value, self.namespace[other])
+        }
 
     def _with_aliases(self, names: set[str]) -> set[str]:
         result = set(names)
@@ -99,6 +139,10 @@ class VariableFlow:
     def _forget(self, name: str) -> None:
         self._aliases.pop(name, set()).discard(name)
         self.code.pop(name, None)
+        self._carried.pop(name, None)
+        self._watchers.pop(name, None)
+        for watchers in self._watchers.values():
+            watchers.discard(name)
 
     def _record_kinds(self, bound: set[str]) -> None:
         for name in bound:
@@ -108,20 +152,31 @@ class VariableFlow:
                 self._earlier_kinds.pop(name, None)
             if self._earlier_kinds.get(name, ("value",))[0] == "value":
                 self._forget(name)
-        # A figure and its axes, say, which pyplot hands out one by one.
-        self._link({name for name in bound if self._earlier_kinds.get(name) == ("object", "matplotlib")})
 
-    def _follow_hidden_state(self, effects: Effects) -> None:
-        for name, state in _random_states() if effects.calls or effects.imports else ():
-            # A generator that has just been imported is seeded by the system, unless this cell seeded it.
-            if state != self._random.get(name, None if effects.seeds else state):
-                effects.uses.add(name)
-                effects.changes.add(name)
+    def _follow_generators(self, effects: Effects) -> None:
+        seeds = any("seed" in name or name in _SEEDERS for name in effects.called)
+        for name, state in _random_states() if effects.called or effects.imports else ():
+            # A generator that has just been imported is seeded by the system, unless this statement seeded it.
+            if state != self._random.get(name, None if seeds else state):
+                if effects.called <= _SEEDERS:
+                    effects.defines.add(name)
+                else:
+                    effects.uses.add(name)
+                    effects.changes.add(name)
             self._random[name] = state
-        open_figures = getattr(sys.modules.get("matplotlib.pyplot"), "get_fignums", None)
-        if open_figures and effects.native and open_figures():
-            effects.uses.add("@matplotlib")
-            effects.changes.add("@matplotlib")
+
+
+class _ModuleFlow(VariableFlow):
+    """The globals of one of the user's modules, with the arguments of a call as further variables."""
+
+    def __init__(self, outer: VariableFlow, module: LoadedModule, arguments: dict[str, object]) -> None:
+        super().__init__({**module.namespace, **arguments}, outer.modules)
+        self.code = {name: {node} for name, node in module.source.functions.items()}
+        self.depth = outer.depth + 1
+        self._kinds = dict.fromkeys(self.code, ("object", "__main__"))
+
+    def was_loaded(self, name: str) -> bool:
+        return False
 
 
 def _random_states() -> list[tuple[str, object]]:
@@ -132,8 +187,3 @@ def _random_states() -> list[tuple[str, object]]:
     if numpy := getattr(sys.modules.get("numpy.random"), "get_state", None):
         states.append(("@numpy.random", [part.tobytes() if hasattr(part, "tobytes") else part for part in numpy()]))
     return states
-
-
-def _first_line(statement: ast.stmt) -> int:
-    decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
-    return decorators[0].lineno if decorators else statement.lineno

@@ -1,0 +1,162 @@
+"""What the running statement reads: files, the names in folders, and whether a path exists."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from collections.abc import Callable
+from itertools import islice
+
+from ..settings import LIMITS
+from .accesses import Accesses, Opened, earlier
+from .callers import MACHINERY, caller, is_called_by_user
+from .files import is_path
+from .paths import Paths, as_text
+
+# Looking at a small file costs a fifth as much as reading it. Past this many in a cell, the host goes by their times.
+MAX_SIGNED = 1000
+TOO_MANY = "It used more files than can be recorded for one cell."
+_MISSING: Opened = (-1, 0, None)
+_MAGIC = frozenset("*?[")
+
+
+class Reads:
+    def __init__(self, paths: Paths, is_unchanged: Callable[[str], bool]) -> None:
+        """`is_unchanged` says whether a file still holds what it did before the cell."""
+        self.paths = paths
+        self.statement = Accesses()
+        # Of threads other than the main one, which go on between statements and between cells.
+        self.background = Accesses()
+        # Paths as `open` got them, until they are labelled.
+        self.pending: dict[object, Opened | None] = {}
+        self._is_unchanged = is_unchanged
+        self.start()
+
+    def start(self) -> None:
+        self.pending.clear()
+        self.statement = Accesses()
+        # What the cell read and had not changed itself.
+        self.of_cell: dict[str, Opened | None] = {}
+        self.signatures_left = MAX_SIGNED
+        self.unsigned_since_ms: float | None = None
+
+    def sign(self, path: object) -> Opened | None:
+        """Called as a file is opened, while `signatures_left` lasts."""
+        if type(path) is int or (type(path) is str and path.endswith(".pyc")):
+            return None
+        self.signatures_left -= 1
+        if self.signatures_left == 0:
+            self.unsigned_since_ms = time.time() * 1000
+        return state_of(path) or _MISSING
+
+    def settle(self) -> None:
+        """Runs before anything that changes what a path means: a `chdir`, or the first write to a file."""
+        if not self.pending:
+            return
+        paths = list(self.pending)
+        states = [self.pending.pop(path, None) for path in paths]
+        for path, label, opened in zip(paths, self.paths.label_each(paths), states):
+            if label is None:
+                continue
+            if opened is not _MISSING:
+                self.add(label, opened)
+            elif not os.path.lexists(as_text(path) or ""):
+                self.statement.absent.add(label)
+
+    def add(self, label: str, opened: Opened | None, *, then_changed: bool = False) -> None:
+        """`then_changed`: it was read as it was before the cell, though it may no longer be so."""
+        if label not in self.of_cell and len(self.of_cell) >= LIMITS["filesPerCell"]:
+            self.statement.doubt_source(TOO_MANY)
+            return
+        self.statement.reads.setdefault(label, opened)
+        if then_changed or self._is_unchanged(label):
+            self.of_cell[label] = earlier(self.of_cell.get(label), opened)
+
+    def add_all(self, accesses: Accesses) -> None:
+        """For what was read earlier, by a module as it loaded or by a thread."""
+        self.statement.add_inputs(accesses)
+        for label, opened in accesses.reads.copy().items():
+            self.add(label, opened)
+
+    def in_background(self, path: object) -> None:
+        (label,) = self.paths.label_each([path])
+        if label is None:
+            return
+        if len(self.background.reads) >= LIMITS["filesPerCell"]:
+            self.background.doubt_source(TOO_MANY)
+        elif opened := state_of(path):
+            self.background.reads[label] = earlier(self.background.reads.get(label), opened)
+
+    def on_probe(self, given: object) -> None:
+        """Libraries look for all sorts of files, and what they find they open."""
+        path = as_text(given)
+        if path and is_called_by_user():
+            self.look_for(path)
+
+    def look_for(self, path: str) -> None:
+        label = self.paths.label(os.path.abspath(path)) if is_path(path) else None
+        if label is None or self.paths.folder_label(path) == ".":
+            return
+        found = self.statement.present if os.path.lexists(path) else self.statement.absent
+        if len(found) < LIMITS["filesPerCell"]:
+            found.add(label)
+        else:
+            self.statement.doubt_source(TOO_MANY)
+
+    def on_list(self, given: object) -> None:
+        folder = "." if given is None else as_text(given)
+        if folder is not None and caller() not in (MACHINERY, "assay_worker"):
+            self._add_listing(folder, "")
+
+    def on_pattern(self, root: object, pattern: object, *, recursive: bool = True) -> None:
+        text = os.path.join(as_text(root) or "", as_text(pattern) or "")
+        folder, rest = split_pattern(text if recursive else text.replace("**", "*"))
+        if rest:
+            self._add_listing(folder, rest)
+        else:
+            self.look_for(folder)
+
+    def on_source(self, path: str) -> None:
+        """A file, a folder or a pattern has been handed to a reader in compiled code."""
+        import glob
+
+        path = os.path.expanduser(path)
+        if os.path.isdir(path):
+            self._add_listing(path, "**")
+            path = os.path.join(glob.escape(path), "**")
+        elif os.path.lexists(path) or _MAGIC.isdisjoint(path):
+            self.pending.setdefault(path, state_of(path) or _MISSING)
+            return
+        else:
+            self.on_pattern("", path)
+        for file in islice(filter(os.path.isfile, glob.iglob(path, recursive=True)), LIMITS["filesPerCell"] + 1):
+            self.pending.setdefault(file, self.sign(file) if self.signatures_left > 0 else None)
+
+    def _add_listing(self, folder: str, pattern: str) -> None:
+        label = self.paths.folder_label(folder)
+        if label is None:
+            return
+        if len(self.statement.listings) < LIMITS["filesPerCell"]:
+            self.statement.listings.setdefault((label, pattern), time.time() * 1000)
+        else:
+            self.statement.doubt_source(TOO_MANY)
+
+
+def state_of(path: object) -> Opened | None:
+    """None where there is no ordinary file."""
+    try:
+        status = os.stat(path)  # type: ignore[arg-type]
+    except (OSError, ValueError, TypeError):
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return status.st_size, status.st_mtime_ns / 1e6, None if os.name == "nt" else status.st_ctime_ns / 1e6
+
+
+def split_pattern(text: str) -> tuple[str, str]:
+    """The folder at which the wildcards begin, and the rest with forward slashes."""
+    parts = text.replace(os.sep, "/").split("/")
+    first = next((at for at, part in enumerate(parts) if not _MAGIC.isdisjoint(part)), len(parts))
+    folder = "/".join([*parts[:first], ""]) if first < len(parts) else text
+    return folder or ".", "/".join(part for part in parts[first:] if part not in ("", "."))

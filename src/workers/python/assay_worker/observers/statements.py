@@ -1,0 +1,250 @@
+"""Puts together what each top-level statement of a cell did: what was seen as it ran, and what its code says."""
+
+from __future__ import annotations
+
+import ast
+import sys
+
+from ..session import Session
+from . import libraries, sql
+from .accesses import Accesses
+from .doubts import Doubts
+from .effects import Effects
+from .figures import Figures
+from .file_access import FileAccess
+from .native_files import named_files, reachable
+from .string_values import StringValues
+from .user_modules import STATE_PREFIX, UserModules
+from .variables import VariableFlow
+from .watched_calls import WatchedCalls
+
+_DATABASE = "@database:"
+_MODULE = "@uses:"
+_THREADS = "@threads:"
+_THREAD_PACKAGES = frozenset(("threading", "concurrent", "multiprocessing", "asyncio"))
+_CONNECTORS = frozenset(("connect", "cursor", "create_engine"))
+_CODE_RUNNERS = frozenset(("run_path", "run_module", "import_module", "exec_module"))
+_FETCHERS = frozenset(("fetchall", "fetchdf", "fetch_df", "df", "pl", "arrow", "fetchnumpy", "fetchone"))
+_DATA_SET_WRITERS = frozenset(("to_parquet", "to_hdf", "write_dataset", "write_to_dataset", "write_delta"))
+_CONVERTERS = frozenset(("to_datetime", "to_numeric", "to_numpy", "to_dict", "to_list", "to_frame", "to_string"))
+_WRITER_PREFIXES = ("to_", "write", "save", "sink", "dump", "export", "execute", "sql", "imwrite", "mmwrite")
+
+
+class Entry:
+    """One item of the report's `statements`. An import, a connection and a shown figure have one beside that of their statement."""
+
+    def __init__(self, line: int, effects: Effects, accesses: Accesses) -> None:
+        self.line = line
+        self.effects = effects
+        self.accesses = accesses
+
+    def to_json(self) -> dict[str, object]:
+        return {"line": self.line, "effects": self.effects.to_json(), **self.accesses.to_json()}
+
+
+class Statements:
+    def __init__(self, session: Session, files: FileAccess) -> None:
+        self._namespace = session.namespace
+        self._files = files
+        self._modules = UserModules(session)
+        self._figures = Figures()
+        self._doubts = Doubts()
+        self._calls = WatchedCalls(files)
+        self._assigned_variables: set[str] = set()
+        self._backgrounds: dict[str, Accesses] = {}
+        self._running: ast.stmt | None = None
+        self._shown: list[tuple[int, str]] = []
+        self._display_count = 0
+        self.flow = VariableFlow(session.namespace, self._modules.loaded)
+        self.entries: list[Entry] = []
+        # Files that the code seems to hand to compiled code that is not known.
+        self.named: set[str] = set()
+        files.on_foreign_library = self._doubts.note_foreign_library
+
+    def start(self) -> None:
+        self.entries, self.named, self._shown, self._display_count = [], set(), [], 0
+
+    def on_display(self, value: object) -> None:
+        if figure := self._figures.name_of(value):
+            self._shown.append((self._display_count, figure))
+        else:
+            self._files.reads.statement.displays.append(self._display_count)
+        self._display_count += 1
+
+    def begin(self, statement: ast.stmt) -> None:
+        if self._running is None:
+            # What was read so far was read by modules that were reloaded.
+            self._modules.record_loads(self._files.reads, self._files.reads.statement)
+        self.end(completed=True)
+        self._files.begin_statement()
+        self._figures.begin_statement()
+        self.flow.begin(statement)
+        self._running = statement
+
+    def end(self, *, completed: bool, last: bool = False) -> None:
+        statement, self._running = self._running, None
+        if statement is None:
+            return
+        self._files.end_statement()
+        accesses = self._files.reads.statement
+        entry = Entry(first_line(statement), Effects(), accesses)
+        try:
+            entry.effects = self.flow.follow(statement, completed=completed)
+        except Exception:  # It looks at the user's objects, and gives up on too much code.
+            entry.effects.opaque = entry.effects.native = True
+        if last and isinstance(statement, ast.Expr):
+            entry.effects.changes.add("_")
+        try:
+            self._complete(statement, entry)
+        except Exception as error:
+            accesses.doubt_source(f"What it read could not be worked out ({type(error).__name__}).")
+        self.entries.append(entry)
+        self.add_figures()
+
+    def add_figures(self) -> None:
+        """A figure that is shown depends on what drew it, whichever statement shows it."""
+        shown, self._shown = self._shown, []
+        for position, figure in shown if self.entries else ():
+            entry = Entry(self.entries[-1].line, Effects(), Accesses())
+            entry.effects.uses.add(figure)
+            entry.accesses.displays.append(position)
+            self.entries.append(entry)
+
+    def _complete(self, statement: ast.stmt, entry: Entry) -> None:
+        effects, accesses, reads = entry.effects, entry.accesses, self._files.reads
+        loaded = self._modules.record_loads(reads, accesses)
+        if effects.imports and not effects.called:
+            self._split_import(entry)
+            return
+        effects.modules.update(module.name for module in loaded)
+        held = self._figures.end_statement(effects)
+        effects.changes |= {name for name in self.flow.carriers(held) if self.flow.kind(name)[1] == "matplotlib"}
+        effects.changes -= effects.defines
+        held |= self._follow_modules(effects, draws=bool(held or accesses.writes or accesses.displays))
+        held |= self._follow_threads(effects)
+        held |= self._follow_databases(statement, effects, accesses)
+        self._follow_variables(effects, accesses)
+        self.flow.carry(effects.defines | (effects.changes - held - {"@settings", "@random", "@numpy.random"}), held)
+        files = self._files
+        self._doubts.raise_for(effects, accesses, has_workers=files.has_workers, has_children=files.ever_spawned)
+        if accesses.unseen_files and effects.file_arguments:
+            self._guess_files(statement, effects, accesses)
+        if effects.native and not accesses.writes:
+            accesses.native |= any(name.startswith(_WRITER_PREFIXES) for name in effects.called - _CONVERTERS)
+        accesses.native |= not effects.called.isdisjoint(_DATA_SET_WRITERS)
+
+    def _split_import(self, entry: Entry) -> None:
+        """What an import reads goes into the values that it copies. A module or a function is renewed by a reload."""
+        loading = Entry(entry.line, Effects(), entry.accesses)
+        modules = self._modules.reached_from(entry.effects.modules)
+        for module in modules:
+            self._files.reads.add_all(module.inputs)
+        states = {module.state for module in modules}
+        bound = entry.effects.imports if modules else set()
+        copied = {name for name in bound if libraries.kind_of(self._namespace.get(name))[0] != "library"}
+        loading.effects.uses = states if copied else set()
+        loading.effects.defines = copied & entry.effects.defines
+        loading.effects.changes = copied - entry.effects.defines
+        self.flow.carry(copied, states)
+        for names in (entry.effects.defines, entry.effects.changes, entry.effects.imports):
+            names -= copied
+        entry.accesses = Accesses()
+        if copied or loading.accesses.reads or loading.accesses.writes or loading.accesses.native:
+            self.entries.append(loading)
+
+    def _follow_modules(self, effects: Effects, *, draws: bool) -> set[str]:
+        any_code = effects.opaque or not effects.called.isdisjoint(_CODE_RUNNERS)
+        names = set(self._modules.loaded) if any_code else effects.modules | _carried(effects, _MODULE)
+        used = self._modules.reached_from(names)
+        for module in self._modules.reached_from([*names, *(self._modules.with_settings() if draws else ())]):
+            self._files.reads.add_all(module.inputs)
+        for module in used:
+            effects.uses.add(module.state)
+            effects.packages.update(name.partition(".")[0] for name in module.source.imports)
+            effects.called |= module.source.called & {"Parallel", "delayed"}
+            effects.native = True
+        # A container that was imported from a module is part of that module's state.
+        states = {held for held in effects.carried if held.startswith(STATE_PREFIX)}
+        effects.uses |= states
+        if not self.flow.carriers(states).isdisjoint(effects.changes):
+            effects.changes |= states
+        return {_MODULE + module.name for module in used if module.name in names}
+
+    def _follow_threads(self, effects: Effects) -> set[str]:
+        """A thread that outlives its statement reads on behalf of the variables that the statement touched."""
+        reads = self._files.reads
+        held = {name for name in effects.carried if name.startswith(_THREADS)}
+        for name in held:
+            reads.add_all(self._backgrounds[name])
+        threading = sys.modules.get("threading")
+        if not threading or threading.active_count() == 1:
+            if reads.background.reads or held:
+                reads.background = Accesses()
+        elif not effects.packages.isdisjoint(_THREAD_PACKAGES):
+            name = f"{_THREADS}{id(reads.background)}"
+            self._backgrounds[name] = reads.background
+            held.add(name)
+        return held
+
+    def _follow_databases(self, statement: ast.stmt, effects: Effects, accesses: Accesses) -> set[str]:
+        if effects.sql_arguments and not accesses.sql and not effects.packages.isdisjoint(("sqlite3", "polars")):
+            # These take SQL where it cannot be watched.
+            strings = self._strings(statement)
+            for argument in effects.sql_arguments:
+                for text in strings.of(argument) or [""]:
+                    self._calls.on_sql(text, [])
+            self._files.reads.settle()
+        accesses.databases |= _carried(effects, _DATABASE)
+        effects.native |= bool(accesses.databases)
+        reads = self._files.reads
+        if accesses.databases and effects.called <= _CONNECTORS and isinstance(statement, ast.Assign):
+            # A connection holds none of the data, so the file is an input of an entry that defines nothing.
+            reads.statement = Accesses()
+            self.entries.append(Entry(first_line(statement), Effects(), reads.statement))
+        self._files.databases.end_statement(accesses.databases, reads)
+        accesses.writes |= reads.statement.writes
+        reads.statement = accesses
+        if accesses.sql and _only_queries(effects, accesses):
+            effects.changes -= {
+                "@duckdb",
+                *(n for n in effects.changes if self.flow.kind(n)[1] in ("sqlite3", "duckdb")),
+            }
+        return {_DATABASE + path for path in accesses.databases}
+
+    def _follow_variables(self, effects: Effects, accesses: Accesses) -> None:
+        """A process variable that code has set depends on that code, and no longer on `.env`."""
+        own = accesses.variables & self._assigned_variables
+        accesses.variables -= own
+        effects.uses.update(f"@environ:{name}" for name in own)
+        effects.defines.update(f"@environ:{name}" for name in accesses.assigned_variables)
+        self._assigned_variables |= accesses.assigned_variables
+        if "*" in accesses.variables:
+            effects.uses.update(f"@environ:{name}" for name in self._assigned_variables)
+
+    def _guess_files(self, statement: ast.stmt, effects: Effects, accesses: Accesses) -> None:
+        for paths in named_files(effects.file_arguments, self._strings(statement)):
+            labels = self._files.reads.paths.label_all(paths)
+            # Where a pattern fits a file that Python opened, the reader is one whose reads are all seen.
+            if accesses.reads.keys().isdisjoint(labels):
+                accesses.suspects.update(labels)
+                self.named.update(labels)
+
+    def _strings(self, statement: ast.stmt) -> StringValues:
+        return StringValues(reachable(ast.Module([statement], []), self.flow.code), self._namespace)
+
+
+def first_line(statement: ast.stmt) -> int:
+    decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
+    return decorators[0].lineno if decorators else statement.lineno
+
+
+def _carried(effects: Effects, prefix: str) -> set[str]:
+    return {held.removeprefix(prefix) for held in effects.carried if held.startswith(prefix)}
+
+
+def _only_queries(effects: Effects, accesses: Accesses) -> bool:
+    """Whether a statement left its connections as they were: with the same tables, and no rows waiting."""
+    if accesses.writes & accesses.reads.keys() or not effects.called.isdisjoint(libraries.CONNECTION_CHANGERS):
+        return False
+    fetched = "execute" not in effects.called or not effects.called.isdisjoint(_FETCHERS)
+    return fetched and all(map(sql.is_query, accesses.sql))
