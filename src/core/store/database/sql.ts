@@ -36,7 +36,7 @@ export class Sql {
 
   #prepare(source: string): Statement {
     let statement = this.#statements.get(source);
-    if (!statement) this.#statements.set(source, (statement = this.db.prepare(source)));
+    if (!statement) this.#statements.set(source, (statement = this.db.prepare(withOnePlan(source))));
     return statement;
   }
 
@@ -48,6 +48,14 @@ export class Sql {
       throw storeError(error, this.db);
     }
   }
+}
+
+/**
+ * SQLite plans a statement again each time that a parameter which is compared with an index is bound, in case its value
+ * suggests a better plan. That costs five times as much as the lookup. A unary plus hides the value, and changes no result.
+ */
+function withOnePlan(source: string): string {
+  return source.replace(/(?<=(?:[=<>]|\bLIMIT) )(?=[?@])/g, "+");
 }
 
 /**
