@@ -30,7 +30,7 @@ export async function forgetSession(archive: Archive, sessionKey: string): Promi
   const released = store.write(() => {
     const figures = store.retention.deleteFigures(sessionKey);
     const makers = archive.versions.ofSession(sessionKey).flatMap(({ cellId }) => cellId ?? []);
-    const needed = atOnce(cellsNeededBy(new Graph(store), [...new Set(makers)], "history")).map(({ cellId }) => cellId);
+    const needed = atOnce(cellsNeededBy(new Graph(store), [...new Set(makers)], "record")).map(({ cellId }) => cellId);
     return [...figures, ...store.retention.keepOnlyCells(sessionKey, needed)];
   });
   if (released.length > 0) await sweep(archive, released);

@@ -9,8 +9,11 @@ import type { Archive } from "./archive/archive";
 import type { Graph } from "./graph/graph";
 import type { CellNode, Node } from "./graph/nodes";
 
-/** `slice`: all that the cells need, through variables and files. `history`: every earlier cell of each generation too. */
-export type Reach = "slice" | "history";
+/**
+ * `slice`: all that the cells need, through variables and files. `history`: every earlier cell of each generation too.
+ * `record`: also the cells behind children's answers, which a state depends on and a replay does not.
+ */
+export type Reach = "slice" | "history" | "record";
 
 /** In the order in which they began. */
 export function* cellsNeededBy(graph: Graph, cellIds: string[], reach: Reach): Pausable<CellNode[]> {
@@ -37,10 +40,10 @@ function* closure(graph: Graph, starts: Node[], reach: Reach): Pausable<CellNode
   const reached = new Set(starts);
   // A Set's iterator also visits what is added while it runs.
   for (const node of reached) {
-    for (const source of neededBy(graph, node)) reached.add(source);
+    for (const source of reach === "record" ? graph.sources(node) : neededBy(graph, node)) reached.add(source);
     if (node.type === "statement" && !cells.has(node.cell)) {
       cells.add(node.cell);
-      const before = reach === "history" ? cellBefore(graph, node.cell) : undefined;
+      const before = reach === "slice" ? undefined : cellBefore(graph, node.cell);
       reached.add(node.cell.anyStatement).add((before ?? node.cell).anyStatement);
     }
     yield;

@@ -20,14 +20,21 @@ interface Link {
   length: number;
 }
 
+/** A file was read, and then edited in place from that read. */
+export interface Overwrite extends Cause {
+  /** The cell that edited it. */
+  cellSeq: number;
+  /** It came this far only through the values that were saved to the file. */
+  saved: boolean;
+}
+
 export interface Causes {
   changes: Cause[];
   doubts: Cause[];
-  /** The latest edit in place of a file that was read. It counts only for what was made before that cell. */
-  overwritten: { cause: Cause; cellSeq: number } | undefined;
+  overwrites: Overwrite[];
 }
 
-export const NO_CAUSES: Causes = { changes: [], doubts: [], overwritten: undefined };
+export const NO_CAUSES: Causes = { changes: [], doubts: [], overwrites: [] };
 
 export function causeAt(path: string | undefined, fields: Pick<Reason, "kind" | "part" | "detail">): Cause {
   const key = [path, fields.part, fields.kind === "unknown" ? fields.detail : ""].join("\0");
@@ -41,20 +48,23 @@ export function only(cause: Cause): Causes {
 
 /** Keeps the first few of each kind, so that a node costs the same however much lies behind it. */
 export function merged(all: Causes[]): Causes {
-  const some = all.filter((causes) => causes !== NO_CAUSES);
+  const some = [...new Set(all)].filter((causes) => causes !== NO_CAUSES);
   if (some.length <= 1) return some[0] ?? NO_CAUSES;
-  const first = (list: "changes" | "doubts"): Cause[] => {
-    const kept = new Map<string, Cause>();
-    for (const causes of some) {
-      for (const cause of causes[list]) if (kept.size < MAX_REASONS && !kept.has(cause.key)) kept.set(cause.key, cause);
-    }
-    return [...kept.values()];
+  const overwrites = some.flatMap((causes) => causes.overwrites);
+  return {
+    changes: firstFew(some.flatMap(({ changes }) => changes)),
+    doubts: firstFew(some.flatMap(({ doubts }) => doubts)),
+    // Those that count for the most results are kept.
+    overwrites: firstFew(overwrites.sort((a, b) => Number(a.saved) - Number(b.saved) || b.cellSeq - a.cellSeq)),
   };
-  const overwritten = some.reduce<Causes["overwritten"]>(
-    (latest, { overwritten: other }) => (other && other.cellSeq > (latest?.cellSeq ?? 0) ? other : latest),
-    undefined,
+}
+
+/** The same causes, past a value that was saved to these files. */
+export function savedTo(causes: Causes, paths: Set<string>): Causes {
+  const overwrites = causes.overwrites.map((cause) =>
+    paths.has(cause.first ?? "") ? { ...cause, saved: true } : cause,
   );
-  return { changes: first("changes"), doubts: first("doubts"), overwritten };
+  return overwrites.length > 0 ? { ...causes, overwrites } : causes;
 }
 
 /** The same causes, one file further on. */
@@ -68,12 +78,12 @@ export function through(causes: Causes, path: string): Causes {
 
 /** Where a result may not depend on a source at all, a change of that source is only a doubt. */
 export function doubted(causes: Causes, subject: string): Causes {
-  const { changes, doubts, overwritten } = transformed(causes, (cause) => {
+  const { changes, doubts, overwrites } = transformed(causes, (cause) => {
     if (cause.kind === "unknown") return cause;
     const detail = `${subject} may rest on ${cause.first}, which has changed.`;
-    return { ...causeAt(cause.first, { kind: "unknown", detail }), last: cause.last };
+    return { ...cause, part: undefined, ...causeAt(cause.first, { kind: "unknown", detail }), last: cause.last };
   });
-  return causes === NO_CAUSES ? causes : { changes: [], doubts: [...changes, ...doubts], overwritten };
+  return causes === NO_CAUSES ? causes : { changes: [], doubts: [...changes, ...doubts], overwrites };
 }
 
 export function toReason({ kind, part, detail, first, last }: Cause): Reason {
@@ -91,12 +101,14 @@ export function toReason({ kind, part, detail, first, last }: Cause): Reason {
   };
 }
 
-function transformed(causes: Causes, transform: (cause: Cause) => Cause): Causes {
+function firstFew<Item extends Cause>(causes: Item[]): Item[] {
+  const kept = new Map<string, Item>();
+  for (const cause of causes) if (kept.size < MAX_REASONS && !kept.has(cause.key)) kept.set(cause.key, cause);
+  return [...kept.values()];
+}
+
+function transformed(causes: Causes, transform: <Item extends Cause>(cause: Item) => Item): Causes {
   if (causes === NO_CAUSES) return causes;
-  const { changes, doubts, overwritten } = causes;
-  return {
-    changes: changes.map(transform),
-    doubts: doubts.map(transform),
-    overwritten: overwritten && { ...overwritten, cause: transform(overwritten.cause) },
-  };
+  const { changes, doubts, overwrites } = causes;
+  return { changes: changes.map(transform), doubts: doubts.map(transform), overwrites: overwrites.map(transform) };
 }

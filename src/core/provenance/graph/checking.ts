@@ -1,76 +1,85 @@
 // Compares what statements read with the workspace today, and sets aside the changes that the work itself made.
 import { inSlices, type Pausable } from "../../../base/pacing";
 import { isInside } from "../../../base/paths";
+import type { Input } from "../../store/schema/trace";
 import { cellSeqOf } from "../../store/tables/graph";
 import type { Archive } from "../archive/archive";
-import { compareInputs, type InputChange } from "../archive/input-changes";
-import { causeAt, NO_CAUSES, only, type Causes } from "./causes";
+import { compareInputs } from "../archive/input-changes";
+import { causeAt, NO_CAUSES, only, type Cause, type Causes } from "./causes";
 import { Descent } from "./descent";
 import type { Graph } from "./graph";
-import type { Node, ReadNode } from "./nodes";
+import { remembered, type Node, type ReadNode } from "./nodes";
 
-/** What is wrong with each read itself. Those that still hold are left out. */
-export async function checkReads(archive: Archive, graph: Graph, nodes: Iterable<Node>): Promise<Map<Node, Causes>> {
-  const descent = new Descent(graph);
-  const expected = await inSlices(
-    (function* () {
-      const inputs = [];
-      for (const read of nodes) {
-        const input = read.type === "read" ? graph.originOf(read).expected : undefined;
-        if (input && read.type === "read") inputs.push({ ...input, read });
-        yield;
-      }
-      return inputs;
-    })(),
-  );
-  const changes = await compareInputs(archive, expected, {
-    isMadeFrom: (version, { read }) => descent.isMadeFrom(version, read),
-  });
-  const differing = expected.flatMap(({ read }, index) => {
-    const change = changes[index];
-    return change && change.kind !== "same" ? [{ read, change: { ...change, kind: change.kind } }] : [];
-  });
-  const paths = [...new Set(differing.flatMap(({ read: { input } }) => (input.kind ? [] : input.path)))];
-  const files = await archive.hash(paths);
-  const hashes = new Map(paths.map((path, index) => [path, files[index]?.sha256]));
-  return inSlices(
-    (function* () {
-      const found = new Map<Node, Causes>();
-      for (const { read, change } of differing) {
-        found.set(read, yield* judge(graph, descent, read, change, hashes.get(read.input.path)));
-        yield;
-      }
-      return found;
-    })(),
-  );
+export class ReadChecks {
+  /** What is wrong with each read itself. Those that still hold are left out. */
+  readonly causes = new Map<Node, Causes>();
+  /** For each value that was saved over a file from which it was made, the paths of those files. */
+  readonly savedValues = new Map<Node, Set<string>>();
+  readonly #descent: Descent;
+
+  private constructor(private readonly graph: Graph) {
+    this.#descent = new Descent(graph);
+  }
+
+  static async of(archive: Archive, graph: Graph, nodes: Iterable<Node>): Promise<ReadChecks> {
+    const checks = new ReadChecks(graph);
+    const expected = await inSlices(expectedBy(graph, nodes));
+    const changes = await compareInputs(archive, expected, {
+      isMadeFrom: (version, { read }) => checks.#descent.isMadeFrom(version, read),
+    });
+    const differing = new Map<ReadNode, Cause>();
+    for (const [index, { kind, part, detail }] of changes.entries()) {
+      const read = expected[index]?.read;
+      if (read && kind !== "same") differing.set(read, causeAt(read.input.path, { kind, part, detail }));
+    }
+    const paths = [...new Set([...differing.keys()].flatMap(({ input }) => (input.kind ? [] : input.path)))];
+    const files = await archive.hash(paths);
+    await inSlices(checks.#judgeAll(differing, new Map(paths.map((path, index) => [path, files[index]?.sha256]))));
+    return checks;
+  }
+
+  *#judgeAll(differing: Map<ReadNode, Cause>, hashes: Map<string, string | null | undefined>): Pausable<void> {
+    for (const [read, cause] of differing) {
+      this.causes.set(read, yield* this.#judge(read, cause, hashes.get(read.input.path)));
+      yield;
+    }
+  }
+
+  *#judge(read: ReadNode, cause: Cause, sha256: string | null | undefined): Pausable<Causes> {
+    const { graph } = this;
+    const { path, replaced } = read.input;
+    const doubt = (detail: string): Causes => only(causeAt(path, { kind: "unknown", detail }));
+    if (cause.kind === "deleted") {
+      if (wasClearedAway(graph, read)) return NO_CAUSES;
+      const elsewhere = graph.cells.generation(read.cell.generationId)?.requested.launcher !== undefined;
+      const mayBeThere = elsewhere && !graph.originOf(read).version;
+      return mayBeThere ? doubt(`${path} was read through a launcher, and is not on this machine.`) : only(cause);
+    }
+    if (replaced && !isInside(path))
+      return doubt(`${path} is outside the workspace, and the code that read it changed it.`);
+
+    const onDisk = sha256 ? graph.store.versions.matching(path, sha256) : undefined;
+    const editor = onDisk?.cellId ? graph.cells.get(onDisk.cellId) : undefined;
+    if (!onDisk || !editor || !(yield* this.#descent.searching(onDisk, read))) return only(cause);
+    // The file was edited in place, from this very read.
+    if (replaced) return NO_CAUSES;
+    const writers = editor.writers.get(path) ?? editor.statements;
+    for (const node of writers.flatMap((writer) => [writer, ...graph.sources(writer)])) {
+      remembered(this.savedValues, node, () => new Set<string>()).add(path);
+    }
+    return { ...NO_CAUSES, overwrites: [{ ...cause, cellSeq: editor.seq, saved: false }] };
+  }
 }
 
-type Change = Omit<InputChange, "kind"> & { kind: Exclude<InputChange["kind"], "same"> };
-
-function* judge(
-  graph: Graph,
-  descent: Descent,
-  read: ReadNode,
-  { kind, part, detail }: Change,
-  sha256: string | null | undefined,
-): Pausable<Causes> {
-  const { path, replaced } = read.input;
-  const doubt = (why: string): Causes => only(causeAt(path, { kind: "unknown", detail: why }));
-  const cause = causeAt(path, { kind, part, detail });
-  if (kind === "deleted") {
-    if (wasClearedAway(graph, read)) return NO_CAUSES;
-    const elsewhere = graph.cells.generation(read.cell.generationId)?.requested.launcher !== undefined;
-    const mayBeThere = elsewhere && !graph.originOf(read).version;
-    return mayBeThere ? doubt(`${path} was read through a launcher, and is not on this machine.`) : only(cause);
+function* expectedBy(graph: Graph, nodes: Iterable<Node>): Pausable<(Input & { read: ReadNode })[]> {
+  const inputs = [];
+  for (const read of nodes) {
+    if (read.type !== "read") continue;
+    const { expected } = graph.originOf(read);
+    if (expected) inputs.push({ ...expected, read });
+    yield;
   }
-  if (replaced && !isInside(path))
-    return doubt(`${path} is outside the workspace, and the code that read it changed it.`);
-
-  const onDisk = sha256 ? graph.store.versions.matching(path, sha256) : undefined;
-  const editor = onDisk?.cellId ? graph.cells.get(onDisk.cellId) : undefined;
-  if (!onDisk || !editor || !(yield* descent.searching(onDisk, read))) return only(cause);
-  // The file was edited in place, from this very read. Only what was made before that edit is older than the file.
-  return replaced ? NO_CAUSES : { ...NO_CAUSES, overwritten: { cause, cellSeq: editor.seq } };
+  return inputs;
 }
 
 /** The cell that read the file removed it, or it was an intermediate file and a later cell did. */

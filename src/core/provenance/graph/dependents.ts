@@ -14,7 +14,7 @@ export function* downstreamOf({ graph }: Store, source: string): Pausable<string
   /** For each generation, the first cell whose files are in `paths`. */
   const covered = new Map<string, number>();
   for (const path of paths) {
-    const starts = graph.readersOf(path);
+    const starts = [...graph.readersOf(path), ...(path === source ? graph.writersOf(path) : [])];
     for (const { generationId, seq } of starts) {
       const until = covered.get(generationId) ?? Infinity;
       if (seq >= until) continue;

@@ -3,6 +3,7 @@ import type { Store } from "../../store/store";
 import { firstStatementOf } from "../../store/tables/graph";
 import { OUTPUT, type ChildAnswer } from "../../store/tables/indexing";
 import type { VersionRow } from "../../store/tables/versions";
+import { Bindings } from "./bindings";
 import { Cells } from "./cells";
 import {
   junction,
@@ -22,6 +23,7 @@ import { Variables } from "./variables";
 export class Graph {
   readonly cells: Cells;
   readonly variables: Variables;
+  readonly #bindings: Bindings;
   readonly #versions = new Map<number, VersionNode>();
   readonly #origins = new Map<ReadNode, Origin>();
   readonly #sources = new Map<Node, Node[]>();
@@ -29,7 +31,8 @@ export class Graph {
 
   constructor(readonly store: Store) {
     this.cells = new Cells(store);
-    this.variables = new Variables(store.graph, this.cells);
+    this.#bindings = new Bindings(store.graph);
+    this.variables = new Variables(store.graph, this.cells, this.#bindings);
   }
 
   version(row: VersionRow): VersionNode {
@@ -105,7 +108,7 @@ export class Graph {
       const generations = this.store.graph.generationsOf(agentId);
       const before = firstStatementOf(afterSeq + 1);
       const submissions = generations.flatMap(
-        (id) => this.store.graph.lastBinding(id, OUTPUT, before)?.statement ?? [],
+        (generationId) => this.#bindings.last(OUTPUT, { generationId, before })?.statement ?? [],
       );
       if (submissions.length > 0) return [this.cells.statement(Math.max(...submissions)) ?? []].flat();
       const cells = generations.flatMap((id) => this.store.graph.cellsOf(id)).filter(({ seq }) => seq <= afterSeq);

@@ -5,8 +5,19 @@ import type { ArtifactState } from "../../../protocol/artifact-state";
 import { toVersion, type VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive/archive";
 import { ancestryOf, certainPart, type Ancestry } from "./ancestry";
-import { causeAt, doubted, merged, NO_CAUSES, only, through, toReason, type Cause, type Causes } from "./causes";
-import { checkReads } from "./checking";
+import {
+  causeAt,
+  doubted,
+  merged,
+  NO_CAUSES,
+  only,
+  savedTo,
+  through,
+  toReason,
+  type Cause,
+  type Causes,
+} from "./causes";
+import { ReadChecks } from "./checking";
 import type { Graph } from "./graph";
 import type { Node } from "./nodes";
 
@@ -22,15 +33,15 @@ export class States {
   private constructor(
     private readonly graph: Graph,
     private readonly ancestry: Ancestry,
-    private readonly ofReads: Map<Node, Causes>,
+    private readonly checks: ReadChecks,
     private readonly behind: Map<Node, Causes>,
   ) {}
 
   static async of(archive: Archive, graph: Graph, rows: VersionRow[]): Promise<States> {
     const targets = await mapInSlices(rows, (row) => graph.version(row));
     const ancestry = await inSlices(ancestryOf(graph, targets, "today"));
-    const ofReads = await checkReads(archive, graph, ancestry.keys());
-    return new States(graph, ancestry, ofReads, await inSlices(propagate(graph, ancestry, ofReads)));
+    const checks = await ReadChecks.of(archive, graph, ancestry.keys());
+    return new States(graph, ancestry, checks, await inSlices(propagate(graph, ancestry, checks)));
   }
 
   summary(subject: Subject): ArtifactSummary {
@@ -50,7 +61,7 @@ export class States {
     const changes = [...this.#causes(subject).changes];
     if (changes.length === 0) return [];
     for (const node of (yield* certainPart(this.ancestry, this.graph.version(subject.row))).keys()) {
-      changes.push(...(this.ofReads.get(node)?.changes ?? []));
+      changes.push(...(this.checks.causes.get(node)?.changes ?? []));
     }
     return toFileChanges(changes);
   }
@@ -61,9 +72,10 @@ export class States {
       const detail = "This is your own file again, as it was before a cell replaced it.";
       return { changes: [], doubts: [causeAt(path, { kind: "unknown", detail })] };
     }
-    const { changes, doubts, overwritten } = this.behind.get(this.graph.version(row)) ?? NO_CAUSES;
+    const { changes, doubts, overwrites } = this.behind.get(this.graph.version(row)) ?? NO_CAUSES;
     const madeAt = (cellId === null ? undefined : this.graph.cells.get(cellId)?.seq) ?? 0;
-    const outdated = overwritten && madeAt < overwritten.cellSeq ? [overwritten.cause] : [];
+    // After an edit in place, what is made from the values that were saved is as good as made from the file.
+    const outdated = overwrites.filter(({ saved, cellSeq }) => !saved || madeAt < cellSeq);
     const all = [...ownCauses({ row, file }), ...changes, ...outdated, ...doubts];
     const distinct = all.filter(({ key }, index) => all.findIndex((other) => other.key === key) === index);
     return {
@@ -91,13 +103,15 @@ function ownCauses({ row: { path, cellId, attribution, sessionKey }, file }: Sub
   return [causeAt(path, { kind: "unknown", detail })];
 }
 
-function* propagate(graph: Graph, ancestry: Ancestry, ofReads: Map<Node, Causes>): Pausable<Map<Node, Causes>> {
+function* propagate(graph: Graph, ancestry: Ancestry, checks: ReadChecks): Pausable<Map<Node, Causes>> {
   const behind = new Map<Node, Causes>();
   for (const [node, sources] of ancestry) {
     const inherited = sources.map((source) => behind.get(source) ?? NO_CAUSES);
-    let causes = merged([ofReads.get(node) ?? doubtOf(graph, node), ...inherited]);
+    let causes = merged([checks.causes.get(node) ?? doubtOf(graph, node), ...inherited]);
     if (node.type === "version") causes = through(causes, node.row.path);
     else if (node.type === "junction" && node.maybe) causes = doubted(causes, node.maybe);
+    const saved = checks.savedValues.get(node);
+    if (saved) causes = savedTo(causes, saved);
     if (causes !== NO_CAUSES) behind.set(node, causes);
     yield;
   }

@@ -2,24 +2,20 @@
 import type { GenerationOrigin } from "../../../protocol/generation";
 import { firstStatementOf, type BindingRow, type GraphTable } from "../../store/tables/graph";
 import { ANY_NAME, SETTINGS, statementAt } from "../../store/tables/indexing";
+import type { Bindings, Moment } from "./bindings";
 import type { Cells } from "./cells";
 import { junction, remembered, type Node, type StatementNode } from "./nodes";
 
-/** Just before a statement of a generation. */
-export interface Moment {
-  generationId: string;
-  before: number;
-}
-
 export class Variables {
-  readonly #values = new Map<string, Node>();
+  readonly #values = new Map<BindingRow, Node>();
+  readonly #given = new Map<string, Node>();
   readonly #hedged = new Map<Node, Node>();
   readonly #beginnings = new Map<string, StatementNode>();
-  readonly #hasOpaque = new Map<string, boolean>();
 
   constructor(
     private readonly table: GraphTable,
     private readonly cells: Cells,
+    private readonly bindings: Bindings,
   ) {}
 
   usedBy({ id, cell, uses }: StatementNode): Node[] {
@@ -32,24 +28,18 @@ export class Variables {
 
   /** Undefined for a name that no cell bound, such as a builtin. */
   valueOf(name: string, moment: Moment): Node | undefined {
-    const { generationId, before } = moment;
-    const binding = this.table.lastBinding(generationId, name, before);
-    const opaque = this.#lastOpaque(moment);
+    const { generationId } = moment;
+    const binding = this.bindings.last(name, moment);
+    const opaque = this.bindings.last(ANY_NAME, moment);
     if (opaque && opaque.statement > (binding?.statement ?? -1)) return this.cells.statement(opaque.statement);
     return binding ? this.#value(generationId, binding) : this.#inherited(generationId, name);
   }
 
-  #lastOpaque({ generationId, before }: Moment): BindingRow | undefined {
-    const last = (limit: number): BindingRow | undefined => this.table.lastBinding(generationId, ANY_NAME, limit);
-    const any = remembered(this.#hasOpaque, generationId, () => last(Number.MAX_SAFE_INTEGER) !== undefined);
-    return any ? last(before) : undefined;
-  }
-
   /** The last opaque statement used all that came before it, so the search ends there. */
   #everything(moment: Moment): Node[] {
-    const { generationId, before } = moment;
-    const opaque = this.#lastOpaque(moment);
-    const bindings = this.table.bindingsBetween(generationId, opaque?.statement ?? -1, before);
+    const { generationId } = moment;
+    const opaque = this.bindings.last(ANY_NAME, moment);
+    const bindings = this.bindings.lastOfEach(opaque?.statement ?? -1, moment);
     const values = bindings.map((binding) => {
       const value = this.#value(generationId, binding);
       return binding.name === SETTINGS ? this.#asSetting(value) : value;
@@ -68,7 +58,7 @@ export class Variables {
   }
 
   #value(generationId: string, binding: BindingRow): Node {
-    return remembered(this.#values, `${binding.statement} ${binding.name}`, () =>
+    return remembered(this.#values, binding, () =>
       junction(() => this.#builders(generationId, binding, this.cells.statement(binding.statement))),
     );
   }
@@ -94,7 +84,7 @@ export class Variables {
     const origin = this.cells.generation(generationId)?.origin;
     const cell = origin?.names.includes(name) ? this.cells.get(origin.asOfCellId) : undefined;
     if (!origin || !cell) return undefined;
-    return remembered(this.#values, `${generationId} ${name}`, () =>
+    return remembered(this.#given, `${generationId} ${name}`, () =>
       junction(() => {
         if (origin.kind === "share") return this.#shared(generationId, origin, name);
         const after = { generationId: cell.generationId, before: firstStatementOf(cell.seq + 1) };
@@ -117,7 +107,7 @@ export class Variables {
     const { generationId } = caller.cell;
     const call = junction(() => [caller], { only: "replay" });
     if (caller.uses.includes(ANY_NAME)) return [call, beginning];
-    const binding = this.table.lastBinding(generationId, name, caller.id + 1);
+    const binding = this.bindings.last(name, { generationId, before: caller.id + 1 });
     if (binding?.statement === caller.id) return [call, ...this.#builders(generationId, binding, beginning)];
     return [call, this.valueOf(name, { generationId, before: caller.id }) ?? []].flat();
   }

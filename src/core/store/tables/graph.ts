@@ -2,7 +2,7 @@ import type { Cell } from "../../../protocol/cell";
 import { fromJson, type Sql } from "../database/sql";
 import { STATEMENTS_PER_CELL } from "../schema/graph";
 import type { Input } from "../schema/trace";
-import { ANY_NAME, type ChildAnswer, type IndexedStatement, type Role } from "./indexing";
+import type { ChildAnswer, IndexedStatement, Role } from "./indexing";
 
 export interface GraphCell extends Pick<Cell, "cellId" | "status" | "startedAt" | "endedAt"> {
   seq: number;
@@ -67,15 +67,16 @@ export class GraphTable {
     this.sql.run(insert, cellSeq, JSON.stringify(inputs));
   }
 
-  /** Drops what the graph holds of cells that are gone. Call it before their generations go too. */
-  prune(sessionKey: string): void {
-    const gone = (seq: string): string => `NOT EXISTS (SELECT 1 FROM cells WHERE seq = ${seq})`;
-    const ofGoneCell = gone(`statement / ${STATEMENTS_PER_CELL}`);
+  /** Drops what the graph holds of some of a session's cells. */
+  forget(sessionKey: string, cellSeqs: number[]): void {
+    const isOfThem = `statement / ${STATEMENTS_PER_CELL} IN (SELECT value FROM json_each(?))`;
     const ofSession = "generation_id IN (SELECT generation_id FROM generations WHERE session_key = ?)";
-    this.sql.run(`DELETE FROM bindings WHERE ${ofSession} AND ${ofGoneCell}`, sessionKey);
-    this.sql.run(`DELETE FROM statements WHERE ${ofGoneCell}`);
-    this.sql.run(`DELETE FROM unversioned_writes WHERE ${ofGoneCell}`);
-    this.sql.run(`DELETE FROM inputs WHERE ${gone("cell_seq")}`);
+    this.sql.run(`DELETE FROM bindings WHERE ${ofSession} AND ${isOfThem}`, sessionKey, JSON.stringify(cellSeqs));
+    this.sql.run(`DELETE FROM unversioned_writes WHERE ${isOfThem}`, JSON.stringify(cellSeqs));
+    for (const seq of cellSeqs) {
+      this.sql.run("DELETE FROM statements WHERE statement BETWEEN ? AND ?", ...rangeOf(seq));
+      this.setInputs(seq, []);
+    }
   }
 
   /** Undefined for a cell that never reached a kernel. */
@@ -126,33 +127,15 @@ export class GraphTable {
     return fromJson(`[${row?.list ?? ""}]`);
   }
 
-  lastBinding(generationId: string, name: string, before: number): BindingRow | undefined {
-    return this.sql.get(
-      `SELECT name, statement, role FROM bindings WHERE generation_id = ? AND name = ? AND statement < ?
-       ORDER BY statement DESC LIMIT 1`,
-      ...[generationId, name, before],
-    );
+  /** Oldest first. */
+  bindings(generationId: string, name: string): BindingRow[] {
+    const query = "SELECT name, statement, role FROM bindings WHERE generation_id = ? AND name = ? ORDER BY statement";
+    return this.sql.all(query, generationId, name);
   }
 
-  /** The last binding of each name, among those made strictly between two statements. */
-  bindingsBetween(generationId: string, after: number, before: number): BindingRow[] {
-    // Stepping from name to name costs the number of names, where a scan would cost that of all bindings.
-    return this.sql.all(
-      `WITH RECURSIVE names (name) AS (
-         SELECT min(name) FROM bindings WHERE generation_id = @generationId
-         UNION ALL
-         SELECT (SELECT min(name) FROM bindings WHERE generation_id = @generationId AND name > names.name)
-         FROM names WHERE name IS NOT NULL
-       )
-       SELECT bindings.name, statement, role FROM names CROSS JOIN bindings
-       WHERE generation_id = @generationId AND bindings.name = names.name AND names.name != '${ANY_NAME}'
-         AND statement = (
-           SELECT max(statement) FROM bindings
-           WHERE generation_id = @generationId AND name = names.name AND statement > @after AND statement < @before
-         )
-       ORDER BY statement`,
-      { generationId, after, before },
-    );
+  boundNames(generationId: string): string[] {
+    const query = "SELECT DISTINCT name FROM bindings WHERE generation_id = ?";
+    return this.sql.all<{ name: string }>(query, generationId).map(({ name }) => name);
   }
 
   /** The last statement that deleted that path, or wrote it outside the workspace. */
@@ -166,6 +149,15 @@ export class GraphTable {
     return this.sql.all(
       `SELECT generation_id AS generationId, min(seq) AS seq FROM inputs JOIN cells ON seq = cell_seq
        WHERE path = ? GROUP BY generation_id`,
+      path,
+    );
+  }
+
+  /** The same for those that wrote it. A cell's reads of its own files are not among its inputs. */
+  writersOf(path: string): { generationId: string; seq: number }[] {
+    return this.sql.all(
+      `SELECT cells.generation_id AS generationId, min(cells.seq) AS seq FROM versions JOIN cells USING (cell_id)
+       WHERE path = ? GROUP BY cells.generation_id`,
       path,
     );
   }

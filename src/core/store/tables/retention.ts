@@ -36,8 +36,11 @@ export class Retention {
       ...this.#hashes(`DELETE FROM traces WHERE ${others} RETURNING context AS sha256`, ...parameters),
       ...this.#hashes(`DELETE FROM originals WHERE ${others} RETURNING sha256`, ...parameters),
     ];
-    this.sql.run(`DELETE FROM cells WHERE ${others}`, ...parameters);
-    this.graph.prune(sessionKey);
+    const gone = this.sql.all<{ seq: number }>(`DELETE FROM cells WHERE ${others} RETURNING seq`, ...parameters);
+    this.graph.forget(
+      sessionKey,
+      gone.map(({ seq }) => seq),
+    );
     // A replay needs a cell's code, and not what it printed.
     this.sql.run(
       "UPDATE cells SET outcome = json_set(outcome, '$.outputs', json('[]')) WHERE session_key = ?",
