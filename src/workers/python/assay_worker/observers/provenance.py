@@ -76,8 +76,6 @@ class Observer:
         if self._statements.named:
             report["named"] = sorted(self._statements.named)
         if tree is not None or "native" in report or "writes" in report:
-        if self._tree:
-            self._installed.look(self._workspace)
             self._add_installed(report)
         return report
 

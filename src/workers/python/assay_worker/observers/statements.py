@@ -31,7 +31,7 @@ _WRITER_PREFIXES = ("to_", "write", "save", "sink", "dump", "export", "execute",
 
 
 class Entry:
-    """One item of the report's `statements`. An import, a connection and a shown figure have one beside that of their statement."""
+    """One item of the report's `statements`. An import, a connection and a shown figure add one each."""
 
     def __init__(self, line: int, effects: Effects, accesses: Accesses) -> None:
         self.line = line
