@@ -2,7 +2,7 @@ import { AssayError } from "../../base/errors";
 import type { AgentKey, ChildResult, ChildStatus } from "../../protocol/agent";
 import type { Model } from "../models/model";
 import { ChildTable } from "../store/tables/children";
-import type { Terms } from "./assignment";
+import type { AssignmentOptions } from "./assignment";
 import { Inbox, plainMessage } from "./inbox";
 import type { Budget, BudgetError } from "./meter";
 import type { Run } from "./run";
@@ -10,7 +10,7 @@ import type { Run } from "./run";
 export interface ChildSetup {
   task: string;
   name: string | undefined;
-  terms: Omit<Terms, "name">;
+  assignment: Omit<AssignmentOptions, "name">;
   /** The parent's cell. */
   cellId: string;
   model: Model;

@@ -12,7 +12,7 @@ const ABSOLUTE_PATH = /(?<=^|[\s'"‘])\/[^\s'"’]+/g;
 const SETTING =
   'Only the user can lift that, by setting approval to "ask" or "auto" (--approval, or agents.defaults.approval).';
 
-export interface Walls {
+export interface Restrictions {
   network: boolean;
   outOfSight: string[];
   /** Exceptions within those. */
@@ -22,12 +22,12 @@ export interface Walls {
 /** Names the setting behind an error of the kind that the sandbox causes. The system itself says only "denied". */
 export function explainBlocked(
   { error, stderr, stdout }: Pick<CellResult, "error" | "stderr" | "stdout">,
-  walls: Walls,
+  restrictions: Restrictions,
 ): string[] {
   const said = [error?.message, error?.traceback, stderr, stdout.slice(-2_000)].join("\n");
   const notes: string[] = [];
   // Seatbelt refuses a connection in the same words as a file.
-  if (!walls.network && (NO_NETWORK.test(said) || /\bconnect\b[^]*Operation not permitted/.test(said))) {
+  if (!restrictions.network && (NO_NETWORK.test(said) || /\bconnect\b[^]*Operation not permitted/.test(said))) {
     notes.push(
       "The sandbox has no network. The user can allow it by setting sandbox.network to true in the config and restarting the kernel.",
     );
@@ -38,7 +38,7 @@ export function explainBlocked(
         `and cannot read credentials or Assay's own files. ${SETTING}`,
     );
   }
-  const place = placeOfMissing(said, walls);
+  const place = placeOfMissing(said, restrictions);
   if (place !== undefined) {
     notes.push(
       `The approval mode "sandbox" hides most of ${place}. Write to $TMPDIR; ` +
@@ -49,7 +49,7 @@ export function explainBlocked(
 }
 
 /** Libraries put the path before or after the complaint, with quotes or without. */
-function placeOfMissing(said: string, { outOfSight, inSight }: Walls): string | undefined {
+function placeOfMissing(said: string, { outOfSight, inSight }: Restrictions): string | undefined {
   const missing = said
     .split("\n")
     .flatMap((line) =>

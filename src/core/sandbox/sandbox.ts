@@ -8,7 +8,7 @@ import type { Environment } from "../../protocol/environment";
 import type { Config } from "../config/config";
 import type { ActivatedEnvironment, Confine } from "../environments/environment";
 import { thisMachine, type Machine } from "../environments/machine";
-import type { Walls } from "./blocked";
+import type { Restrictions } from "./blocked";
 import { protectiveMounts, type Mount } from "./container-mounts";
 import { isCredential, withoutCredentials } from "./credentials";
 import { environmentsWithin, filesOf, guardedByName, ownCode } from "./guarded";
@@ -34,7 +34,7 @@ export interface KernelSandbox {
   /** Its private folder, which the caller removes. */
   temporary: string;
   rVariables: Record<string, string>;
-  walls: Walls;
+  restrictions: Restrictions;
   /** To be called when the kernel has ended. Absent where it cannot write to the workspace. */
   leave: (() => Promise<void>) | undefined;
 }
@@ -108,7 +108,7 @@ export class Sandbox {
         cwd,
         temporary,
         rVariables: confine(environment.variables),
-        walls: { network, outOfSight: mechanism.outOfSight, inSight: [cwd, temporary] },
+        restrictions: { network, outOfSight: mechanism.outOfSight, inSight: [cwd, temporary] },
         leave,
       };
     } catch (error) {

@@ -33,15 +33,15 @@ export interface TurnOutcome {
 /** One run of a session's root, from the queue to its result. Never rejects. */
 export async function takeTurn(session: Session, listeners: TurnListeners, turn: Turn): Promise<TurnOutcome> {
   const hooks = new Hooks(turn.hooks ?? [], session.services.log);
-  const taking = new TurnTaking(session, listeners, turn);
-  const outcome = await session.stoppable(turn.signal, (signal) => taking.take(signal, hooks));
+  const running = new TurnInProgress(session, listeners, turn);
+  const outcome = await session.stoppable(turn.signal, (signal) => running.take(signal, hooks));
   // The session is free again by now, so these may use it.
-  if (taking.persisted && !turn.ephemeral) await listeners.persisted(taking.persisted);
+  if (running.persisted && !turn.ephemeral) await listeners.persisted(running.persisted);
   await hooks.afterRun(outcome.result);
   return outcome;
 }
 
-class TurnTaking {
+class TurnInProgress {
   /** Set once the turn's message is stored. */
   persisted: TurnRequest | undefined;
   readonly #startedAt = performance.now();

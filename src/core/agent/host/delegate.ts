@@ -8,13 +8,13 @@ import type { HostCall } from "../../kernels/kernel";
 import type { Model } from "../../models/model";
 import { modelIdentity } from "../../models/selector";
 import { SharedVariables } from "../../variables/sharing";
-import type { JsonSchema, OutputCheck, Terms } from "../assignment";
+import type { JsonSchema, OutputCheck, AssignmentOptions } from "../assignment";
 import type { ChildHandle } from "../children";
 import { compileSchema } from "./output-schema";
 import type { CallSite } from "./site";
 
 /** What a cell wants of one child. */
-export interface Order {
+export interface ChildTask {
   task: string;
   name: string | undefined;
   schema: JsonSchema | undefined;
@@ -22,21 +22,21 @@ export interface Order {
   maxTurns: number;
 }
 
-type ClaimedOrder = Order & { claim: Claim };
+type ClaimedTask = ChildTask & { claim: Claim };
 
 /** `host.delegate`: the children's results in order, or without `wait` their ids. A refusal starts none of them. */
 export async function delegate(
   site: CallSite,
   call: HostCall,
-  orders: Order[],
+  tasks: ChildTask[],
   options: { share: string[]; wait: boolean; fresh: boolean },
 ): Promise<(ChildResult | string)[]> {
   const { runner, run, cell } = site;
   const { signal } = call;
-  checkCall(site, orders.length);
+  checkCall(site, tasks.length);
   const selection = await runner.selection(signal);
   const checks = new Map<JsonSchema, OutputCheck>();
-  for (const { schema } of orders) {
+  for (const { schema } of tasks) {
     if (schema !== undefined && !checks.has(schema)) checks.set(schema, await compileSchema(schema));
   }
   const over = Promise.withResolvers<unknown>();
@@ -44,8 +44,8 @@ export async function delegate(
     options.share.length > 0 ? await prepareShare(site, call, selection, options.share, over.promise) : null;
   const inherited = [selection.python, selection.r].map((environment) => environment && identityOf(environment));
 
-  const claimed = orders.map((order): ClaimedOrder => {
-    const { model, task, maxTurns, schema } = order;
+  const claimed = tasks.map((wanted): ClaimedTask => {
+    const { model, task, maxTurns, schema } = wanted;
     const identity = [
       "delegate",
       modelIdentity(model.info),
@@ -55,12 +55,12 @@ export async function delegate(
       inherited,
       share?.variables.digest,
     ];
-    return { ...order, claim: cell.journal.claim(identity, options.fresh) };
+    return { ...wanted, claim: cell.journal.claim(identity, options.fresh) };
   });
 
   const started: ChildHandle[] = [];
-  const startOrReuse = (order: ClaimedOrder): { id: string; result: Promise<ChildResult> } => {
-    const { task, name, schema, model, maxTurns, claim } = order;
+  const startOrReuse = (wanted: ClaimedTask): { id: string; result: Promise<ChildResult> } => {
+    const { task, name, schema, model, maxTurns, claim } = wanted;
     if (claim.kind === "stored") {
       const stored = claim.answer as ChildResult;
       cell.countSubCalls({ total: 1, finished: 1, reused: 1, tokensSaved: claim.tokens });
@@ -70,7 +70,7 @@ export async function delegate(
     const child = site.children.start({
       task,
       name,
-      terms: { selection, output, share },
+      assignment: { selection, output, share },
       cellId: cell.cell.cellId,
       model,
       maxTurns,
@@ -113,7 +113,7 @@ async function prepareShare(
   selection: Selection,
   names: string[],
   over: Promise<unknown>,
-): Promise<Terms["share"]> {
+): Promise<AssignmentOptions["share"]> {
   const exporting = SharedVariables.export(kernel, request, names, signal, (modules) => {
     runner.expectKernels(selection, modules, disposed);
   });
@@ -125,11 +125,11 @@ async function prepareShare(
   return { variables: await exporting, origin: { kind: "share", generationId, asOfCellId: cell.cell.cellId, names } };
 }
 
-function checkCall(site: CallSite, orders: number): void {
+function checkCall(site: CallSite, tasks: number): void {
   const { limits } = site.config;
   if (site.depth >= limits.depth) refuse(site, "depth", "This agent is at the greatest depth", "Do the work here.");
-  if (orders > limits.childrenPerCall) {
-    refuse(site, "childrenPerCall", `${orders} children are too many for one call`, "Split the list.");
+  if (tasks > limits.childrenPerCall) {
+    refuse(site, "childrenPerCall", `${tasks} children are too many for one call`, "Split the list.");
   }
 }
 

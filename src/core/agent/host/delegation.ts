@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
 import { abortable, within } from "../../../base/waiting";
-import { delegate, type Order } from "./delegate";
+import { delegate, type ChildTask } from "./delegate";
 import { hostMethod, modelNamed, texts, type HostMethod } from "./site";
 
 const id = z.string();
@@ -41,7 +41,7 @@ export const delegationMethods: Record<string, HostMethod> = {
       }
       const nameAt = (index: number): string | undefined =>
         names?.length === 1 && requests.length > 1 ? `${names.join()}-${index + 1}` : names?.[index];
-      const orders = requests.map((own, index): Order => {
+      const tasks = requests.map((own, index): ChildTask => {
         const settings = { ...common, name: nameAt(index), ...own };
         return {
           task: settings.request,
@@ -51,7 +51,7 @@ export const delegationMethods: Record<string, HostMethod> = {
           maxTurns: settings.max_turns ?? site.run.maxTurns,
         };
       });
-      const results = await delegate(site, call, orders, {
+      const results = await delegate(site, call, tasks, {
         share: share ?? [],
         wait: wait ?? true,
         fresh: fresh ?? false,

@@ -30,7 +30,7 @@ export class Child implements ChildHandle, Waiter {
     const { sessionKey } = parent.key;
     const agentId = `child-${randomBytes(8).toString("hex")}`;
     const name = setup.name ?? `child ${parent.children.countInSession + 1}`;
-    this.#selection = setup.terms.selection;
+    this.#selection = setup.assignment.selection;
     this.status = {
       sessionKey,
       agentId,
@@ -59,7 +59,7 @@ export class Child implements ChildHandle, Waiter {
       { sessionKey, agentId },
       choice,
       parent,
-      new Assignment({ ...setup.terms, name }),
+      new Assignment({ ...setup.assignment, name }),
     );
   }
 

@@ -16,7 +16,7 @@ export async function launchSandboxed(
   environment: ActivatedEnvironment,
 ): Promise<Launch> {
   const rules = await sandbox.forKernel(workspace, scratchWorkspace, python, environment);
-  const { prefix, cwd, temporary, rVariables, walls, leave } = rules;
+  const { prefix, cwd, temporary, rVariables, restrictions, leave } = rules;
   const process = startProcess([...prefix, ...supervisorCommand(python.interpreter)], { variables: {}, cwd });
   // A sandbox dies with Assay, with no time to clean up.
   void process.ended.then(whenOrphaned(["/bin/rm", "-rf", temporary], {}));
@@ -28,7 +28,7 @@ export async function launchSandboxed(
     temporaryFolder: temporary,
     privateFolder: temporary,
     rVariables,
-    annotate: (execution) => explainBlocked(execution, walls),
+    annotate: (execution) => explainBlocked(execution, restrictions),
   };
 }
 
