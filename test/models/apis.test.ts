@@ -207,6 +207,48 @@ describe("Responses", () => {
     assert.deepEqual([text, toolCalls], ["One\n\nTwo", [{ id: "c", name: "grep", arguments: "{}" }]]);
   });
 
+  it("takes each item once, whichever events the server leaves out", async () => {
+    const output = [
+      { type: "reasoning", id: "rs", summary: [{ text: "Hmm" }], encrypted_content: "E" },
+      { type: "message", id: "msg", content: [{ type: "output_text", text: "Hi" }] },
+      { type: "function_call", id: "fc1", call_id: "a", name: "grep", arguments: '{"n":1}' },
+      { type: "function_call", id: "fc2", call_id: "b", name: "grep", arguments: '{"n":2}' },
+    ];
+    const event = (type: string, data: object) => namedEvent({ type: `response.${type}`, ...data });
+    const done = (at: number) => event("output_item.done", { output_index: at, item: output[at] });
+    const begun = (at: number) => event("output_item.added", { item: { ...output[at], arguments: "" } });
+    const piece = (id: string, delta: string) => event("function_call_arguments.delta", { item_id: id, delta });
+    const text = event("output_text.delta", { delta: "Hi" });
+    const end = (listed: object[]) => event("completed", { response: { output: listed } });
+    const streams = [
+      [text, done(2), done(3), end(output)],
+      [done(1), done(3), end(output)],
+      [begun(2), begun(3), done(3), end(output)],
+      [done(0), text, done(1), done(2), done(3), end(output.slice(1))],
+      [
+        done(0),
+        done(1),
+        begun(2),
+        begun(3),
+        piece("fc1", '{"n"'),
+        piece("fc2", '{"n":2}'),
+        piece("fc1", ":1}"),
+        end([]),
+      ],
+    ];
+    for (const [at, sse] of streams.entries()) {
+      const { ask, server } = await connect([{ sse }], VENDORS.responses);
+      const { text, reasoning, toolCalls, providerData } = await ask({ tools });
+      const calls = toolCalls.map((call) => call.id + call.arguments);
+      const kept = (providerData!.fields.blocks as { wire: { id: string } }[]).map(({ wire }) => wire.id);
+      assert.deepEqual(
+        [text, reasoning, calls, kept, server.requests.length],
+        ["Hi", "Hmm", ['a{"n":1}', 'b{"n":2}'], ["rs", "msg", "fc1", "fc2"], 1],
+        `stream ${at}`,
+      );
+    }
+  });
+
   it("gives no reply when the stream ends early", async () => {
     const delta = { type: "response.output_text.delta", delta: "Half" };
     assert.equal(

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ModelToolCall } from "../../../../protocol/model";
 import { ReportedError } from "../../http/failure";
 import { count, fields, lenient, text, type Fields } from "../../http/lenient";
 import type { Delta } from "../../think-tags";
@@ -37,6 +38,7 @@ const eventSchema = z
   .object({
     type: text,
     delta: text,
+    arguments: text,
     item_id: text,
     output_index: count,
     summary_index: count,
@@ -48,13 +50,21 @@ const eventSchema = z
 
 type Event = z.infer<typeof eventSchema>;
 
-/** Deltas are for the user's eyes. Calls, and all that goes back, are taken from the finished items. */
+const ITEM_TYPES = { text: "message", reasoning: "reasoning" };
+
+/** An item as the stream has given it so far. */
+interface StreamedItem {
+  index: number | null | undefined;
+  wire: Fields;
+  finished: boolean;
+}
+
+/** Deltas are for the user's eyes. Calls, and all that goes back, are taken from the items when the reply ends. */
 export class ResponsesReader implements ReplyReader {
-  readonly #blocks: StoredBlock[] = [];
-  #finishedItems = 0;
+  readonly #items: StreamedItem[] = [];
+  #blocks: StoredBlock[] = [];
   /** The part that was last streamed of each kind, until its item is finished. */
   readonly #streaming: Partial<Record<Delta["type"], string>> = {};
-  #unfinishedCall: Fields | undefined;
 
   constructor(private readonly draft: Draft) {}
 
@@ -68,10 +78,16 @@ export class ResponsesReader implements ReplyReader {
       case "response.reasoning_text.delta":
         return this.#stream("reasoning", event);
       case "response.output_item.added":
-        if (event.item?.type === "function_call") this.#unfinishedCall = event.item;
+        this.#items.push({ index: event.output_index, wire: event.item ?? {}, finished: false });
         return [];
+      case "response.function_call_arguments.delta":
+      case "response.function_call_arguments.done": {
+        const wire = this.#unfinished("function_call", event.item_id, event.output_index)?.wire;
+        if (wire) wire.arguments = event.arguments ?? (text.parse(wire.arguments) ?? "") + (event.delta ?? "");
+        return [];
+      }
       case "response.output_item.done":
-        return this.#finish(event.item ?? {});
+        return this.#finish(event.item ?? {}, event.output_index);
       case "response.completed":
       case "response.incomplete":
       case "response.failed":
@@ -94,39 +110,31 @@ export class ResponsesReader implements ReplyReader {
     return [...gap, ...(type === "text" ? this.draft.say(delta) : this.draft.think(delta))];
   }
 
-  #finish(wire: Fields): Delta[] {
-    const item = itemSchema.parse(wire);
-    this.#finishedItems += 1;
-    switch (item.type) {
-      case "function_call":
-        this.#unfinishedCall = undefined;
-        this.draft.calls.push({ id: item.call_id ?? "", name: item.name ?? "", arguments: item.arguments ?? "" });
-        this.#blocks.push({ type: "call", id: "", wire: { id: item.id ?? undefined } });
-        return [];
-      case "message": {
-        const said = (item.content ?? []).map((part) => part.text ?? part.refusal).join("");
-        this.#blocks.push({
-          type: "text",
-          text: said,
-          wire: { id: item.id ?? undefined, phase: item.phase ?? undefined },
-        });
-        return this.#unlessStreamed("text", said);
-      }
-      case "reasoning": {
-        // With nothing stored at the server, an item that holds only an id would be refused.
-        if (item.encrypted_content || item.content?.length) this.#blocks.push({ type: "reasoning", wire });
-        const shown = (item.summary?.length ? item.summary : item.content) ?? [];
-        return this.#unlessStreamed("reasoning", shown.map((part) => part.text).join("\n\n"));
-      }
-      default:
-        return [];
-    }
+  /** Servers leave out ids and indexes, or give new ones, so the latest of its type stands in. */
+  #unfinished(type: unknown, id: unknown, index: StreamedItem["index"]): StreamedItem | undefined {
+    const open = this.#items.filter(({ wire, finished }) => !finished && wire.type === type);
+    return (
+      open.find(({ wire }) => id && wire.id === id) ??
+      open.find((item) => typeof index === "number" && item.index === index) ??
+      open.at(-1)
+    );
   }
 
-  #unlessStreamed(type: Delta["type"], whole: string): Delta[] {
-    const deltas = this.#streaming[type] === undefined && whole ? this.#stream(type, { delta: whole }) : [];
-    this.#streaming[type] = undefined;
-    return deltas;
+  #finish(wire: Fields, index: StreamedItem["index"]): Delta[] {
+    const begun = this.#unfinished(wire.type, wire.id, index);
+    if (begun) Object.assign(begun, { wire, finished: true });
+    else this.#items.push({ index, wire, finished: true });
+    return (["text", "reasoning"] as const).flatMap((type) => {
+      if (wire.type !== ITEM_TYPES[type]) return [];
+      const deltas = this.#unlessStreamed(type, [wire]);
+      this.#streaming[type] = undefined;
+      return deltas;
+    });
+  }
+
+  #unlessStreamed(type: Delta["type"], items: Fields[]): Delta[] {
+    const whole = items.map(wordsOf).filter(Boolean).join("\n\n");
+    return this.#streaming[type] === undefined && whole ? this.#stream(type, { delta: whole }) : [];
   }
 
   #end({ status, error, incomplete_details, output, usage }: z.infer<typeof responseSchema>): Delta[] {
@@ -139,10 +147,46 @@ export class ResponsesReader implements ReplyReader {
       reasoningTokens: usage?.output_tokens_details?.reasoning_tokens,
     });
     if (error || status === "failed") throw new ReportedError(error || "no reason given");
-    // Some servers give the items new ids here, so they are matched by their number.
-    const deltas = (output ?? []).slice(this.#finishedItems).flatMap((item) => this.#finish(item));
-    if (this.#unfinishedCall) this.#finish(this.#unfinishedCall);
     this.draft.finishReason = incomplete_details?.reason ?? status ?? "completed";
-    return deltas;
+
+    // Some servers finish only some items in the stream, and others list none here. The fuller account is taken whole.
+    const finished = this.#items.flatMap(({ wire, finished }) => (finished ? [wire] : []));
+    const listsMore = output && output.length > finished.length && output.length >= this.#items.length;
+    const items = listsMore ? output : this.#items.map(({ wire }) => wire);
+    const calls = items.filter(({ type }) => type === "function_call").map(callOf);
+    this.draft.calls.splice(0, Infinity, ...calls);
+    this.#blocks = items.flatMap(blockOf);
+    return (["reasoning", "text"] as const).flatMap((type) => {
+      const ofType = (wire: Fields): boolean => wire.type === ITEM_TYPES[type];
+      return this.#unlessStreamed(type, items.filter(ofType).slice(finished.filter(ofType).length));
+    });
+  }
+}
+
+function callOf(wire: Fields): ModelToolCall {
+  const item = itemSchema.parse(wire);
+  return { id: item.call_id ?? "", name: item.name ?? "", arguments: item.arguments ?? "" };
+}
+
+/** What people are shown of a message or of reasoning. */
+function wordsOf(wire: Fields): string {
+  const { type, content, summary } = itemSchema.parse(wire);
+  if (type === "message") return (content ?? []).map((part) => part.text ?? part.refusal).join("");
+  return ((summary?.length ? summary : content) ?? []).map((part) => part.text).join("\n\n");
+}
+
+function blockOf(wire: Fields): StoredBlock[] {
+  const item = itemSchema.parse(wire);
+  const id = item.id ?? undefined;
+  switch (item.type) {
+    case "function_call":
+      return [{ type: "call", id: "", wire: { id } }];
+    case "message":
+      return [{ type: "text", text: wordsOf(wire), wire: { id, phase: item.phase ?? undefined } }];
+    case "reasoning":
+      // With nothing stored at the server, an item that holds only an id would be refused.
+      return item.encrypted_content || item.content?.length ? [{ type: "reasoning", wire }] : [];
+    default:
+      return [];
   }
 }
