@@ -36,6 +36,21 @@ describe("cost", () => {
     assert.match((await assay.run("/status")).content, /Estimated cost: \$6\.00/);
   });
 
+  it("includes replies that broke off or were withheld, also in a run that fails", async () => {
+    const withheld = { text: "Well", finishReason: "content_filter" };
+    const script = [{ finishReason: "MALFORMED_FUNCTION_CALL" }, "Fine.", withheld, withheld];
+    const { assay } = await openAgent({ ...priced(), script });
+    const failed = (options = {}) =>
+      assay.run("Go", options).then(
+        () => assert.fail("It succeeded."),
+        (error) => error.result.usage,
+      );
+    const { usage } = await assay.run("Go");
+    assert.deepEqual([cents(usage.costUsd), usage.totalTokens], [200, 30]);
+    assert.equal(cents((await failed()).costUsd), 100);
+    assert.equal((await failed({ model: "scripted" })).costUsd, null);
+  });
+
   it("travels with an export, and is unknown where an export does not give it", async () => {
     const { assay } = await openAgent({ ...priced(), script: () => "Fine." });
     await assay.run("Go");

@@ -74,7 +74,9 @@ describe("a price", () => {
       { text: "Hi", usage },
     ];
     const { ask } = await connect(script, { preset: { price: { input: 1, output: 0 } } });
-    assert.equal((await ask()).usage.costUsd, 2);
+    const lost: (number | null)[] = [];
+    const { usage: kept } = await ask({ onLoss: ({ costUsd }) => lost.push(costUsd) });
+    assert.deepEqual([lost, kept.costUsd], [[1], 1]);
   });
 });
 

@@ -74,7 +74,7 @@ export async function callModel(
   await model.prepare(request.signal);
   meter.budget.check();
   if (!model.info.priced) meter.budget.noteUnpriced(model.info);
-  const reply = await stalls.watch(model, request);
+  const reply = await stalls.watch(model, { ...request, onLoss: (usage) => meter.spend(usage) });
   meter.spend(reply.usage);
   if (reply.usage.costUsd === null) meter.budget.noteUnpriced(model.info);
   return reply;

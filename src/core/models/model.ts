@@ -7,6 +7,8 @@ export interface ModelRequest {
   signal: AbortSignal;
   /** The stream is not read further until this resolves. Must not throw. */
   onEvent?(event: ModelEvent): void | Promise<void>;
+  /** Gets the usage of each reply that broke off or was withheld, since that is billed too. */
+  onLoss?(usage: Usage): void;
 }
 
 export type ModelEvent =

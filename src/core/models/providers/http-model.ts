@@ -78,7 +78,6 @@ export class HttpModel implements Model {
     if (preset.cells === "tool") quirks.delete("no-tools");
     const adaptations: Adaptation[] = [];
     const retries = new Retries(this.target.endpoint.maxRetries);
-    let wastedUsd = 0;
 
     for (;;) {
       const endpoint = this.#endpoint(quirks);
@@ -93,12 +92,10 @@ export class HttpModel implements Model {
         await this.#remember(adaptations, tell);
         await this.#checkRead(prompt, draft.usage.promptTokens, tell);
         const content = exchange.content();
-        const usage = this.#usage(draft.usage, prompt, content);
-        return { ...content, usage: { ...usage, costUsd: usage.costUsd === null ? null : usage.costUsd + wastedUsd } };
+        return { ...content, usage: this.#usage(draft.usage, prompt, content) };
       }
 
-      // A reply that broke off is billed too.
-      if (draft.usage.promptTokens) wastedUsd += this.#usage(draft.usage, prompt, draft.content([])).costUsd ?? 0;
+      if (draft.usage.promptTokens) request.onLoss?.(this.#usage(draft.usage, prompt, draft.content([])));
       const diagnosis = diagnose(failure, endpoint);
       log.debug(`${preset.model}: ${diagnosis.error.message}`);
       const adaptable = draft.empty && !BEYOND_ADAPTING.includes(diagnosis.error.code);
