@@ -42,6 +42,16 @@ describe("the way to a model", () => {
     assert.match(eventsOf("warning")[0]!.message, /through chat completions.*"seed"/);
   });
 
+  it("leaves out `store` for a model at Azure that does not know the field", async () => {
+    const server = await serve([{ status: 400, message: "Extra parameters ['store'] are not allowed" }, "Hi"]);
+    const azure = { apiKey: "k", apiBase: "https://m.eastus.models.ai.azure.com/v1" };
+    await talkTo(catalogOf({ providers: { azure } }, editorOn(server)).resolve({ model: "mistral-large" })).ask();
+    assert.deepEqual(
+      server.requests.map(({ api, body }) => `${api} ${body.store}`),
+      ["chat false", "chat undefined"],
+    );
+  });
+
   it("on this machine goes round the editor's fetch, which cannot wait for a slow model", async () => {
     const server = await serve(["Hi"]);
     const { urls, fetch } = editorOn(server);

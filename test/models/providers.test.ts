@@ -32,6 +32,9 @@ describe("a provider's defaults", () => {
   const rows = [
     ["openai", {}, "responses", "tool"],
     ["azure", { apiBase: "https://r.openai.azure.com" }, "responses", "tool"],
+    ["azure", { apiBase: "https://r.services.ai.azure.com/api/projects/p/openai/v1" }, "responses", "tool"],
+    ["azure", { apiBase: "https://r.services.ai.azure.com/models?api-version=2024-05-01-preview" }, "chat", "tool"],
+    ["azure", { apiBase: "https://m.eastus.models.ai.azure.com/v1" }, "chat", "tool"],
     ["anthropic", {}, "messages", "tool"],
     ["anthropic", { api: "chat" }, "chat", "tool"],
     ["anthropic", { api: "messages", apiBase: GATEWAY }, "messages", "tool"],

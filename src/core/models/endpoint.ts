@@ -47,7 +47,9 @@ export function endpointOf(
   const local = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(url.hostname);
   const atOwnAddress = builtIn?.apiBase ? new URL(builtIn.apiBase).origin === url.origin : isAzure(url);
   const atVendor = builtIn?.vendor !== undefined && atOwnAddress;
-  const ownApi = builtIn?.api ?? "chat";
+  // Azure serves Responses only under /openai. Foundry's other addresses speak chat completions.
+  const foundry = provider === "azure" && atOwnAddress && !url.pathname.includes("/openai/");
+  const ownApi = foundry ? "chat" : (builtIn?.api ?? "chat");
   const api = settings.api ?? (atVendor ? ownApi : "chat");
   // A vendor's key is taken from its usual variable only on the way to that vendor.
   const keyNames = builtIn && atVendor ? builtIn.keyNames : [];

@@ -19,6 +19,7 @@ const QUIRKS = [
   "thinking-budget",
   "no-cache-marks",
   "short-call-ids",
+  "no-store-field",
 ] as const;
 
 /** A way in which requests are changed for a model that rejects the usual form. */
@@ -100,6 +101,8 @@ const RULES: Rule[] = [
     lasting: true,
   },
   { quirk: "no-cache-marks", wording: [/cache_control|prompt_cache_key/], lasting: true },
+  // Azure passes the field on to other makers' models, which store nothing and do not know it.
+  { quirk: "no-store-field", wording: [/\bstore\b/, /extra|unknown|unrecognized/], needs: ["chat"], lasting: true },
   {
     quirk: "short-call-ids",
     wording: [/tool.call.id was|tool_calls\[\d+\]\.id|tool_use\.id/],

@@ -38,7 +38,7 @@ export function chatBody(prompt: Prompt, extra: Fields): Fields {
     [openAi !== quirks.has("other-token-field") ? "max_completion_tokens" : "max_tokens"]: prompt.maxTokens,
     ...(openRouter ? { reasoning: effort && { effort } } : { reasoning_effort: effort }),
     stream_options: quirks.has("no-stream-options") ? undefined : { include_usage: true },
-    store: openAi && endpoint.atVendor ? false : undefined,
+    store: openAi && endpoint.atVendor && !quirks.has("no-store-field") ? false : undefined,
     prompt_cache_key: cacheKey(prompt),
     tools:
       tools.length > 0
