@@ -79,6 +79,22 @@ for (const cells of ["fence", "tool"]) {
         assert.doesNotMatch(server.requests[0].system, /end your reply with/);
         await until("entry", ({ entry }) => entry.type === "notice" && entry.text.includes("was not run"));
       });
+
+      it("says so too of code in the middle of an answer, when no cell has run", async () => {
+        const { assay, until } = await open([`This writes it:\n${cell(WRITE)}\nThe file is now there.`]);
+        await assay.run("Write");
+        await until("entry", ({ entry }) => entry.type === "notice" && entry.text.includes("was not run"));
+      });
+
+      it("asks again when the model imitates the fences of the session, until it has called the tool", async () => {
+        const fence = `Next, the file.\n${cell(WRITE)}`;
+        const call = { toolCalls: [{ name: "run_cell", arguments: { code: WRITE } }] };
+        const { assay, wrote } = await open([cell("1"), "One.", fence, call, "Written.", fence]);
+        await assay.run("Count", { model: "scripted" });
+        assert.equal((await assay.run("Write")).content, "Written.");
+        assert.ok(wrote());
+        assert.equal((await assay.run("How?")).content, fence);
+      });
     }
   });
 }

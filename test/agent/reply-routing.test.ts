@@ -4,7 +4,13 @@ import { FenceScanner } from "../../src/core/agent/fences";
 import { routeReply, type Routing } from "../../src/core/agent/reply-routing";
 import { seeded } from "../support/seeded";
 
-const FENCES: Routing = { cells: "fence", tools: ["grep", "read_file"], hasRunCell: false, doubted: false };
+const FENCES: Routing = {
+  cells: "fence",
+  tools: ["grep", "read_file"],
+  hasRunCell: false,
+  followsFences: false,
+  doubted: false,
+};
 const TOOLS: Routing = { ...FENCES, cells: "tool" };
 
 /** The code of the first cell, or else the flaw, or else "answer". */
@@ -97,10 +103,19 @@ describe("routing a reply", () => {
     const block = "```python\nx\n```";
     assert.equal(codeOf(`You could write:\n${block}`, TOOLS), "answer");
     assert.equal(codeOf(block, { ...TOOLS, hasRunCell: true }), "answer");
-    for (const text of [block, `I'll compute it.\n\n${block}`]) {
+    for (const text of [
+      block,
+      "```\nx\n```",
+      `I'll compute it.\n\n${block}`,
+      `I'll compute it. Here is the code:\n${block}`,
+      `Let me load the data.\n${block}\nThen I can plot it.`,
+      "The file is large. Let me check its columns first.",
+    ]) {
       assert.equal(codeOf(text, TOOLS), "not-run");
       assert.equal(codeOf(text, { ...TOOLS, doubted: true }), "answer");
     }
+    for (const text of [`I'll walk you through it.\n${block}\nThat is all.`, "2014. Let me know if you want a plot."])
+      assert.equal(codeOf(text, TOOLS), "answer", text);
     const { calls, flaw } = callsOf(block, [["grep", {}]], TOOLS);
     assert.deepEqual([calls.length, flaw], [1, "not-run"]);
     assert.equal(callsOf(block, [["run_cell", { code: "x" }]], TOOLS).flaw, undefined);

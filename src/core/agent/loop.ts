@@ -7,7 +7,7 @@ import { submissionText } from "./answers";
 import { askModel, type ReplySetup, type StreamedReply } from "./ask-model";
 import type { HookContext, ToolEvent } from "./hooks";
 import type { Inbox } from "./inbox";
-import { describeFlaw, routeReply, type Action, type Call, type Flaw } from "./reply-routing";
+import { describeFlaw, lastCellWasFence, routeReply, type Action, type Call, type Flaw } from "./reply-routing";
 import { report, type Ending, type Run, type Submission } from "./run";
 import { performCalls, type CallSetup } from "./tool-calls";
 
@@ -38,6 +38,7 @@ export async function runLoop(setup: LoopSetup, run: Run): Promise<Ending> {
   const { transcript, inbox } = setup;
   const { signal, hooks, maxTurns } = run;
   let last: { failure?: string; flaw?: Flaw; times: number } = { times: 0 };
+  const followsFences = lastCellWasFence(transcript.sinceSummary().rows.map(({ message }) => message));
 
   for (let iteration = 0; iteration < maxTurns; iteration += 1) {
     signal.throwIfAborted();
@@ -57,6 +58,7 @@ export async function runLoop(setup: LoopSetup, run: Run): Promise<Ending> {
       cells,
       tools: setup.tools.map(({ name }) => name),
       hasRunCell: run.toolsUsed.includes("run_cell"),
+      followsFences: followsFences && cells === "tool",
       doubted: last.flaw === "not-run",
     });
     const flaw = action.kind === "answer" ? undefined : action.flaw;
@@ -123,7 +125,7 @@ async function storeReply(
     return { failure: "schema" };
   }
   if (reply.truncated) setup.onCutOff();
-  else if (action.endsInCode) transcript.notice("info", "The code in this answer was not run.");
+  else if (action.showsCode) transcript.notice("info", "The code in this answer was not run.");
   return { ending: { stopReason: "completed", content, numbers } };
 }
 

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { textOf, type Message } from "../../protocol/message";
 import type { ModelInfo } from "../../protocol/model";
 import type { Reply } from "../models/model";
+import { toolCallsOf } from "../transcript/model-history";
 import { languageOf, scanFences, type FencedBlock, type FencedCell } from "./fences";
 import type { ToolCall } from "./hooks";
 import { cellArgumentsMeant, finalArgumentsMeant, FINALIZE_RESPONSE, RUN_CELL, toolMeant } from "./loop-tools";
@@ -27,8 +29,8 @@ export type Action = {
 } & (
   | { kind: "calls"; calls: Call[]; flaw?: Flaw }
   | { kind: "flawed"; flaw: Flaw }
-  /** `endsInCode`: the user may take that code to have run. */
-  | { kind: "answer"; endsInCode: boolean }
+  /** `showsCode`: the user may take that code to have run. */
+  | { kind: "answer"; showsCode: boolean }
 );
 
 export interface Routing {
@@ -37,6 +39,8 @@ export interface Routing {
   tools: string[];
   /** Whether the model has run a cell in this run, and so knows how. */
   hasRunCell: boolean;
+  /** Whether the conversation's latest cell was a fence, which a model imitates whatever its instructions say. */
+  followsFences: boolean;
   /** Whether it has just been told that its code did not run. What it then repeats is meant as an example. */
   doubted: boolean;
 }
@@ -48,7 +52,9 @@ const CUT_OFF_CALL = "Your reply was cut off in this call, so it did not run. Ma
 const EARLY_END = "Something in the text of this reply did not run, so the task is not ended.";
 
 const ANNOUNCEMENT =
-  /\b(?:let me|let['’]s|I['’]ll|I will|I(?: a|['’])m going to|I need to) (?!show|give|share|know|explain|provide|leave)/i;
+  /\b(?:let me|let['’]s|I['’]ll|I will|I(?: a|['’])m going to|I need to) (?!show|give|share|know|explain|provide|leave|walk|outline|illustrate|demonstrate)/i;
+/** Unlike "I will", this is no promise for later. */
+const NEXT_STEP = /^(?:(?:now|next|first),? )?let me [^:]*$/i;
 const COMMAND_LABEL = /^(?:bash|sh|shell|zsh)$/i;
 
 /** Decides what a reply asks for. */
@@ -90,8 +96,11 @@ export function routeReply(reply: Said, routing: Routing): Action {
   if (insideCell && (fences || truncated)) return { kind: "flawed", flaw: unfinished, ...whole };
   if (text.replace(/<\|\w+\|>/g, "").trim() === "") return { kind: "flawed", flaw: "empty", ...whole };
   const ending = blocks.findLast(({ end }) => end >= text.trimEnd().length);
-  if (!routing.doubted && looksLikeAction(text, ending, routing)) return { kind: "flawed", flaw: "not-run", ...whole };
-  return { kind: "answer", endsInCode: languageOf(ending?.label ?? "") !== undefined, ...whole };
+  // Until the model has run a cell, code anywhere in its reply may be its try at one.
+  const code = (routing.hasRunCell ? [ending] : blocks).find((block) => languageOf(block?.label ?? ""));
+  const meant = looksLikeAction(text, ending, routing) || (code && isMeantToRun(text, code, routing));
+  if (meant && !routing.doubted) return { kind: "flawed", flaw: "not-run", ...whole };
+  return { kind: "answer", showsCode: code !== undefined, ...whole };
 }
 
 /** Tells the model what was wrong with its reply, and how to put it right. */
@@ -112,11 +121,26 @@ export function describeFlaw(flaw: Flaw, cells: ModelInfo["cells"]): string {
 /** Whether a reply that runs nothing stops as if it expected an output. `ending` is the block that it ends with. */
 function looksLikeAction(text: string, ending: FencedBlock | undefined, { tools, hasRunCell }: Routing): boolean {
   const before = text.slice(0, ending?.start).trim();
-  const announces = ANNOUNCEMENT.test(before.split(/\n|[.!?] /).at(-1) ?? "");
-  if (!ending) return announces && before.endsWith(":");
+  const sentence = before.split(/\n|[.!?] /).at(-1) ?? "";
+  const announces = ANNOUNCEMENT.test(sentence);
+  if (!ending) return announces && (before.endsWith(":") || NEXT_STEP.test(sentence));
   if (readCalls(ending.code).some(({ name }) => toolMeant(name, tools))) return true;
-  const isCode = languageOf(ending.label) !== undefined || COMMAND_LABEL.test(ending.label);
-  return before === "" ? isCode && !hasRunCell : announces && (isCode || ending.label === "");
+  const mayBeCode = languageOf(ending.label) !== undefined || COMMAND_LABEL.test(ending.label) || ending.label === "";
+  return mayBeCode && (before === "" ? !hasRunCell : announces);
+}
+
+function isMeantToRun(text: string, code: FencedBlock, { hasRunCell, followsFences }: Routing): boolean {
+  const leadIn = text.slice(0, code.start).trim().split("\n").at(-1) ?? "";
+  return ANNOUNCEMENT.test(leadIn) || (followsFences && !hasRunCell);
+}
+
+/** Whether the latest cell that a model wrote among these messages was a fence, and not a call. */
+export function lastCellWasFence(messages: Message[]): boolean {
+  const isCall = (message: Message): boolean => toolCallsOf(message).some(({ name }) => name === RUN_CELL.name);
+  const isFence = (message: Message, at: number): boolean =>
+    message.role === "assistant" && messages[at + 1]?.assay === "cell" && scanFences(textOf(message)).cells.length > 0;
+  const latest = messages.findLast((message, at) => isCall(message) || isFence(message, at));
+  return latest !== undefined && !isCall(latest);
 }
 
 function cellCall({ code, language }: FencedCell, more: boolean): Call {
