@@ -129,6 +129,22 @@ describe("what a provider can cache", () => {
     assert.doesNotMatch(text, /have changed/);
   });
 
+  it("is not lost when the oldest of 2,000 messages are archived", async () => {
+    const usage = { prompt_tokens: 10, completion_tokens: 5, prompt_tokens_details: { cached_tokens: 5 } };
+    const { assay, server } = await openAgent({
+      config: { modelPresets: { roomy: { model: "scripted", contextWindowTokens: 1_000_000 } } },
+      modelPreset: "roomy",
+      script: () => ({ text: "Fine.", usage }),
+    });
+    await assay.run("First");
+    const earlier = Array.from({ length: 1998 }, (_, n) => ({ role: n % 2 ? "assistant" : "user", content: `${n}` }));
+    await assay.sessions.ingest(SESSION, earlier);
+    for (const question of ["One", "Two", "Three"]) await assay.run(question);
+    const [, summary, ...steps] = server.requests;
+    assert.match(summary.system, /^Summarise/);
+    assert.deepEqual([steps.length, cacheBreaks(steps), assay.sessions.get(SESSION)!.messages.length], [3, [], 2000]);
+  });
+
   it("keeps a tool that has gone in the list, and starts afresh only for a new one", () => {
     let stored: Briefing[] = [];
     const transcript = {

@@ -4,7 +4,7 @@ import type { Entry } from "../../protocol/conversation";
 import { estimateTokens } from "../models/estimate";
 import type { ModelEvent, ModelRequest, Reply } from "../models/model";
 import { assistantView } from "../transcript/entries";
-import type { Transcript } from "../transcript/transcript";
+import { LIVE_MESSAGES, type Transcript } from "../transcript/transcript";
 import type { Opening } from "./briefing";
 import type { Kept } from "./compaction";
 import { FenceScanner } from "./fences";
@@ -13,6 +13,8 @@ import { callModel, report, type Run } from "./run";
 
 /** Shares of the model's window: where compaction starts, what it keeps, and the least that is worth a summary. */
 const WINDOW = { full: 0.8, kept: 0.25, worthwhile: 0.1 };
+/** Archiving a message that the model still gets would lose the cache at every question, so a summary comes first. */
+const MESSAGES = { full: LIVE_MESSAGES * 0.9, kept: LIVE_MESSAGES * 0.25 };
 
 export interface ReplySetup {
   transcript: Transcript;
@@ -20,6 +22,8 @@ export interface ReplySetup {
   tokenScales: Map<string, number>;
   /** Whether the replies are to be marked as no model's. */
   scripted: boolean;
+  /** Whether a provider has read any of this session from its cache. */
+  cached: boolean;
   /** Called before each request, since it may add news to the transcript. */
   opening(): Promise<Opening>;
   /** Resolves to the summary, or to "" when there was nothing to summarise. */
@@ -70,6 +74,9 @@ export async function askModel(setup: ReplySetup, run: Run, iteration: number): 
   const window = model.info.contextWindowTokens / (tokenScales.get(model.info.model) ?? 1);
   if (!run.summaryFailed && estimateTokens(messages, tools) > window * WINDOW.full) {
     await tryCompacting({ tokens: window * WINDOW.kept, unlessBelowTokens: window * WINDOW.worthwhile });
+  }
+  if (!run.summaryFailed && setup.cached && messages.length > MESSAGES.full) {
+    await tryCompacting({ messages: MESSAGES.kept });
   }
   return ask().catch(async (error: unknown) => {
     if (codeOf(error) === "model.context-overflow" && (await tryCompacting({ tokens: 0 }))) return ask();

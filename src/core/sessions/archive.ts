@@ -1,8 +1,7 @@
 import type { AgentKey } from "../../protocol/agent";
 import { withoutRuntimeContext } from "../../protocol/message";
 import type { Store } from "../store/store";
-
-export const LIVE_MESSAGES = 2_000;
+import { LIVE_MESSAGES } from "../transcript/transcript";
 
 /** Moves the messages that are not among the latest `LIVE_MESSAGES` to the memory history. */
 export function trim(store: Store, agent: AgentKey): void {

@@ -12,6 +12,9 @@ import type { Briefing, MessageRow, Summary, View } from "../store/tables/transc
 import { entryOf } from "./entries";
 import { noteMessage, toModelHistory, withNews } from "./model-history";
 
+/** A session keeps this many messages. Older ones are archived when a run ends. */
+export const LIVE_MESSAGES = 2_000;
+
 export interface Addition {
   /** The id of the entry that was shown while this was in flight. */
   entryId?: string;

@@ -65,6 +65,7 @@ async function setUpLoop(agent: Agent, run: Run): Promise<LoopSetup> {
     owesOutput,
     inbox: agent.inbox,
     tokenScales: agent.tokenScales,
+    cached: Boolean(store.sessions.get(agent.key.sessionKey)?.usage.cachedTokens),
     scripted: run.model().info.model === TOUR_MODEL,
     async opening() {
       const { cells } = run.model().info;
