@@ -54,6 +54,21 @@ describe("cells that write one file at the same time", () => {
     await assertHonest(project);
   });
 
+  it("does not give a cell what another program wrote over its file, but does give it its own later changes", async () => {
+    const project = await openProject();
+    const end = await writeAndWait(project, "python", "a");
+    project.write("result.csv", "from elsewhere");
+    assert.equal((await end()).artifacts[0]?.attribution, "ambiguous");
+
+    const own = [
+      "f = open('result.csv', 'a')\nf.write('b')\nf.close()",
+      "import os; os.system('echo b >> result.csv')",
+    ];
+    for (const code of own) {
+      assert.equal((await project.run(`${WRITES.python("a")}\n${code}`)).artifacts[0]?.attribution, "observed");
+    }
+  });
+
   it("is sure of a cell that begins to write after the other has ended", async () => {
     const project = await openProject();
     const [here, go] = ["here", "go"].map((name) => join(temporaryFolder(), name)) as [string, string];

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Frame } from "playwright-core";
 import { assertAccessible } from "../support/accessibility";
@@ -62,6 +62,14 @@ describe("provenance in the editor", () => {
     return eventually(async () => expected.test(await label.evaluate((it) => getComputedStyle(it, "::after").content)));
   }
 
+  async function inBothThemes(name: string, page: Frame) {
+    for (const kind of ["Light", "Dark"]) {
+      await window.set("workbench.colorTheme", `Default ${kind} Modern`);
+      await page.locator(`body.vscode-${kind.toLowerCase()}`).waitFor();
+      await window.screenshot(`${name}-${kind}`);
+    }
+  }
+
   it("goes from a chat message through both trees to a verdict", async () => {
     const [artifacts, generations] = [treeView(window, "Artifacts"), treeView(window, "Kernel Generations")];
     await window.execute("assay.artifacts.focus");
@@ -117,6 +125,54 @@ describe("provenance in the editor", () => {
     await press(page, "Open in the diff editor");
     await window.page.locator(".monaco-diff-editor .modified").getByText("TWO").waitFor();
     assert.equal(readFileSync(path("b.txt"), "utf8"), "ONE\n");
+  });
+
+  it("shows one state in the Explorer, the tree, the pages and the chat, and follows a change far upstream", async () => {
+    const copy = (from: string, to: string) =>
+      `with open("${to}", "w") as out: out.write(open("${from}").read() + "1")`;
+    for (const name of ["raw.csv", "other.csv", "given.csv"]) writeFileSync(path(name), name);
+    await window.runCode(copy("raw.csv", "clean.csv"));
+    await window.runCode(copy("clean.csv", "fit.csv"));
+    await window.runCode(`${copy("other.csv", "edited.csv")}\n${copy("other.csv", "gone.csv")}`);
+    await execute('host.save_artifact("given.csv")');
+    const chip = (name: string, state: string) =>
+      window.chat.locator(".chip", { hasText: name }).getByRole("img", { name: state }).waitFor();
+    await chip("fit.csv", "Up to date");
+    await window.execute("workbench.view.explorer");
+    await badge("fit.csv", /◆/);
+    await window.menu("Show Provenance", () => explorerRow("raw.csv").click({ button: "right" }));
+    const source = await window.panel("Provenance: raw.csv");
+    const made = (state: string) =>
+      source.getByRole("listitem").filter({ hasText: "fit.csv" }).getByText(state).waitFor();
+    await made("Up to date");
+
+    const stale = "Stale: raw.csv changed → clean.csv → fit.csv";
+    for (const name of ["raw.csv", "edited.csv"]) writeFileSync(path(name), "corrected");
+    rmSync(path("gone.csv"));
+    await made(stale);
+    await badge("fit.csv", /◇/);
+    await badge("edited.csv", /✎/);
+    await badge("given.csv", /\?/);
+    await inBothThemes("states-explorer", source);
+
+    await press(source, "fit.csv");
+    const page = await window.panel("Provenance: fit.csv");
+    await page.getByRole("list", { name: "Reasons" }).getByText("raw.csv changed → clean.csv → fit.csv").waitFor();
+    await window.execute("assay.chat.focus");
+    await chip("fit.csv", stale);
+    await chip("gone.csv", "Missing");
+    await inBothThemes("states-chat", page);
+
+    await window.execute("assay.showProvenance", { path: "given.csv" });
+    await window.execute("assay.artifacts.focus");
+    await treeView(window, "Chat").header.click();
+    const artifacts = treeView(window, "Artifacts");
+    for (const text of [stale, /edited\.csv\s*Edited/, /given\.csv\s*Unknown: No cell/, /gone\.csv\s*Missing/]) {
+      await artifacts.row(text).waitFor();
+    }
+    await inBothThemes("states-tree", await window.panel("Provenance: given.csv"));
+    writeFileSync(path("raw.csv"), "raw.csv");
+    await artifacts.row(/^fit\.csv\s*v1$/).waitFor();
   });
 
   it("cancels a replay, which ends its kernel", async () => {
@@ -240,6 +296,40 @@ describe("provenance in the editor", () => {
     await verdict(/Reproduced d\.txt: different/);
     await window.confirm("Open Diff");
     await window.tab("d.txt (recorded ↔ replayed)").waitFor();
+  });
+
+  it("follows a new file in a listed folder and an Undo, and names who wrote a version that no code made", async () => {
+    mkdirSync(path("days"));
+    for (const name of ["days/1.csv", "mine.txt", "about.md"]) writeFileSync(path(name), "mine");
+    await window.newSession();
+    await window.runCode(
+      'import glob\nwith open("count.txt", "w") as out: out.write(str(len(glob.glob("days/*.csv"))))',
+    );
+    const chip = (name: string, state: string | RegExp) =>
+      window.chat.locator(".chip", { hasText: name }).getByRole("img", { name: state }).waitFor();
+    await chip("count.txt", "Up to date");
+    writeFileSync(path("days/2.csv"), "new");
+    await chip("count.txt", /^Stale: .*days/);
+
+    await window.runCode('with open("mine.txt", "w") as out: out.write("replaced")');
+    await chip("mine.txt", "Up to date");
+    await window.press("Undo");
+    await chip("mine.txt", "Unknown: This is your own file");
+
+    server.script([
+      { toolCalls: [{ name: "write_file", arguments: { path: "about.md", content: "typed" } }] },
+      "Written.",
+    ]);
+    await window.ask("Write it down.");
+    await window.chat.getByText("Written.").first().waitFor();
+    await window.execute("assay.showProvenance", { path: "about.md" });
+    const page = await window.panel("Provenance: about.md");
+    await page.getByText("The model, with a file tool").waitFor();
+    await window.screenshot("states-file-tool");
+    await page.getByRole("combobox", { name: "Version" }).selectOption("1");
+    await page.getByText("The file is now version 2.").waitFor();
+    await page.getByText("You, or a program outside Assay").waitFor();
+    await window.screenshot("states-own-version");
   });
 
   it("opens a figure from its card, and brings its page back after a reload", async () => {

@@ -64,7 +64,7 @@ const reportSchema = z.object({
   opened: z.record(z.string(), z.tuple([z.number(), z.number(), z.number().nullable()])).default({}),
   /** From this time on, files were opened without a look at them. */
   unsignedSinceMs: z.number().optional(),
-  /** Those of `writes` that came from a thread which an earlier cell started. */
+  /** Those of `writes` that came from a thread which an earlier cell started, or that something else then changed. */
   doubtful: labels(isLabel),
   deletes: labels(isLabel),
   /** Files on a subprocess's command line, or opened by SQLite. */

@@ -67,6 +67,8 @@ class FileAccess:
         # By the cell's earlier statements, seen or not.
         self._written: set[str] = set()
         self._open_for_writing: dict[str, str] = {}
+        # Files as earlier statements left them. A later change that this cell did not make is another writer's.
+        self._closed: dict[str, Signature | None] = {}
         self._older_threads: set[int] = set()
         self._databases: dict[str, None] = {}
         # Compiled code may be about to change a file, so that it matters whether a read comes before or after.
@@ -84,7 +86,7 @@ class FileAccess:
 
     def start(self, cell_id: str) -> None:
         self.reads.start()
-        self._written, self._handed = set(), {}
+        self._written, self._handed, self._closed = set(), {}, {}
         self._native_write_pending = False
         self._older_threads = sys._current_frames().keys() - {threading.get_ident()}
         self._targets, self._lists, self._flags = {}, {}, {}
@@ -98,10 +100,13 @@ class FileAccess:
     def begin_statement(self) -> None:
         self.reads.settle()
         self._written |= self.reads.statement.writes
+        if self.reads.statement.native:
+            self._closed.clear()
         self.reads.statement = Accesses()
         self.databases.begin_statement()
         # A file that is left open can be written with no event.
-        self._open_for_writing = still_open(self._open_for_writing)
+        opened, self._open_for_writing = self._open_for_writing, still_open(self._open_for_writing)
+        self._closed.update({label: signature_of(opened[label]) for label in opened.keys() - self._open_for_writing})
         self._handed = {label: (path, signature_of(path)) for label, path in self._open_for_writing.items()}
 
     def end_statement(self) -> None:
@@ -148,6 +153,8 @@ class FileAccess:
             report["before"] = before
         if reads:
             report["opened"] = {label: opened for label, opened in reads.items() if opened}
+        if self.reads.overflowed:
+            report["incomplete"] = True
         if self.reads.unsigned_since_ms:
             report["unsignedSinceMs"] = self.reads.unsigned_since_ms
         return report
@@ -280,6 +287,7 @@ class FileAccess:
 
     def _on_spawn(self, command: object) -> None:
         self.ever_spawned = self._flags["spawned"] = True
+        self._closed.clear()
         arguments = [as_text(part) or "" for part in (command if isinstance(command, (list, tuple)) else [command])]
         words = " ".join(arguments).translate(_SHELL_PUNCTUATION).split()
         # Windows gives a command as one line, in which an argument with a space is between double quotes.
@@ -360,6 +368,7 @@ class FileAccess:
         label = self.paths.label(path)
         if label is None:
             return None
+        self._closed.pop(label, None)
         target = self._targets.get(label)
         if target is None:
             if len(self._targets) >= LIMITS["filesPerCell"]:
@@ -410,7 +419,10 @@ class FileAccess:
             if now is None:
                 self._add("deletes", label)
                 continue
-            self._own[label] = now
+            if self._closed.get(label, now) == now:
+                self._own[label] = now
+            else:
+                self._add("doubtful", label)
             if target.seen:
                 self._add("writes", label)
         return before

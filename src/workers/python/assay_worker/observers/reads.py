@@ -38,6 +38,7 @@ class Reads:
         self.statement = Accesses()
         # What the cell read and had not changed itself.
         self.of_cell: dict[str, Opened | None] = {}
+        self.overflowed = False
         self.signatures_left = MAX_SIGNED
         self.unsigned_since_ms: float | None = None
 
@@ -67,7 +68,7 @@ class Reads:
     def add(self, label: str, opened: Opened | None, *, then_changed: bool = False) -> None:
         """`then_changed`: it was read as it was before the cell, though it may no longer be so."""
         if label not in self.of_cell and len(self.of_cell) >= LIMITS["filesPerCell"]:
-            self.statement.doubt_source(TOO_MANY)
+            self._overflow(self.statement)
             return
         self.statement.reads.setdefault(label, opened)
         if then_changed or self._is_unchanged(label):
@@ -84,7 +85,7 @@ class Reads:
         if label is None:
             return
         if len(self.background.reads) >= LIMITS["filesPerCell"]:
-            self.background.doubt_source(TOO_MANY)
+            self._overflow(self.background)
         elif opened := state_of(path):
             self.background.reads[label] = earlier(self.background.reads.get(label), opened)
 
@@ -102,7 +103,7 @@ class Reads:
         if len(found) < LIMITS["filesPerCell"]:
             found.add(label)
         else:
-            self.statement.doubt_source(TOO_MANY)
+            self._overflow(self.statement)
 
     def on_list(self, given: object) -> None:
         folder = "." if given is None else as_text(given)
@@ -140,7 +141,11 @@ class Reads:
         if len(self.statement.listings) < LIMITS["filesPerCell"]:
             self.statement.listings.setdefault((label, pattern), time.time() * 1000)
         else:
-            self.statement.doubt_source(TOO_MANY)
+            self._overflow(self.statement)
+
+    def _overflow(self, accesses: Accesses) -> None:
+        self.overflowed = True
+        accesses.doubt_source(TOO_MANY)
 
 
 def state_of(path: object) -> Opened | None:
