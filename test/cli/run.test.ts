@@ -199,7 +199,7 @@ onPosix("stopping assay run", () => {
     const [, ...pids] = await sees(/pids (\d+) (\d+)\n/);
     process.kill("SIGINT");
     assert.equal((await process).exitCode, 130);
-    await Promise.all(pids.map(Number).map(untilEnded));
+    await untilEnded(...pids.map(Number));
     assert.equal((await project.json("generations"))[0].endedReason, "closed");
   });
 

@@ -182,7 +182,7 @@ describe("the MCP client", () => {
     configure({ a: awkward("stubborn") });
     const pids = await pidsOf("a");
     await Promise.all([assert.rejects(ask("a", "hang"), { code: "usage.closed" }), servers.close()]);
-    await Promise.all(pids.map(untilEnded));
+    await untilEnded(...pids);
     await assert.rejects(ask("a", "pids"), { code: "usage.closed" });
   });
 
