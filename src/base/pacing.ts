@@ -42,3 +42,9 @@ export function mapInSlices<Item, Result>(
 ): Promise<Result[]> {
   return inSlices(mapPausing(items, transform));
 }
+
+export function batchesOf<Item>(items: Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}

@@ -163,7 +163,15 @@ describe("the graph", () => {
       "Up to date",
     ]);
     write("unit.txt", "cm");
-    assert.match(await said("label.txt"), /^(Stale|Unknown): .*unit.txt/);
+    assert.equal(await said("label.txt"), "Stale: unit.txt changed → label.txt");
+
+    await runAll(
+      "import decimal",
+      `decimal.getcontext().prec = len(${load("unit.txt")})`,
+      save("third.txt", "decimal.Decimal(1) / 3"),
+    );
+    write("unit.txt", "inch");
+    assert.match(await said("third.txt"), /^Unknown: A setting that was in force may rest on unit.txt/);
   });
 
   it("takes an edit in place or an append for neither new data nor its own input", async () => {
@@ -201,6 +209,18 @@ describe("the graph", () => {
     write("note.txt", "changed");
     assert.equal(await said("copy.txt"), "Stale: note.txt changed → log.txt → copy.txt");
     assert.match(await said("log.txt"), /^Stale: note.txt changed/);
+  });
+
+  it("is current again once the cell has run on the new data, whatever it left behind", async () => {
+    const { run, said, write, identical } = await open({ files: { "in.txt": "a" } });
+    const logged = `def main():\n    open('log.txt', 'a').write('ran')\n    ${save("out.txt", load("in.txt"))}\nmain()`;
+    const work = `import os\nos.environ['K'] = ${load("in.txt")}\n${logged}`;
+    await run(work);
+    write("in.txt", "b");
+    await run(work);
+    assert.equal(await said("out.txt"), "Up to date");
+    assert.equal(await said("log.txt"), "Stale: in.txt changed → log.txt", "it still holds a line of the first run");
+    await identical("log.txt");
   });
 
   it("draws raw → parent → child → file, and follows what a child hands back", async () => {

@@ -50,7 +50,8 @@ export async function lineageOf(archive: Archive, row: VersionRow): Promise<Line
     const { cellId, sessionKey, agentId, language, status, code } = cell;
     const id = nodes.has(cellId) ? `${cellId}@${part.latest}` : cellId;
     const sources = await inSlices(nearest(ancestry, part.nodes));
-    const reads = filesAmong(sources);
+    const appended = [...part.cell.appended.values()].filter((read) => ancestry.has(read));
+    const reads = filesAmong([...sources, ...appended]);
     omitted.inputs += Math.max(reads.length - MAX_INPUTS_PER_CELL, 0);
     for (const read of reads.slice(0, MAX_INPUTS_PER_CELL)) {
       const from = file(read.input.path, read.input.sha256, graph.originOf(read).version);

@@ -43,6 +43,7 @@ function* closure(graph: Graph, starts: Node[], reach: Reach): Pausable<CellNode
     for (const source of reach === "record" ? graph.sources(node) : neededBy(graph, node)) reached.add(source);
     if (node.type === "statement" && !cells.has(node.cell)) {
       cells.add(node.cell);
+      for (const read of node.cell.appended.values()) reached.add(read);
       const before = reach === "slice" ? undefined : cellBefore(graph, node.cell);
       reached.add(node.cell.anyStatement).add((before ?? node.cell).anyStatement);
     }

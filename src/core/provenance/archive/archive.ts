@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { messageOf } from "../../../base/errors";
 import type { Log } from "../../../base/log";
+import { batchesOf } from "../../../base/pacing";
 import type { ContentState } from "../../../protocol/artifact";
 import type { Store } from "../../store/store";
 import type { OriginalTable } from "../../store/tables/originals";
@@ -45,8 +46,8 @@ export class Archive {
   /** The files at these labels, as they are now. */
   async hash(labels: string[]): Promise<(Fingerprint | null)[]> {
     const batches: (Fingerprint | null)[][] = [];
-    for (let start = 0; start < labels.length; start += FILES_PER_BATCH) {
-      const paths = labels.slice(start, start + FILES_PER_BATCH).map((label) => resolve(this.workspace, label));
+    for (const batch of batchesOf(labels, FILES_PER_BATCH)) {
+      const paths = batch.map((label) => resolve(this.workspace, label));
       await (this.#recalled ??= this.disk.run("recall", { hashes: this.store.hashes.all() }));
       const files = await this.disk.run("fingerprint", { paths, follow: true, maxHashedBytes: MAX_HASHED_INPUT_BYTES });
       this.#remember(paths, files);

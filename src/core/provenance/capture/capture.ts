@@ -1,4 +1,5 @@
 import { messageOf } from "../../../base/errors";
+import { batchesOf, mapInSlices } from "../../../base/pacing";
 import { isInside } from "../../../base/paths";
 import { listed } from "../../../base/text";
 import type { ArtifactRef, Cell } from "../../../protocol/cell";
@@ -22,6 +23,9 @@ import { localOutputs, type Outputs } from "./outputs";
 import { blindReport, parseReport, touchedFiles, type Report } from "./report";
 import { statementsOf } from "./statements";
 import type { Watcher, Window } from "./watcher";
+
+/** More in one transaction would hold up the thread. */
+const VERSIONS_PER_COMMIT = 500;
 
 export interface Captured extends Pick<Cell, "artifacts" | "undoable"> {
   /** What is left to write, in the transaction that ends the cell. It spares most cells a commit. */
@@ -168,17 +172,22 @@ export class Capture implements Contender {
     const files = [...outputs.files.keys()];
     await settle(archive, watcher, this, files);
 
-    const artifacts = archive.store.write(() => {
-      settleWithStrangers(archive, this, files, this.#sinceSeq);
-      const whole = withFiles({ ...trace, statements }, report, outputs, archive.versions.lastSeq());
-      archive.traces.save(cellId, whole, made ? inputs.listed : [], this.#answers);
-      for (const original of originals) archive.originals.add(cellId, original);
+    const [first = [], ...rest] = batchesOf(versions, VERSIONS_PER_COMMIT);
+    const add = (batch: typeof versions): ArtifactRef[] => {
       const snapshotId = snapshot && archive.snapshots.add(snapshot);
-      return versions.map((version) => {
+      return batch.map((version) => {
         const attribution = this.contested.has(version.path) ? "ambiguous" : version.attribution;
         return archive.versions.add({ ...version, attribution, snapshotId });
       });
+    };
+    const artifacts = archive.store.write(() => {
+      settleWithStrangers(archive, this, files, this.#sinceSeq);
+      const whole = withFiles({ ...trace, statements }, report, outputs, archive.versions.lastSeq());
+      archive.traces.save(cellId, whole, inputs.provisional(made), this.#answers);
+      for (const original of originals) archive.originals.add(cellId, original);
+      return add(first);
     });
+    artifacts.push(...(await mapInSlices(rest, (batch) => archive.store.write(() => add(batch)))).flat());
     if (this.contested.size > 0) {
       notes.push(
         `Another cell that ran at the same time wrote ${listed([...this.contested])} too, or may have, so the ` +

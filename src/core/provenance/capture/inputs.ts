@@ -41,6 +41,11 @@ export class CellInputs {
     ];
   }
 
+  /** What to commit with the cell, so that inputs whose hashes never follow are unknown, and not absent. */
+  provisional(hasOutputs: boolean): Input[] {
+    return hasOutputs ? this.listed : this.listed.slice(0, FEW_INPUTS);
+  }
+
   /** Adds them to the cell's trace, with their hashes. It waits for that only as long as is worth it. */
   async save(hasOutputs: boolean): Promise<void> {
     const { archive, listed } = this;
@@ -65,6 +70,7 @@ function fileInputs(archive: Archive, { report, changed }: Reading, originals: O
   for (const path of report.writes) handed.delete(path);
   const readers = readersOf(report.statements ?? []);
   const written = new Set(report.statements?.flatMap(({ writes }) => writes));
+  const appends = report.statements?.map((statement) => new Set(statement.appends)) ?? [];
   const describe = (path: string): Input | undefined => {
     const input: Input = seen.has(path) ? { path, sha256: null } : { path, sha256: null, inferred: true };
     const before = Object.hasOwn(report.before, path) ? report.before[path] : undefined;
@@ -78,7 +84,9 @@ function fileInputs(archive: Archive, { report, changed }: Reading, originals: O
   };
   return [...seen, ...handed].flatMap((path) => {
     const input = describe(path);
-    return input ? (readers.get(path)?.map((statement) => ({ ...input, statement })) ?? [input]) : [];
+    const appended = (statement: number): true | undefined => appends[statement]?.has(path) || undefined;
+    const each = readers.get(path)?.map((statement) => ({ statement, appended: appended(statement) })) ?? [{}];
+    return input ? each.map((reader) => ({ ...input, ...reader })) : [];
   });
 }
 

@@ -27,6 +27,8 @@ const listingSchema = z.object({
 const statementReportSchema = statementSchema.extend({
   reads: labels(isLabel),
   writes: labels(isLabel),
+  /** Those of `reads` that it only added to. */
+  appends: labels(isLabel),
   /** The positions, among the cell's displays, of those that it showed. */
   displays: z.array(z.int()).default([]),
   /** Folders whose names it read: all of them, or those that fit a glob pattern. The workspace itself is ".". */

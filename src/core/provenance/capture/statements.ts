@@ -22,8 +22,10 @@ export function statementsOf(
   const writers = new Writers();
   const traced = statements.map((statement, index): Statement => {
     const { line, effects, unseen, displays } = statement;
-    const sources = writers.of(statement).map(filesName);
-    const rereads = statement.reads.filter((path) => writers.has(path));
+    const appends = new Set(statement.appends);
+    const reads = statement.reads.filter((path) => !appends.has(path));
+    const sources = writers.of({ ...statement, reads }).map(filesName);
+    const rereads = reads.filter((path) => writers.has(path));
     writers.add(index, writes[index] ?? []);
     // A figure that no statement showed may come from any.
     const own = figures.filter(({ display }) => !shown.has(display) || displays.includes(display));

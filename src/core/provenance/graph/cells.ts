@@ -39,6 +39,7 @@ export class Cells {
       statements: [],
       looseReads: undefined,
       writers: new Map(),
+      appended: new Map(),
       anyStatement: junction(() => cell.statements),
     };
     const stored = this.store.graph.statements(row.seq);
@@ -57,7 +58,9 @@ export class Cells {
     const inputs = this.store.graph.inputs(row.seq);
     for (const input of inputs) {
       const position = input.statement ?? (cell.statements.length === 1 ? 0 : -1);
-      (cell.statements[position]?.reads ?? loose).push({ type: "read", cell, input });
+      const read: ReadNode = { type: "read", cell, input };
+      if (input.appended) cell.appended.set(input.path, read);
+      else (cell.statements[position]?.reads ?? loose).push(read);
     }
     if (loose.length > 0) cell.looseReads = junction(() => loose);
     this.#reads += inputs.length;

@@ -8,6 +8,7 @@ import { Cells } from "./cells";
 import {
   junction,
   remembered,
+  type CellNode,
   type Node,
   type Origin,
   type ReadNode,
@@ -51,7 +52,8 @@ export class Graph {
           return this.#writersOf(node.row);
         case "read": {
           const { version, writers } = this.originOf(node);
-          return version ? [this.version(version)] : writers;
+          if (version) return [this.version(version)];
+          return node.own ? [...writers, ...appendedTo(node.cell, node.input.path)] : writers;
         }
       }
     });
@@ -76,7 +78,7 @@ export class Graph {
 
   #writersOf({ cellId, path }: VersionRow): Node[] {
     const cell = cellId === null ? undefined : this.cells.get(cellId);
-    return cell ? (cell.writers.get(path) ?? [cell.anyStatement]) : [];
+    return cell ? [...(cell.writers.get(path) ?? [cell.anyStatement]), ...appendedTo(cell, path)] : [];
   }
 
   #fromOwnCell({ cell, input: { path, statement = 0 } }: ReadNode): Origin {
@@ -117,6 +119,10 @@ export class Graph {
     };
     return remembered(this.#answers, `${agentId} ${afterSeq}`, () => junction(sources, { only: "data" }));
   }
+}
+
+function appendedTo({ appended }: CellNode, path: string): ReadNode[] {
+  return [appended.get(path) ?? []].flat();
 }
 
 function laterThan(version: VersionRow | undefined, newest: VersionRow | undefined): VersionRow | undefined {

@@ -12,6 +12,8 @@ export interface CellNode extends GraphCell {
   looseReads: Junction | undefined;
   /** By path, the statements that are known to have written it. */
   writers: Map<string, StatementNode[]>;
+  /** By path, the earlier contents of the files that it only added to. */
+  appended: Map<string, ReadNode>;
   /** Stands for the writer of a file that no statement is known to have written. */
   anyStatement: Junction;
 }

@@ -89,6 +89,8 @@ export const inputSchema = z.object({
   signature: z.string().optional(),
   /** The cell handed the file to code whose reads cannot be seen. */
   inferred: z.boolean().optional(),
+  /** The statement only added to it, so its content went into no other result. */
+  appended: z.boolean().optional(),
   /** The cell then changed or removed the file. */
   replaced: z.boolean().optional(),
 });

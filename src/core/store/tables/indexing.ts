@@ -11,7 +11,8 @@ export const OUTPUT = "@output";
 
 /**
  * What a statement did to a name. After `defines` and `imports`, the earlier value no longer counts. `prepares` is a
- * change of the settings that a replay needs, and that carries no data: that of an import, or of a seed.
+ * change of the settings that a replay needs, and that carries no data: an import, or a seed or a process variable,
+ * whose data is followed under a name of its own.
  */
 export type Role = "defines" | "imports" | "changes" | "prepares";
 
@@ -75,8 +76,8 @@ function doubtOfWholeCell({ unseen, folders }: Trace): string | undefined {
 function bindingsOf({ changes = [], defines = [], imports = [], opaque }: Effects): Map<string, Role> {
   const bindings = new Map<string, Role>(changes.map((name) => [name, "changes"]));
   for (const name of defines) bindings.set(name, imports.includes(name) ? "imports" : "defines");
-  const seeds = [...bindings.keys()].some((name) => /^@.*random$/.test(name));
-  if (bindings.has(SETTINGS)) bindings.set(SETTINGS, imports.length > 0 || seeds ? "prepares" : "changes");
+  const isNamed = [...bindings.keys()].some((name) => /^@(.*random$|environ:)/.test(name));
+  if (bindings.has(SETTINGS)) bindings.set(SETTINGS, imports.length > 0 || isNamed ? "prepares" : "changes");
   if (opaque) bindings.set(ANY_NAME, "changes");
   return bindings;
 }

@@ -17,6 +17,8 @@ class Accesses:
         # Handed to code whose reads cannot be seen.
         self.suspects: set[str] = set()
         self.writes: set[str] = set()
+        # Those of `reads` that it only added to, and never looked at.
+        self.appends: set[str] = set()
         # By folder and pattern, the time of the listing in milliseconds.
         self.listings: dict[tuple[str, str], float] = {}
         self.absent: set[str] = set()
@@ -46,6 +48,7 @@ class Accesses:
         """Makes it depend on all that was read for something which it uses."""
         for label, opened in other.reads.copy().items():
             self.reads[label] = earlier(self.reads.get(label), opened)
+        self.appends -= other.reads.keys()
         self.listings = {**self.listings, **other.listings}
         self.suspects |= other.suspects
         self.absent |= other.absent
@@ -64,6 +67,7 @@ class Accesses:
         fields: dict[str, object] = {
             "reads": [*self.reads, *(self.suspects - self.reads.keys())],
             "writes": sorted(self.writes),
+            "appends": sorted(self.appends),
             "listings": listings,
             "absent": sorted(self.absent),
             "present": sorted(self.present - self.reads.keys()),

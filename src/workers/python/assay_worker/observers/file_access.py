@@ -234,7 +234,9 @@ class FileAccess:
             return
         real = os.path.realpath(path)
         target = self._track(
-            real if self.paths.is_inside(real) or os.path.islink(path) else path, reads=not flags & os.O_TRUNC
+            real if self.paths.is_inside(real) or os.path.islink(path) else path,
+            reads=not flags & os.O_TRUNC,
+            appends=bool(flags & os.O_APPEND and flags & os.O_WRONLY),
         )
         if target and flags & os.O_TRUNC and os.access(path, os.W_OK):
             target.truncated = True
@@ -364,7 +366,7 @@ class FileAccess:
             self._lists.setdefault("aimed", {}).update(dict.fromkeys(labels))
             self._backups.append_listing("aimed", labels)
 
-    def _track(self, path: str, *, reads: bool, seen: bool = True) -> _Target | None:
+    def _track(self, path: str, *, reads: bool, seen: bool = True, appends: bool = False) -> _Target | None:
         label = self.paths.label(path)
         if label is None:
             return None
@@ -383,7 +385,11 @@ class FileAccess:
             elif target.before and self._backups and not os.path.isabs(label):
                 target.copy = self._backups.keep(path, label, target.before[1])
         if reads and (target.before or target.seen):
+            statement = self.reads.statement
+            unread = label in statement.appends or label not in statement.reads
             self.reads.add(label, None)
+            if appends and unread:
+                statement.appends.add(label)
         if seen:
             self.reads.statement.writes.add(label)
             self._open_for_writing[label] = target.path

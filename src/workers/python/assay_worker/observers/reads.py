@@ -71,6 +71,7 @@ class Reads:
             self._overflow(self.statement)
             return
         self.statement.reads.setdefault(label, opened)
+        self.statement.appends.discard(label)
         if then_changed or self._is_unchanged(label):
             self.of_cell[label] = earlier(self.of_cell.get(label), opened)
 
