@@ -348,6 +348,17 @@ describe("the graph", () => {
     );
   });
 
+  it("refuses to list more artifacts than its limit, and still gives pages", async () => {
+    const { core, provenance } = await open({});
+    core.services.store.sql.run(
+      `WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < 200000)
+       INSERT INTO versions (path, version, kind, sha256, bytes, content, attribution, created_at)
+       SELECT 1000000 + n || '.txt', 1, 'file', '', 0, 'freed', 'inferred', '' FROM numbers`,
+    );
+    await assert.rejects(provenance.artifacts(), { code: "provenance.too-large", message: /more than 200,000/ });
+    assert.equal((await provenance.artifacts({ limit: 1500 })).length, 1500);
+  });
+
   it("walks a chain of any length, and shortens its reason", async () => {
     const { run, write, record, provenance } = await open({ files: { "0.txt": "a" } });
     const steps = Array.from({ length: 30 }, (_, n) => save(`${n + 1}.txt`, load(`${n}.txt`)));

@@ -10,8 +10,9 @@ export async function recordEdit<Result>(
   author: AgentKey,
   edit: () => Promise<Result>,
 ): Promise<Result> {
-  const warn = (error: unknown): undefined =>
-    void archive.log.warn(`The edit of ${path} was not recorded as a version: ${messageOf(error)}`);
+  const warn = (error: unknown): undefined => {
+    archive.log.warn(`The edit of ${path} was not recorded as a version: ${messageOf(error)}`);
+  };
   const keep = async (): Promise<KeptFile | null | undefined> => (await archive.keep([path]))[0];
   const before = await keep().catch(warn);
   const result = await edit();
