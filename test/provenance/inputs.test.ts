@@ -195,6 +195,32 @@ describe("the inputs of a Python cell", () => {
     await expect("stale", "broken");
   });
 
+  it("include what a module read when a restore loaded it", async () => {
+    const { assay, run, put, expect } = await open({ "table.py": "ROWS = open('a.csv').read()\n", "a.csv": TABLE });
+    await run("import table");
+    await assay.kernels.checkpoint();
+    await assay.kernels.restart();
+    await assay.kernels.restore();
+    await run("save('out', table.ROWS)");
+    await expect("current", "out");
+    put("a.csv");
+    await expect("stale", "out");
+  });
+
+  it("of a file that a thread writes are those of the statement that started it", async () => {
+    const { run, put, expect } = await open({ "a.csv": TABLE });
+    await run(
+      [
+        "import os, threading, time\ntext = open('a.csv').read()",
+        "threading.Timer(0.05, lambda: (save('out', text), save('done', 1))).start()",
+        "while not os.path.exists('done'): time.sleep(0.01)",
+      ].join("\n"),
+    );
+    await expect("current", "out");
+    put("a.csv");
+    await expect("stale", "out");
+  });
+
   it("include a script that is run, and what it imports", async () => {
     const files = { "g.py": "N = 1\n", "script.py": "import g\nanswer = g.N\n" };
     const { runAll, put, expect } = await open(files);

@@ -147,7 +147,9 @@ async function compareListing(
   const labels = (all: string[]): string[] =>
     all.map((name) => entryLabel(path, name) + (name.endsWith("/") ? "/" : ""));
   if (!entries || !names) {
-    const detail = `${folder} is too large to list, or cannot be read.`;
+    const detail = entries
+      ? `${folder} is too large to list, or cannot be read.`
+      : `${folder} was listed, but its names were not recorded.`;
     return { kind: "unknown", part, detail, found: labels(names ?? []) };
   }
   const [before, now, made] = [new Set(entries), new Set(names), new Set(own)];

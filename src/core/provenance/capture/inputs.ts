@@ -71,6 +71,12 @@ function fileInputs(archive: Archive, { report, changed }: Reading, originals: O
   const readers = readersOf(report.statements ?? []);
   const written = new Set(report.statements?.flatMap(({ writes }) => writes));
   const appends = report.statements?.map((statement) => new Set(statement.appends)) ?? [];
+  /** Unless the kernel says that it wrote the file, only its time can tell that it was still that version. */
+  const ownVersion = (path: string, unsure: boolean): string | undefined => {
+    const { sha256, signature } = archive.versions.latest(path) ?? {};
+    const modifiedMs = unsure && Object.hasOwn(report.opened, path) ? report.opened[path]?.[1] : undefined;
+    return modifiedMs === undefined || Math.abs(modifiedMs - Number(signature?.split(":")[2])) < 1 ? sha256 : undefined;
+  };
   const describe = (path: string): Input | undefined => {
     const input: Input = seen.has(path) ? { path, sha256: null } : { path, sha256: null, inferred: true };
     const before = Object.hasOwn(report.before, path) ? report.before[path] : undefined;
@@ -78,7 +84,7 @@ function fileInputs(archive: Archive, { report, changed }: Reading, originals: O
     const unexplained = before === undefined && Object.hasOwn(report.opened, path) && !written.has(path);
     if (!changed.has(path) || unexplained) return input;
     if (before === "absent") return undefined;
-    const sha256 = kept.get(path) ?? (before === null ? undefined : archive.versions.latest(path)?.sha256);
+    const sha256 = kept.get(path) ?? (before === null ? undefined : ownVersion(path, before === undefined));
     if (sha256 && isDotenv(path)) return { ...input, ...conceal(archive, sha256), replaced: true };
     return sha256 || seen.has(path) ? { ...input, sha256: sha256 ?? null, replaced: true } : undefined;
   };

@@ -43,7 +43,7 @@ export async function localOutputs(
   };
 }
 
-/** An input that changed, or arrived in a listed folder, while no statement could have written it unseen is another program's. */
+/** When no statement could have written unseen, an input that changed or arrived did so by another program. */
 function mayBeOutput({ statements, opened }: Report): (file: FoundFile) => boolean {
   const anyBlind = statements?.some(({ native }) => native) ?? true;
   const written = new Set(statements?.flatMap(({ writes }) => writes));

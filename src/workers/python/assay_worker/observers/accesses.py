@@ -31,6 +31,7 @@ class Accesses:
         self.databases: set[str] = set()
         self.sql: set[str] = set()
         self.displays: list[int] = []
+        self.wrote_in_background = False
         # It may have written files that are not in `writes`.
         self.native = False
         # Why it may have read files unseen, and why it may depend on something that is no file of this machine.

@@ -78,6 +78,16 @@ def is_called_by_user() -> bool:
     return frame is not None and owner_of(frame.f_code.co_filename) == USER
 
 
+def is_loading_user_module() -> bool:
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        code = frame.f_code
+        if code.co_name == "<module>" and code.co_filename.endswith(".py") and owner_of(code.co_filename) == USER:
+            return frame.f_globals.get("__name__") != "__main__"
+        frame = frame.f_back
+    return False
+
+
 def is_within(package: str) -> bool:
     frame: FrameType | None = sys._getframe(1)
     while frame and not str(frame.f_globals.get("__name__")).startswith(package + "."):

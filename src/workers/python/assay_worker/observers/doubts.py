@@ -39,11 +39,18 @@ class Doubts:
             accesses.doubt_source("It used the size or the time of a file, which is not recorded.")
         if "read_clipboard" in called:
             accesses.doubt_source("It read the clipboard, which is not recorded.")
-        local = accesses.databases or not packages.isdisjoint(("sqlite3", "duckdb"))
-        if not local and any(name.startswith(_SQL_READERS) for name in called):
+        if self._queries_server(effects, accesses):
             accesses.doubt_source("It queried a database server, whose data may have changed since.")
-        if not packages.isdisjoint(libraries.DATABASE_CLIENTS) and effects.called:
-            accesses.doubt_source("It queried a database server, whose data may have changed since.")
+
+    def _queries_server(self, effects: Effects, accesses: Accesses) -> bool:
+        """A driver in Python opens a socket, which is seen. One in compiled code does not."""
+        packages, called = effects.packages, effects.called
+        if not packages.isdisjoint(libraries.DATABASE_CLIENTS):
+            return bool(called)
+        if accesses.databases or not packages.isdisjoint(("sqlite3", "duckdb")):
+            return False
+        queries = any(name.startswith(_SQL_READERS) for name in called) or ("sqlalchemy" in packages and bool(called))
+        return queries and bool(libraries.DATABASE_CLIENTS & sys.modules.keys() or self._loaded_compiled_packages())
 
     def _unknown_compiled_code(self, effects: Effects) -> str | None:
         """A package that is not known may call any compiled code that is loaded, its own or another's."""

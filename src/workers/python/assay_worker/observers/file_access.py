@@ -13,7 +13,7 @@ from ..settings import LIMITS
 from . import libraries
 from .accesses import Accesses
 from .backups import Backups
-from .callers import MACHINERY, caller, is_within
+from .callers import MACHINERY, caller, is_loading_user_module, is_within
 from .databases import Databases
 from .files import Signature, files_under, is_path, removable, signature_of, still_open
 from .paths import Paths, as_text
@@ -46,13 +46,17 @@ class _Target:
 
 class FileAccess:
     def __init__(self, workspace: str, scratch: str) -> None:
-        self.reads = Reads(Paths(workspace, scratch), self._is_unchanged)
+        self.reads = Reads(
+            Paths(workspace, scratch), self._is_unchanged, lambda: not (self._targets or self._written or self._handed)
+        )
         self.databases = Databases()
         self.ever_spawned = False
         # Whether a copy of this process was ever started, to which later statements can give work.
         self.has_workers = False
         self.on_foreign_library: Callable[[str], None] = lambda _package: None
         self._scratch = scratch
+        self._main_thread = threading.get_ident()
+        self._pid = os.getpid()
         self._backups: Backups | None = None
         self._lock = threading.RLock()
         # The thread that is running this class's own code, whose events are not the cell's.
@@ -85,6 +89,7 @@ class FileAccess:
         return self.reads.paths
 
     def start(self, cell_id: str) -> None:
+        self.reads.settle()
         self.reads.start()
         self._written, self._handed, self._closed = set(), {}, {}
         self._native_write_pending = False
@@ -141,6 +146,8 @@ class FileAccess:
         """Only what happened is in the report. Of the files that were read, it has those that statements `used`."""
         with self._lock:
             self._backups = None
+            self.reads.pending.clear()
+            self.reads.statement = Accesses()
             reads = {label: opened for label, opened in self.reads.of_cell.items() if label in used}
             if reads:
                 self._lists["reads"] = dict.fromkeys(reads)
@@ -161,7 +168,7 @@ class FileAccess:
 
     def _make_hook(self) -> Callable[[str, tuple[Any, ...]], None]:
         reads, pending = self.reads, self.reads.pending
-        get_ident, main_thread = threading.get_ident, threading.get_ident()
+        get_ident, main_thread = threading.get_ident, self._main_thread
         handlers: dict[str, Callable[..., None]] = {
             "open": self._on_write,
             # On Windows, `shutil.copy2` and all that uses it open neither file.
@@ -199,7 +206,7 @@ class FileAccess:
                 self.handle(handlers[event], arguments)
             elif (thread := get_ident()) != self._handling:
                 path = arguments[0]
-                if self._backups is not None and path not in pending:
+                if path not in pending and (self._backups is not None or self._is_loading()):
                     pending[path] = reads.sign(path) if reads.signatures_left > 0 else None
                     if self._native_write_pending:
                         self.handle(reads.settle, ())
@@ -209,8 +216,8 @@ class FileAccess:
         return hook
 
     def handle(self, handler: Callable[..., None], arguments: tuple[Any, ...], *, settle: bool = True) -> None:
-        """Runs a handler of something that the cell is about to do. Between cells it does nothing."""
-        if self._backups is None:
+        """Runs a handler of something that the cell is about to do."""
+        if self._backups is None and not self._is_loading():
             return
         with self._lock:
             if self._handling is not None:
@@ -227,6 +234,10 @@ class FileAccess:
                 )
             finally:
                 self._handling = None
+
+    def _is_loading(self) -> bool:
+        """Whether one of the user's modules is being loaded between cells, in the kernel's own process."""
+        return os.getpid() == self._pid and is_loading_user_module()
 
     def _on_write(self, given: object, _mode: object, flags: int) -> None:
         path = as_text(given)
@@ -392,6 +403,7 @@ class FileAccess:
                 statement.appends.add(label)
         if seen:
             self.reads.statement.writes.add(label)
+            self.reads.statement.wrote_in_background |= threading.get_ident() != self._main_thread
             self._open_for_writing[label] = target.path
         if seen and self._backups and (target.inherited or not target.seen):
             self._backups.append_listing("written", [label])

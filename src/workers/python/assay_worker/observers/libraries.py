@@ -31,7 +31,7 @@ PURE_IMPORTS = KNOWN_PACKAGES | _words("asyncio concurrent ctypes duckdb multipr
 # All that these read is seen, by an audit event or a watched call.
 SEEN_PACKAGES = KNOWN_PACKAGES | _words("""
     IPython attr attrs bokeh bottleneck brotli bs4 cffi_backend charset_normalizer click cloudpickle contourpy cycler
-    dateutil dill docx dotenv duckdb fontTools formulaic great_tables httpx jinja2 kiwisolver markupsafe mizani
+    dateutil dill docx dotenv duckdb fontTools formulaic great_tables greenlet httpx jinja2 kiwisolver markupsafe mizani
     more_itertools mpmath msgpack narwhals networkx numexpr orjson packaging plotnine psutil pydantic pydantic_core pytz
     rapidfuzz regex requests rich rpds shapely simplejson six sqlalchemy sympy tabulate threadpoolctl toml tomli tornado
     tqdm typing_extensions tzdata ujson unicodedata2 urllib3 wrapt xlrd xlsxwriter yaml zmq zstandard

@@ -22,8 +22,8 @@ _MAGIC = frozenset("*?[")
 
 
 class Reads:
-    def __init__(self, paths: Paths, is_unchanged: Callable[[str], bool]) -> None:
-        """`is_unchanged` says whether a file still holds what it did before the cell."""
+    def __init__(self, paths: Paths, is_unchanged: Callable[[str], bool], is_all_unchanged: Callable[[], bool]) -> None:
+        """`is_unchanged` says whether a file still holds what it did before the cell, and the other whether all do."""
         self.paths = paths
         self.statement = Accesses()
         # Of threads other than the main one, which go on between statements and between cells.
@@ -31,11 +31,11 @@ class Reads:
         # Paths as `open` got them, until they are labelled.
         self.pending: dict[object, Opened | None] = {}
         self._is_unchanged = is_unchanged
+        self._is_all_unchanged = is_all_unchanged
         self.start()
 
     def start(self) -> None:
-        self.pending.clear()
-        self.statement = Accesses()
+        """`statement` goes on, with what the modules that a restore loaded have read since the last cell."""
         # What the cell read and had not changed itself.
         self.of_cell: dict[str, Opened | None] = {}
         self.overflowed = False
@@ -57,7 +57,18 @@ class Reads:
             return
         paths = list(self.pending)
         states = [self.pending.pop(path, None) for path in paths]
-        for path, label, opened in zip(paths, self.paths.label_each(paths), states):
+        labels = self.paths.label_each(paths)
+        if (
+            len(paths) > MAX_SIGNED
+            and self._is_all_unchanged()
+            and len(paths) + len(self.of_cell) <= LIMITS["filesPerCell"]
+        ):
+            # Most are unsigned, and need no more than this.
+            unsigned = {label: None for label, opened in zip(labels, states) if label and opened is None}
+            self.statement.reads = {**unsigned, **self.statement.reads}
+            self.of_cell = {**unsigned, **self.of_cell}
+            labels = [label if opened else None for label, opened in zip(labels, states)]
+        for path, label, opened in zip(paths, labels, states):
             if label is None:
                 continue
             if opened is not _MISSING:

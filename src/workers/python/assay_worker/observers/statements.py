@@ -72,9 +72,6 @@ class Statements:
         self._display_count += 1
 
     def begin(self, statement: ast.stmt) -> None:
-        if self._running is None:
-            # What was read so far was read by modules that were reloaded.
-            self._modules.record_loads(self._files.reads, self._files.reads.statement)
         self.end(completed=True)
         self._files.begin_statement()
         self._figures.begin_statement()
@@ -83,10 +80,12 @@ class Statements:
 
     def end(self, *, completed: bool, last: bool = False) -> None:
         statement, self._running = self._running, None
-        if statement is None:
-            return
         self._files.end_statement()
         accesses = self._files.reads.statement
+        if statement is None:
+            # What was read before the first statement was read by modules, as they were restored or reloaded.
+            self._modules.record_loads(self._files.reads, accesses)
+            return
         entry = Entry(first_line(statement), Effects(), accesses)
         try:
             entry.effects = self.flow.follow(statement, completed=completed)
@@ -174,16 +173,21 @@ class Statements:
         """A thread that outlives its statement reads on behalf of the variables that the statement touched."""
         reads = self._files.reads
         held = {name for name in effects.carried if name.startswith(_THREADS)}
+        current = f"{_THREADS}{id(reads.background)}"
+        if reads.statement.wrote_in_background and current in self._backgrounds:
+            # The file was written while this statement ran, by code that another one started.
+            effects.uses.add(current)
+            reads.add_all(reads.background)
         for name in held:
             reads.add_all(self._backgrounds[name])
         threading = sys.modules.get("threading")
         if not threading or threading.active_count() == 1:
-            if reads.background.reads or held:
+            if reads.background.reads or current in self._backgrounds:
                 reads.background = Accesses()
         elif not effects.packages.isdisjoint(_THREAD_PACKAGES):
-            name = f"{_THREADS}{id(reads.background)}"
-            self._backgrounds[name] = reads.background
-            held.add(name)
+            self._backgrounds[current] = reads.background
+            effects.changes.add(current)
+            held.add(current)
         return held
 
     def _follow_databases(self, statement: ast.stmt, effects: Effects, accesses: Accesses) -> set[str]:

@@ -9,6 +9,7 @@ import ast
 import itertools
 import sys
 import time
+import warnings
 from collections.abc import Iterable, Iterator
 
 from .. import import_hooks
@@ -89,18 +90,26 @@ class UserModules:
         label, state = reads.paths.label_of_code(file), state_of(file)
         if label is None or state is None:
             return None
-        try:
-            with open(file, "rb") as source:
-                tree = ast.parse(source.read())
-        except (OSError, SyntaxError, ValueError):
-            tree = ast.Module([], [])
         package = str(vars(sys.modules[name]).get("__package__") or "")
-        module = LoadedModule(name, ModuleSource(tree, package), f"{STATE_PREFIX}{name}:{next(self._loads)}")
+        source, state_name = _read_source(file, package), f"{STATE_PREFIX}{name}:{next(self._loads)}"
+        module = LoadedModule(name, source or ModuleSource(ast.Module([], []), package), state_name)
+        if source is None:
+            module.inputs.doubt_source(f"What {label} imports could not be worked out.")
         size, modified_ms, changed_ms = state
         edited_since = sought_ns / 1e6 < (changed_ms or modified_ms) <= time.time() * 1000
         # No file has that size, so the host finds that it has changed.
         module.inputs.reads[label] = (-1 if edited_since else size, modified_ms, None)
         return module
+
+
+def _read_source(file: str, package: str) -> ModuleSource | None:
+    try:
+        # The import has given the module's warnings already.
+        with open(file, "rb") as source, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ModuleSource(ast.parse(source.read()), package)
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return None
 
 
 def _copied_from(module: LoadedModule) -> Iterator[str]:

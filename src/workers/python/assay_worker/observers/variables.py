@@ -158,7 +158,7 @@ class VariableFlow:
         for name, state in _random_states() if effects.called or effects.imports else ():
             # A generator that has just been imported is seeded by the system, unless this statement seeded it.
             if state != self._random.get(name, None if seeds else state):
-                if effects.called <= _SEEDERS:
+                if seeds and effects.called <= _SEEDERS:
                     effects.defines.add(name)
                 else:
                     effects.uses.add(name)

@@ -46,18 +46,21 @@ _DUCKDB_READERS = ("read_csv", "read_json", "read_parquet", "from_csv_auto", "fr
 _DUCKDB_SQL = ("sql", "query", "from_query", "execute", "executemany")
 _PATH_KEYWORDS = ("file", "path", "source", "where", "name", "input", "output", "dest", "font", "fp")
 _MAX_SQL_TEXTS = 1000
-_PATH_CHECKS = ("exists", "isfile", "isdir", "is_file", "is_dir")
 
 
 class WatchedCalls:
     def __init__(self, files: FileAccess) -> None:
         self._files = files
         self._watch_variables()
-        self._watch_checks(os.path)
+        self._watch_checks(os.path, "exists", "isfile", "isdir")
+        access = os.access
+        self._watch_checks(os, "access")
+        for functions in (os.supports_dir_fd, os.supports_effective_ids, os.supports_follow_symlinks):
+            functions.update([os.access] if access in functions else [])
         import_hooks.watch(dict.fromkeys({*_READERS, *_WRITERS}, self._watch_library))
         import_hooks.watch(
             {
-                "pathlib": lambda module: self._watch_checks(module.Path),
+                "pathlib": lambda module: self._watch_checks(module.Path, "exists", "is_file", "is_dir"),
                 "duckdb": self._watch_duckdb,
                 "multiprocessing.process": lambda module: watch(module.BaseProcess, "start", self._on_worker),
             }
@@ -94,7 +97,7 @@ class WatchedCalls:
                 watch(owner, name, self._guarded(self._on_duckdb_sql), sees_variables=True)
         watch(duckdb, "connect", self._guarded(self._on_connect), self._on_connected)
 
-    def _watch_checks(self, owner: Any) -> None:
+    def _watch_checks(self, owner: Any, *names: str) -> None:
         files = self._files
 
         def watched(function: Callable[..., bool]) -> Callable[..., bool]:
@@ -105,9 +108,8 @@ class WatchedCalls:
 
             return check
 
-        for name in _PATH_CHECKS:
-            if hasattr(owner, name):
-                replace(owner, name, watched(getattr(owner, name)))
+        for name in names:
+            replace(owner, name, watched(getattr(owner, name)))
 
     def _watch_variables(self) -> None:
         environ: Any = type(os.environ)
@@ -147,7 +149,7 @@ class WatchedCalls:
     def _read(self, paths: list[str]) -> None:
         for path in paths:
             path = path.removeprefix("file://")
-            if "://" in path:
+            if _is_remote(path):
                 self._files.reads.statement.doubt_source(NETWORK)
             else:
                 self._files.reads.on_source(path)
@@ -166,7 +168,7 @@ class WatchedCalls:
             self._on_database(name)
 
     def _on_database(self, name: str) -> None:
-        if "://" in name or name.startswith(("md:", "postgres:", "mysql:")) or "dbname=" in name or "host=" in name:
+        if _is_remote(name):
             self._files.reads.statement.doubt_source(NETWORK)
         else:
             self._files.on_database(name)
@@ -205,6 +207,12 @@ def _texts(values: Any, depth: int = 2) -> list[str]:
         elif type(value) in (list, tuple, dict) and depth > 1 and len(value) <= 100_000:
             texts += _texts(value.values() if type(value) is dict else value, depth - 1)
     return texts
+
+
+def _is_remote(name: str) -> bool:
+    """An address, or what DuckDB takes for a database server."""
+    server = name.startswith(("md:", "postgres:", "mysql:")) or "dbname=" in name or "host=" in name
+    return "://" in name or (server and not os.path.exists(name))
 
 
 def _variable_name(key: str | bytes) -> str:
