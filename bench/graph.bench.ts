@@ -42,6 +42,10 @@ const SHAPES: Record<string, Shape> = {
 const QUERIES: Record<string, (assay: Assay) => Promise<unknown>> = {
   "List the artifacts": ({ provenance }) => provenance.artifacts(),
   "Plan a replay": ({ provenance }) => provenance.plan("result.txt"),
+  async Reproduce({ provenance }) {
+    const { verdict, error } = await provenance.reproduce("result.txt");
+    if (verdict !== "identical") throw new Error(`The replay was ${verdict}. ${error ?? ""}`);
+  },
   "Find the dependents": ({ provenance }) => provenance.dependents("raw.txt"),
 };
 

@@ -84,7 +84,8 @@ const command = z.enum([
 
 export const fromProvenancePageSchema = z.discriminatedUnion("type", [
   // `confirm` runs the plan that is shown. `dismiss` closes the inquiry, and cancels a replay.
-  z.object({ type: z.literal(["ready", "confirm", "dismiss", "choose-environment", "open-diff"]) }),
+  z.object({ type: z.literal(["ready", "dismiss", "choose-environment", "open-diff"]) }),
+  z.object({ type: z.literal("confirm"), allowOutsideWrites: z.boolean().optional() }),
   z.object({ type: z.literal("command"), command }),
   z.object({ type: z.literal("show-version"), version: z.int() }),
   // Opens an artifact's page, or with no version the file itself.

@@ -1,12 +1,15 @@
 export interface Difference {
   /**
    * `input`, `package` and `interpreter` are causes. The others describe the result: `missing` when the replay did not
-   * write it, and `timestamp` when only a time embedded in it differs.
+   * write it, and `timestamp` when only a time embedded in it differs. `edited`: with no version named, the file on disk
+   * is not the recorded one.
    */
-  kind: "input" | "package" | "interpreter" | "missing" | "timestamp" | "text" | "table" | "image" | "bytes";
+  kind: "input" | "package" | "interpreter" | "edited" | "missing" | "timestamp" | "text" | "table" | "image" | "bytes";
   /** The input or the artifact; for a package, its name. */
   path: string;
   detail: string;
+  /** For two PNG images: a PNG file that shows in red where they differ. */
+  picture?: string;
 }
 
 export interface Reproduction {
@@ -17,7 +20,7 @@ export interface Reproduction {
   error: string | null;
   /** Whether the slice gave the verdict, or it took the whole history. */
   scope: "slice" | "history";
-  /** What could not be guarded, and what had changed without changing the result. */
+  /** What could not be guarded, what had changed without changing the result, and the likely cause of a difference. */
   warnings: string[];
   /** Unless they are identical: the files that hold the recorded and the replayed bytes, where Assay has them. */
   recordedFile: string | null;
@@ -38,6 +41,8 @@ export interface ReproduceOptions {
   onProgress?: ((progress: ReplayProgress) => void) | undefined;
   /** An environment to use in place of the recorded ones, by name or path. */
   env?: string | undefined;
+  /** Lets the cells change files outside the workspace, as they did when they first ran. */
+  allowOutsideWrites?: boolean | undefined;
 }
 
 /** What Reproduce would run, to show before it does. */
@@ -47,6 +52,8 @@ export interface ReplayPlan {
   cells: { cellId: string; language: "python" | "r"; code: string }[];
   /** The rest of the history, which also runs if the slice fails or differs. */
   otherCells: ReplayPlan["cells"];
+  /** The files outside the workspace that any of these cells was seen to change. */
+  outsideWrites?: string[];
   /** Effects that would happen again. */
   warnings: string[];
 }

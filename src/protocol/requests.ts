@@ -161,7 +161,11 @@ export interface Requests {
   "artifact/compareEnvironments": Method<Pair, Difference[]>;
   /** These two also take the path of a record file. */
   "artifact/plan": Method<VersionAddress, ReplayPlan>;
-  "artifact/reproduce": Method<VersionAddress & { env?: string }, Reproduction, ReplayProgress>;
+  "artifact/reproduce": Method<
+    VersionAddress & { env?: string; allowOutsideWrites?: boolean },
+    Reproduction,
+    ReplayProgress
+  >;
   "artifact/export": Method<{ what: VersionAddress | InSession; format: ExportFormat }, Exported>;
   "artifact/exportRecord": Method<Target & { inputs: boolean }, string>;
   "artifact/restore": Method<Target>;

@@ -5,7 +5,7 @@ import { compareEnvironments } from "../core/provenance/differences/environments
 import { lineageOf } from "../core/provenance/lineage";
 import type { Provenance } from "../core/provenance/provenance";
 import { planOf } from "../core/provenance/recipe/plan";
-import { archivedContents, recipeOf, type Contents, type Recipe } from "../core/provenance/recipe/recipe";
+import { archivedContents, recipeOf } from "../core/provenance/recipe/recipe";
 import {
   dependentsOf,
   environmentOf,
@@ -17,6 +17,7 @@ import {
 import { storedContent } from "../core/provenance/restoring";
 import { freeVersions } from "../core/provenance/retention";
 import type { RebuildServices } from "../core/rebuild/replay-kernel";
+import type { Subject } from "../core/rebuild/subject";
 import type { Store } from "../core/store/store";
 import { toVersion, type VersionRow } from "../core/store/tables/versions";
 import type {
@@ -111,17 +112,19 @@ export class ProvenanceApi {
       now.path,
       { ...old, file: await fileOf(old.sha256) },
       { ...now, file: await fileOf(now.sha256) },
+      this.#archive,
     );
   }
 
   async compareEnvironments(before: VersionAddress, after: VersionAddress): Promise<Difference[]> {
     const [old, now] = [await this.#require(before), await this.#require(after)];
-    return compareEnvironments(environmentOf(this.#archive, old), environmentOf(this.#archive, now));
+    const code = [old, now].flatMap(({ cellId }) => this.#store.cells.get(cellId ?? "")?.code ?? []);
+    return compareEnvironments(environmentOf(this.#archive, old), environmentOf(this.#archive, now), code);
   }
 
   /** The cells that `reproduce` would run, and the effects that would happen again. */
   async plan(path: string, { version }: VersionChoice = {}): Promise<ReplayPlan> {
-    return planOf((await this.#recipeAt({ path, version })).recipe);
+    return planOf((await this.#subjectAt({ path, version })).recipe);
   }
 
   /** Rebuilds an artifact, or the one that a record file describes, in a scratch folder. Rejects only if cancelled. */
@@ -129,8 +132,8 @@ export class ProvenanceApi {
     const { failed, reproduce } = await import("../core/rebuild/reproduce");
     try {
       this.#services.checkTrust();
-      const { recipe, contents } = await this.#recipeAt({ path, version: options.version });
-      return await this.#provenance.trackReplay(reproduce(this.#services, recipe, contents, options));
+      const subject = await this.#subjectAt({ path, version: options.version });
+      return await this.#provenance.trackReplay(reproduce(this.#services, subject, options));
     } catch (error) {
       options.signal?.throwIfAborted();
       return failed(error);
@@ -174,12 +177,13 @@ export class ProvenanceApi {
     return freed;
   }
 
-  async #recipeAt(address: VersionAddress): Promise<{ recipe: Recipe; contents: Contents }> {
+  async #subjectAt(address: VersionAddress): Promise<Subject> {
     const { isRecordFile, readRecord } = await import("../core/provenance/recipe/record-file");
     const archive = this.#archive;
     const file = resolve(archive.workspace, address.path);
-    if (await isRecordFile(file)) return readRecord(archive, file);
-    return { recipe: await recipeOf(archive, await this.#require(address)), contents: archivedContents(archive) };
+    if (await isRecordFile(file)) return { ...(await readRecord(archive, file)), past: true };
+    const { subjectOf } = await import("../core/rebuild/subject");
+    return subjectOf(archive, await this.#require(address), { past: address.version !== undefined });
   }
 
   async #require({ path, version }: VersionAddress): Promise<VersionRow> {

@@ -124,6 +124,15 @@ async function openProvenance(details = DETAILS, options: PageOptions = {}) {
 }
 
 describe("the provenance page", () => {
+  it("lets a replay write outside the workspace only when the box is ticked", async () => {
+    const open = await openProvenance();
+    await open.send({ type: "inquiry", inquiry: { kind: "plan", plan: PLAN, environment: ".venv" } });
+    await open.button(/^Run /).click();
+    await open.page.getByRole("checkbox", { name: /outside the workspace/ }).check();
+    await open.button(/^Run /).click();
+    assert.deepEqual(await open.posted(), [{ type: "confirm" }, { type: "confirm", allowOutsideWrites: true }]);
+  });
+
   it("shows a chosen cell's code, and opens the files of its graph", async () => {
     const open = await openProvenance();
     const code = open.page.getByRole("region", { name: "Code" });

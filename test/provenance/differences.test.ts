@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { compareContents } from "../../src/core/provenance/differences/contents";
+import { compareEnvironments } from "../../src/core/provenance/differences/environments";
+import type { EnvironmentSnapshot } from "../../src/protocol/artifact";
 import { temporaryFolder } from "../support/folders";
 import { openProject } from "./project";
 
@@ -37,13 +39,64 @@ describe("differences", () => {
 
   it("describes a table by its columns, rows and values", async () => {
     const before = 'name,n\n"a, ""b""\nc",1\nd,2\n';
-    assert.equal(await tableChange(before, before.replace("2", "")), "1 value differs:\n  row 2, n: 2 became (empty)");
+    assert.equal(await tableChange(before, before.replace("2", "")), "1 value differs:\n  name d, n: 2 became (empty)");
     assert.equal(
       await tableChange("a,b\n1,2\n", "a,c\n1,2\n3,4\n"),
-      "Columns removed: b.\nColumns added: c.\n1 row became 2.",
+      "Columns removed: b.\nColumns added: c.\n1 row became 2.\n1 row added: row 2.",
     );
     assert.equal(await tableChange("a\n1\n2\n", "a\n2\n1\n"), "The rows are the same, in another order.");
     assert.equal(await tableChange("a,b\n1,2\n", '"a","b"\r\n1,2'), null);
+  });
+
+  it("matches rows by their key, and puts the largest change first", async () => {
+    assert.equal(
+      await tableChange(
+        ",site,year,mm\n0,Oslo,2020,100.0\n1,Oslo,2021,5.0\n2,Rome,2020,7.0\n3,Rome,2021,8.0\n",
+        ",site,year,mm\n0,Oslo,2020,101.0\n1,Oslo,2021,10.0\n2,Rome,2020,7.0\n3,Bern,2021,8.0\n",
+      ),
+      [
+        "1 row removed: site Rome / year 2021.",
+        "1 row added: site Bern / year 2021.",
+        "2 values differ, the largest change first:",
+        "  site Oslo / year 2021, mm: 5.0 became 10.0",
+        "  site Oslo / year 2020, mm: 100.0 became 101.0",
+      ].join("\n"),
+    );
+    assert.equal(
+      await tableChange("id,n\na,1\nb,2\n", "id,n\nb,3\na,1\n"),
+      "The rows are in another order.\n1 value differs:\n  id b, n: 2 became 3",
+    );
+  });
+
+  it("does not call every later row changed when one is inserted", async () => {
+    assert.equal(await tableChange("x\n.1\n.2\n", "x\n.3\n.1\n.2\n"), "2 rows became 3.\n1 row added: row 1.");
+    assert.equal(
+      await tableChange(",id,n\n0,b,1\n1,c,2\n", ",id,n\n0,a,5\n1,b,1\n2,c,2\n"),
+      "2 rows became 3.\n1 row added: id a.",
+    );
+  });
+
+  it("names the packages that the code imported before the rest", () => {
+    const order = (runtime: string, names: string[], code: string) => {
+      const at = (version: string) =>
+        ({
+          runtime,
+          version: "1",
+          packages: Object.fromEntries(names.map((name) => [name, version])),
+        }) as EnvironmentSnapshot;
+      return compareEnvironments(at("1"), at("2"), [code]).map(({ path }) => path);
+    };
+    const python = ["attrs", "pandas", "scikit-learn"];
+    assert.deepEqual(order("python", python, "import os, pandas as pd\nfrom sklearn.svm import SVC"), [
+      "pandas",
+      "scikit-learn",
+      "attrs",
+    ]);
+    assert.deepEqual(order("r", ["cli", "data.table", "dplyr"], "library(dplyr); data.table::fread(f)"), [
+      "data.table",
+      "dplyr",
+      "cli",
+    ]);
   });
 
   it("reads a table as Excel saves it, and makes no claim of one that it cannot read", async () => {

@@ -19,7 +19,7 @@ async function absoluteWrites(env?: string) {
   const names = ["a.txt", "b.txt", "c.txt"];
   for (const name of names) write(name, "edited");
   const results = [];
-  for (const name of names) results.push(await project.provenance.reproduce(name));
+  for (const name of names) results.push(await project.provenance.reproduce(name, { version: 1 }));
   assert.deepEqual(names.map(read), ["edited", "edited", "edited"]);
   return results;
 }

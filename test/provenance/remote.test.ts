@@ -14,6 +14,15 @@ function openRemote(cwd: string | undefined, files: Record<string, string>) {
 }
 
 describe("a kernel without a shared file system", () => {
+  it("replays with the files that have arrived there since", async () => {
+    const there = temporaryFolder({ "data/a": "" });
+    const { run, provenance, identical } = await openRemote(there, {});
+    await run("import glob\nopen('out', 'w').write(str(glob.glob('data/*.csv')))");
+    await identical("out");
+    writeFileSync(join(there, "data/new.csv"), "");
+    assert.equal((await provenance.reproduce("out")).verdict, "different");
+  });
+
   it("sends back its artifacts, with their inputs and packages", async () => {
     const there = temporaryFolder({ "cluster.txt": "data" });
     const { run, record, read, provenance, workspace } = await openRemote(there, { "out.txt": "mine" });

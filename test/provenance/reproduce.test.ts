@@ -126,7 +126,7 @@ describe("reproduce", () => {
       `import uuid\nopen(${passing}, 'w').write(uuid.uuid4().hex)`,
       `open('out', 'w').write(open(${passing}).read())`,
     );
-    assert.equal((await provenance.reproduce("out")).verdict, "different");
+    assert.equal((await provenance.reproduce("out", { allowOutsideWrites: true })).verdict, "different");
   });
 
   it("does not rebuild a copy of a deleted input from the copy itself", async () => {
@@ -305,7 +305,9 @@ describe("reproduce", () => {
       seen.push(total);
       setTimeout(() => cancel.abort(), 500);
     };
-    await assert.rejects(provenance.reproduce("out", { signal: cancel.signal, onProgress }), { name: "AbortError" });
+    await assert.rejects(provenance.reproduce("out", { signal: cancel.signal, onProgress, allowOutsideWrites: true }), {
+      name: "AbortError",
+    });
     assert.deepEqual(seen, [1]);
     assert.ok(provenance.generations().every(({ role, endedAt }) => role !== "replay" || endedAt !== null));
   });

@@ -69,7 +69,7 @@ describeNeeding(["Windows"], "Files on Windows", () => {
     const names = ["0", "1", "2"];
     const verdicts = [];
     for (const name of names) write(name, "edited");
-    for (const name of names) verdicts.push((await provenance.reproduce(name)).verdict);
+    for (const name of names) verdicts.push((await provenance.reproduce(name, { version: 1 })).verdict);
     assert.deepEqual(verdicts, ["identical", "identical", "failed"]);
     for (const name of names) assert.equal(readFileSync(join(workspace, name), "utf8"), "edited");
   });

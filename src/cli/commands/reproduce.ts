@@ -19,25 +19,31 @@ export function addReproduce(program: Command): void {
     .addOption(versionOption())
     .addOption(envOption())
     .addOption(approvalOption("`sandbox` replays inside the sandbox"))
-    .action((file: string, { env, ...options }: WorkspaceOptions & { at?: number }) =>
-      withWorkspace(options, async (opened) => {
-        const onProgress = ({ scope, done, total }: ReplayProgress): void =>
-          tell(
-            `Replaying cell ${done + 1} of ${total} (${scope === "slice" ? "its slice" : "the whole history"})`,
-            "dim",
-          );
-        const request = {
-          version: options.at,
-          env: env && locateEnvironment(opened, env),
-          signal: stopping,
-          onProgress,
-        };
-        const result = await opened.assay.provenance.reproduce(await locateArtifact(opened, file), request);
-        for (const warning of result.warnings) tell(`assay: ${warning}`, "yellow");
-        if (options.json) printJson(result);
-        else print(describe(file, result));
-        if (result.verdict !== "identical") process.exitCode = EXIT.failed;
-      }),
+    .option("--allow-outside-writes", "let the cells change files outside the workspace again")
+    .action(
+      (
+        file: string,
+        { env, allowOutsideWrites, ...options }: WorkspaceOptions & { at?: number; allowOutsideWrites?: boolean },
+      ) =>
+        withWorkspace(options, async (opened) => {
+          const onProgress = ({ scope, done, total }: ReplayProgress): void =>
+            tell(
+              `Replaying cell ${done + 1} of ${total} (${scope === "slice" ? "its slice" : "the whole history"})`,
+              "dim",
+            );
+          const request = {
+            version: options.at,
+            env: env && locateEnvironment(opened, env),
+            allowOutsideWrites,
+            signal: stopping,
+            onProgress,
+          };
+          const result = await opened.assay.provenance.reproduce(await locateArtifact(opened, file), request);
+          for (const warning of result.warnings) tell(`assay: ${warning}`, "yellow");
+          if (options.json) printJson(result);
+          else print(describe(file, result));
+          if (result.verdict !== "identical") process.exitCode = EXIT.failed;
+        }),
     );
 }
 
@@ -47,5 +53,6 @@ function describe(
 ): string {
   const details = new Set([...(error === null ? [] : [error]), ...differences.map(({ detail }) => detail)]);
   const files = recordedFile && replayedFile ? [`Recorded: ${recordedFile}`, `Replayed: ${replayedFile}`] : [];
-  return [`${verdict}: ${file}, from ${counted(cells.length, "cell")}`, ...details, ...files].join("\n");
+  const pictures = differences.flatMap(({ picture }) => (picture ? `Where they differ (PNG): ${picture}` : []));
+  return [`${verdict}: ${file}, from ${counted(cells.length, "cell")}`, ...details, ...files, ...pictures].join("\n");
 }

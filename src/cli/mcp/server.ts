@@ -125,7 +125,8 @@ function addProvenanceTools(server: McpServer, { provenance }: Assay): void {
     {
       description:
         "Replays the cells that made a file in a fresh kernel and a scratch folder, and says whether the result is " +
-        "identical. Their effects outside the workspace happen again.",
+        "identical. Their effects on databases and web services happen again. Cells that changed files outside the " +
+        "workspace are refused.",
       inputSchema: { path },
       annotations: RUNS_CODE,
     },

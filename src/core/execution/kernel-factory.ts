@@ -41,6 +41,8 @@ export interface StartOptions {
   sandbox: boolean;
   /** For a replay: mounted over the workspace where possible, else the working folder. */
   scratchWorkspace?: string;
+  /** With it, where that can be enforced, nothing else can be written but this temporary folder and caches. */
+  scratchTemporary?: string;
   /** Modules that the kernel will import anyway: it may be forked from a process that has them. */
   preload?: string[];
   signal: AbortSignal;
@@ -135,7 +137,7 @@ export class KernelFactory {
   }
 
   async #launch(options: StartOptions, signal: AbortSignal): Promise<Launch> {
-    const { environment, workspace, scratchWorkspace } = options;
+    const { environment, workspace, scratchWorkspace, scratchTemporary } = options;
     const python = environment.language === "python" ? environment : options.supervisor;
     if (!python) {
       throw new AssayError("kernel.start", "An R kernel needs a Python to supervise it, and none is selected.", {
@@ -148,7 +150,7 @@ export class KernelFactory {
       });
     }
     const onActivity = (text: string | null): void => options.onActivity(text);
-    const request: LaunchRequest = { python, workspace, scratchWorkspace, signal, onActivity };
+    const request: LaunchRequest = { python, workspace, scratchWorkspace, scratchTemporary, signal, onActivity };
     if (environment.launcher === undefined) {
       if (options.sandbox) return launchSandboxed(this.sandbox, request, environment);
       const mounted = scratchWorkspace && (await launchWithStandIn(request, scratchWorkspace, environment));

@@ -44,6 +44,8 @@ export interface LaunchOptions {
   notes?: string[];
   /** For a replay: the folder that takes the workspace's place. */
   scratchWorkspace?: string;
+  /** With it, where that can be enforced, nothing else can be written but this temporary folder and caches. */
+  scratchTemporary?: string;
 }
 
 export async function targetOf(
@@ -70,7 +72,7 @@ export async function targetOf(
 export async function launch(
   { services, frontend, parentAgentId, preload }: KernelOwner,
   { environment, supervisor, sandbox }: KernelTarget,
-  { role, signal, notes, scratchWorkspace }: LaunchOptions,
+  { role, signal, notes, scratchWorkspace, scratchTemporary }: LaunchOptions,
 ): Promise<Kernel> {
   const { environments, provenance } = services;
   try {
@@ -82,6 +84,7 @@ export async function launch(
       supervisor: supervisor ? await environments.activate(supervisor, { signal }) : undefined,
       workspace: services.workspace,
       scratchWorkspace,
+      scratchTemporary,
       owner: { ...frontend.key, parentAgentId, role },
       generations: services.store.generations,
       observers: provenance?.observers,

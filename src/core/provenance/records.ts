@@ -7,13 +7,10 @@ import {
   type ArtifactFilter,
   type ArtifactInput,
   type ArtifactSummary,
-  type FileChange,
   type ProvenanceRecord,
 } from "../../protocol/artifact";
-import type { Input } from "../store/schema/trace";
 import type { VersionRow } from "../store/tables/versions";
 import type { Archive } from "./archive/archive";
-import type { Fingerprint } from "./archive/disk";
 import { MAX_LISTED_ARTIFACTS, MAX_STORED_BYTES } from "./archive/limits";
 import { labelOf } from "./archive/paths";
 import { ancestryOf, certainPart } from "./graph/ancestry";
@@ -86,14 +83,6 @@ export async function recordOf(archive: Archive, row: VersionRow): Promise<Prove
 
 export function environmentOf(archive: Archive, row: VersionRow): ArtifactEnvironment {
   return { ...archive.snapshots.get(row.snapshotId), provenance: row.generationId === null ? "assumed" : "recorded" };
-}
-
-/** How a file differs from what a cell read; null when it does not, or when that cannot be known. */
-export function changeOf(input: Input, file: Fingerprint | null | undefined): FileChange["change"] | null {
-  if (input.kind !== undefined || input.keyId !== undefined) return null;
-  if (!file) return "deleted";
-  if (input.signature !== undefined) return file.signature === input.signature ? null : "modified";
-  return input.sha256 !== null && file.sha256 === input.sha256 ? null : "modified";
 }
 
 async function summariesOf(archive: Archive, graph: Graph, subjects: Subject[]): Promise<ArtifactSummary[]> {

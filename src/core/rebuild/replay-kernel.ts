@@ -17,6 +17,8 @@ import type { Stage, Staging } from "./stage";
 
 /** A statement that was stopped gets as long as its whole cell had, and this much more. */
 const STOPPED_EXTRA_MS = 500;
+/** Of the changed files that a kernel on another machine copies from its own workspace. */
+const MAX_CHANGED_BYTES = 2 * 1024 ** 3;
 const REPLAY_AGENT = "replay";
 
 export interface RebuildServices extends KernelServices {
@@ -35,6 +37,8 @@ export interface Setting {
   contents: Contents;
   stage: Stage;
   warnings: Set<string>;
+  /** Where it can be, the disk outside the scratch folder is read-only. */
+  confined: boolean;
 }
 
 /** A fresh kernel whose workspace is the scratch folder. */
@@ -44,6 +48,8 @@ export class ReplayKernel {
   /** The workspace, as the replayed code must name it. */
   readonly #folder: string;
   #context: string | undefined;
+  /** Whether the far side may have changed files that have not been taken: at first, and once a folder is made. */
+  #hasChangesLeft = true;
 
   private constructor(
     readonly kernel: Kernel,
@@ -67,7 +73,12 @@ export class ReplayKernel {
     const kernel = await launch(
       { services, frontend: { key, tell, setActivity: ignore, warn: ignore }, parentAgentId: null },
       { environment, supervisor: python, sandbox: stage.sandboxed },
-      { role: "replay", signal, scratchWorkspace: stage.folder },
+      {
+        role: "replay",
+        signal,
+        scratchWorkspace: stage.folder,
+        scratchTemporary: setting.confined ? stage.temporary : undefined,
+      },
     );
     const started = new ReplayKernel(kernel, setting);
     try {
@@ -170,16 +181,24 @@ export class ReplayKernel {
   /** An input comes from the far side's own workspace where that has it, and from this machine otherwise. */
   async #send(cell: RecipeCell, { folders, placed, removed }: Staging, signal: AbortSignal): Promise<void> {
     const { kernel, setting } = this;
-    const inputs = cell.inputs.filter(({ path }) => mayFetch(path));
+    const inputs = cell.inputs.filter(({ path, kind }) => mayFetch(path) && kind !== "listing");
     const theirs = inputs.filter(({ madeBy, replaced }) => madeBy === undefined && !replaced);
     const copy = theirs.map(({ path }) => path);
+    const wanted = this.#hasChangesLeft && setting.stage.changesWanted();
+    this.#hasChangesLeft = cell.trace.made !== undefined;
+    if (wanted) {
+      const params = { ...wanted, real: kernel.cwd, maxBytes: MAX_CHANGED_BYTES };
+      const left = z.array(z.string()).parse(await kernel.request("provenance.stage_changes", params, signal));
+      for (const path of left) setting.stage.lacking.push(path);
+    }
     await kernel.request("provenance.stage", { real: kernel.cwd, folders, remove: removed, copy }, signal);
     const hashes = z.array(z.unknown()).parse(await kernel.request("provenance.hashes", { paths: copy }, signal));
     const found = new Set(copy.filter((_, index) => hashes[index] !== null));
-    for (const [index, { path, sha256 }] of theirs.entries()) {
+    for (const [index, { path, sha256, kind }] of theirs.entries()) {
       if (hashes[index] === null) continue;
       setting.stage.warnings.delete(path);
-      if (hashes[index] === (sha256 ?? false)) setting.stage.changedInputs.delete(path);
+      if (kind === "present" || (kind === undefined && hashes[index] === (sha256 ?? false)))
+        setting.stage.changedInputs.delete(path);
       else
         setting.stage.changedInputs.set(path, {
           kind: "input",

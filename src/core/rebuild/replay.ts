@@ -7,6 +7,8 @@ import type { Environment } from "../../protocol/environment";
 import type { Execution, HostCall } from "../kernels/kernel";
 import { WAITING_METHODS } from "../provenance/archive/answers";
 import { figuresOf } from "../provenance/capture/figures";
+import type { Content } from "../provenance/differences/contents";
+import { keepLogOf, logsOf } from "../provenance/differences/databases";
 import type { RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
 import type { Answer } from "../store/schema/trace";
 import { SharedVariables } from "../variables/sharing";
@@ -18,10 +20,9 @@ import type { Staging } from "./stage";
 const LONG_AGO = new Date("2001-01-01T00:00:00Z");
 
 /** What the cell that made the artifact made this time. */
-export interface Product {
-  sha256: string;
-  /** Null when it was too large to keep. */
-  file: string | null;
+export interface Product extends Content {
+  /** A database's write-ahead log. */
+  log: Content | null;
 }
 
 export interface Outcome {
@@ -46,6 +47,12 @@ export interface ReplayOptions {
 export class Replay {
   readonly #outcome: Outcome = { cells: [], product: null, failure: null, environment: null };
   readonly #pending: Set<RecipeCell>;
+  /** These three are by generation. */
+  readonly #cells: Map<string, RecipeCell[]>;
+  readonly #generations: Map<string, RecipeGeneration>;
+  readonly #restoredFrom: Set<string>;
+  /** By the cell that shared variables with them. */
+  readonly #children: Map<string, RecipeGeneration[]>;
   /** By the generation that each stands for. */
   readonly #kernels = new Map<string, ReplayKernel>();
   readonly #started: ReplayKernel[] = [];
@@ -58,7 +65,14 @@ export class Replay {
     private readonly setting: Setting,
     private readonly options: ReplayOptions,
   ) {
+    const { generations } = setting.recipe;
     this.#pending = new Set(options.cells);
+    this.#cells = Map.groupBy(options.cells, ({ generationId }) => generationId);
+    this.#generations = new Map(generations.map((generation) => [generation.generationId, generation]));
+    this.#restoredFrom = new Set(
+      generations.flatMap(({ origin }) => (origin?.kind === "checkpoint" ? origin.generationId : [])),
+    );
+    this.#children = Map.groupBy(generations, ({ origin }) => (origin?.kind === "share" ? origin.asOfCellId : ""));
     this.#signal = AbortSignal.any([options.signal, this.#over.signal]);
   }
 
@@ -95,9 +109,12 @@ export class Replay {
     const { stage, recipe } = this.setting;
     const isTarget = cell.cellId === recipe.target.cellId;
     const staging = await stage.prepare(cell, this.#signal);
-    if (isTarget) await utimes(join(stage.folder, recipe.target.path), LONG_AGO, LONG_AGO).catch(() => undefined);
+    for (const path of isTarget ? [recipe.target.path, ...logsOf(recipe.target.path)] : []) {
+      await utimes(join(stage.folder, path), LONG_AGO, LONG_AGO).catch(() => undefined);
+    }
     const execution = await this.#execute(cell, kernel, staging);
     if (this.#signal.aborted) return;
+    if (!isTarget) await stage.finish(cell, this.#signal);
     const failure = execution.status === "ok" ? null : describeFailure(cell, execution);
     if (isTarget) {
       this.#outcome.product = await this.#productOf(execution);
@@ -132,9 +149,8 @@ export class Replay {
   async #share(cell: RecipeCell, parent: ReplayKernel, call: HostCall, recorded: Answer | undefined): Promise<void> {
     const names = (answer: Answer | undefined, agentId: string): boolean =>
       JSON.stringify(answer?.result ?? null).includes(agentId);
-    for (const { generationId, agentId, origin } of this.setting.recipe.generations) {
-      if (origin?.kind !== "share" || origin.asOfCellId !== cell.cellId || this.#shared.has(generationId)) continue;
-      if (![...this.#pending].some((pending) => pending.generationId === generationId)) continue;
+    for (const { generationId, agentId, origin } of this.#children.get(cell.cellId) ?? []) {
+      if (!origin || this.#shared.has(generationId) || !this.#hasPending(generationId)) continue;
       if (
         !names(recorded, agentId) &&
         cell.answers.some((answer) => answer.method === "delegate" && names(answer, agentId))
@@ -158,7 +174,7 @@ export class Replay {
   /** A kernel that holds what the generation began with. */
   async #inherit(generation: RecipeGeneration): Promise<ReplayKernel> {
     const { origin } = generation;
-    const earlier = this.options.cells.filter(({ generationId }) => generationId === origin?.generationId);
+    const earlier = this.#cells.get(origin?.generationId ?? "") ?? [];
     if (origin?.kind !== "checkpoint" || !this.#hasCellsBehind(generation)) {
       const kernel = await this.#start(generation);
       await this.#shared.get(generation.generationId)?.loadInto(kernel.kernel, this.#signal);
@@ -197,30 +213,33 @@ export class Replay {
     if (kind === "figure") {
       const figure = figuresOf(cellId, displays).find((shown) => shown.path === path);
       const stored = figure && (await archive.put(figure.content, figure.encoding));
-      return stored ? { sha256: stored.sha256, file: archive.blobPath(stored.sha256) } : null;
+      return stored ? { sha256: stored.sha256, file: archive.blobPath(stored.sha256), log: null } : null;
     }
     const [file] = await archive.keep([join(stage.folder, path)]);
-    if (!file || file.modifiedMs === LONG_AGO.getTime()) return null;
-    return { sha256: file.sha256, file: file.stored ? archive.blobPath(file.sha256) : null };
+    const log = await keepLogOf(archive, join(stage.folder, path));
+    if (!file || [file, log ?? file].every(({ modifiedMs }) => modifiedMs === LONG_AGO.getTime())) return null;
+    return { sha256: file.sha256, file: file.stored ? archive.blobPath(file.sha256) : null, log };
   }
 
   /** Whether this replay has a cell of a generation from which this one was restored, directly or not. */
   #hasCellsBehind({ origin }: RecipeGeneration): boolean {
-    const earlier = this.setting.recipe.generations.find(({ generationId }) => generationId === origin?.generationId);
+    const earlier = this.#generations.get(origin?.generationId ?? "");
     if (origin?.kind !== "checkpoint" || !earlier) return false;
-    return (
-      this.options.cells.some((cell) => cell.generationId === earlier.generationId) || this.#hasCellsBehind(earlier)
-    );
+    return this.#cells.has(earlier.generationId) || this.#hasCellsBehind(earlier);
+  }
+
+  /** A generation's cells run in their order. */
+  #hasPending(generationId: string): boolean {
+    const last = this.#cells.get(generationId)?.at(-1);
+    return last !== undefined && this.#pending.has(last);
   }
 
   #isStillNeeded(generationId: string): boolean {
-    for (const cell of this.#pending) if (cell.generationId === generationId) return true;
-    const { generations } = this.setting.recipe;
-    return generations.some(({ origin }) => origin?.kind === "checkpoint" && origin.generationId === generationId);
+    return this.#hasPending(generationId) || this.#restoredFrom.has(generationId);
   }
 
   #generation(generationId: string): RecipeGeneration {
-    const generation = this.setting.recipe.generations.find((known) => known.generationId === generationId);
+    const generation = this.#generations.get(generationId);
     if (!generation)
       throw new AssayError("provenance.no-generation", `The record lacks the generation ${generationId}.`, {
         remedy: "Export the record again from the workspace that made the file.",

@@ -1,70 +1,141 @@
 import { AssayError, codeOf, messageOf } from "../../base/errors";
+import { listed } from "../../base/text";
 import type { Environment } from "../../protocol/environment";
-import type { Difference, ReproduceOptions, Reproduction } from "../../protocol/reproduction";
+import type { ReproduceOptions, Reproduction } from "../../protocol/reproduction";
 import type { EnvironmentCatalog } from "../environments/catalog";
-import { compareContents } from "../provenance/differences/contents";
-import { compareEnvironments } from "../provenance/differences/environments";
-import type { Contents, Recipe, RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
-import { Replay, type Outcome, type ReplayOptions } from "./replay";
+import type { RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
+import { historyLeftOut, HOW_TO_ALLOW, mayWriteUnseen, outsideWritesOf, refusalOf } from "./outside-writes";
+import { Replay, type ReplayOptions } from "./replay";
 import type { RebuildServices } from "./replay-kernel";
 import { Stage } from "./stage";
+import type { Subject } from "./subject";
+import { Today } from "./today";
+import { judge, withFileOnDisk } from "./verdict";
+
+const MAX_LISTED = 3;
+/** How code fails that will not make a file, a folder, a table or a row twice. */
+const MADE_ALREADY = /already exists|FileExistsError|unique constraint|duplicate key/i;
+/** How Python and R fail on a read-only mount. */
+const NOT_WRITABLE = /read-only file system|could not open file|cannot open file/i;
 
 interface Attempt {
   scope: Reproduction["scope"];
   cells: RecipeCell[];
-  /** Whether the scratch folder starts as a copy of the workspace, and not with the known inputs only. */
-  wholeWorkspace: boolean;
+  /** The cells that a later attempt would add. */
+  skipped: RecipeCell[];
+  whole: boolean;
+}
+
+interface Tried {
+  result: Reproduction;
+  edited: Stage["edited"];
+  wasWhole: boolean;
+}
+
+/** What all the attempts share. */
+interface Job extends ReproduceOptions {
+  services: RebuildServices;
+  subject: Subject;
+  today: Today;
+  signal: AbortSignal;
 }
 
 /** Rebuilds an artifact in fresh kernels and compares. Rejects only when it is cancelled. */
 export async function reproduce(
   services: RebuildServices,
-  recipe: Recipe,
-  contents: Contents,
+  subject: Subject,
   options: ReproduceOptions,
 ): Promise<Reproduction> {
-  const { provenance } = services;
-  const signal = AbortSignal.any([provenance.closing, ...(options.signal ? [options.signal] : [])]);
-  const environmentFor: ReplayOptions["environmentFor"] = (generation) =>
-    environmentsOf(services.environments, generation, options.env, signal);
-  let best: Reproduction | undefined;
-  for (const attempt of attemptsAt(recipe)) {
-    const stage = await Stage.create(provenance.archive, contents, attempt.cells, services.sandboxed());
-    const warnings = new Set<string>();
-    try {
-      if (attempt.wholeWorkspace) await stage.copyWorkspace(signal);
-      const { scope, cells } = attempt;
-      const onCell = (cellId: string, done: number): void =>
-        options.onProgress?.({ scope, cellId, done, total: cells.length });
-      const setting = { services, recipe, contents, stage, warnings };
-      const outcome = await new Replay(setting, { cells, environmentFor, onCell, signal }).run();
-      const result = await judge(recipe, contents, outcome, [...stage.changedInputs.values()]);
-      result.warnings.unshift(...warnings, ...stage.warnings.values());
-      // A comparison tells more than a failure of the cells that the slice left out.
-      if (result.verdict !== "failed" || best?.verdict !== "different") best = { ...result, scope };
-      // No other cell can give a file its old timestamp, or start a kernel that did not start.
-      const onlyTime = result.differences.some(({ kind }) => kind === "timestamp");
-      if (result.verdict === "identical" || onlyTime || outcome.cells.length === 0) break;
-    } finally {
-      await stage.remove();
+  const { archive, closing } = services.provenance;
+  const signal = AbortSignal.any([closing, ...(options.signal ? [options.signal] : [])]);
+  const today = await Today.of(archive, subject.recipe.cells);
+  return withFileOnDisk(archive, subject, await bestAttempt({ ...options, services, subject, today, signal }));
+}
+
+async function bestAttempt(job: Job): Promise<Reproduction> {
+  const { cells } = job.subject.recipe;
+  const [slice, others] = [cells.filter(({ needed }) => needed), cells.filter(({ needed }) => !needed)];
+  const refused = (some: RecipeCell[]): string[] => (job.allowOutsideWrites ? [] : outsideWritesOf(some, job.today));
+  const [ofSlice, ofHistory] = [refused(slice), refused(cells)];
+  if (ofSlice.length > 0) return failed(refusalOf(ofSlice));
+
+  const goesOn = ofHistory.length === 0 && others.length > 0;
+  const narrow: Attempt = { scope: "slice", cells: slice, skipped: goesOn ? others : [], whole: false };
+  const { result: first, wasWhole } = await confirmed(job, narrow);
+  // No other cell can give a file its old timestamp, or start a kernel that did not start.
+  const onlyTime = first.differences.some(({ kind }) => kind === "timestamp");
+  if (first.verdict === "identical" || onlyTime || first.cells.length === 0) return first;
+  const next: Attempt = {
+    scope: goesOn ? "history" : "slice",
+    cells: goesOn ? cells : slice,
+    skipped: [],
+    whole: true,
+  };
+  const second = goesOn || !wasWhole ? (await confirmed(job, next)).result : first;
+  // A comparison tells more than a failure of the cells that the slice left out.
+  const best = second.verdict === "failed" && first.verdict === "different" ? first : second;
+  if (ofHistory.length > 0 && best.verdict !== "identical") best.warnings.push(historyLeftOut(ofHistory));
+  return best;
+}
+
+/**
+ * A replay starts without what its cells made. Code that finds such a file may use it, as with a cache. So where others
+ * have changed one, the same bytes must also come out with that change in place.
+ */
+async function confirmed(job: Job, attempt: Attempt): Promise<Tried> {
+  const clean = await replay(job, attempt, new Set());
+  const { result, edited } = clean;
+  let kept = result.verdict === "identical" ? [...edited.keys()] : [];
+  while (kept.length > 0) {
+    const { result: again } = await replay(job, attempt, new Set(kept));
+    if (again.verdict === "identical") break;
+    const error = again.error ?? "";
+    // Code that will not make something twice fails on it whether or not it was edited. The rest is tried without it.
+    const own = MADE_ALREADY.test(error) ? kept.filter((path) => edited.get(path)?.has(again.cells.at(-1) ?? "")) : [];
+    if (own.length === 0) {
+      const detail = `The result depends on what has changed in ${listed(kept, MAX_LISTED)} since the cells wrote there.`;
+      again.differences.unshift({ kind: "input", path: kept[0] ?? "", detail });
+      return { ...clean, result: again };
     }
+    const named = own.filter((path) => error.includes(`'${path}'`));
+    const refused = new Set(named.length > 0 ? named : own);
+    kept = kept.filter((path) => !refused.has(path));
   }
-  return best as Reproduction;
+  return clean;
+}
+
+async function replay(
+  { services, subject, today, signal, env, onProgress, allowOutsideWrites = false }: Job,
+  { scope, cells, skipped, whole }: Attempt,
+  kept: Set<string>,
+): Promise<Tried> {
+  const { archive } = services.provenance;
+  const { recipe, contents, past } = subject;
+  const [target, sandboxed] = [recipe.target.path, services.sandboxed()];
+  const stage = await Stage.create({ archive, contents, today, cells, skipped, whole, target, past, kept, sandboxed });
+  try {
+    await stage.fill(signal);
+    const environmentFor: ReplayOptions["environmentFor"] = (generation) =>
+      environmentsOf(services.environments, generation, env, signal);
+    const onCell = (cellId: string, done: number): void => onProgress?.({ scope, cellId, done, total: cells.length });
+    const warnings = new Set<string>();
+    const confined = !allowOutsideWrites && mayWriteUnseen(cells, today);
+    const setting = { services, recipe, contents, stage, warnings, confined };
+    const outcome = await new Replay(setting, { cells, environmentFor, onCell, signal }).run();
+    const result = { ...(await judge(archive, subject, outcome, stage)), scope };
+    result.warnings = [...warnings, ...stage.warnings.values(), ...result.warnings];
+    if (confined && !stage.sandboxed && NOT_WRITABLE.test(result.error ?? "")) {
+      result.warnings.push(`A replay may not change files outside the workspace, which may be why. ${HOW_TO_ALLOW}`);
+    }
+    return { result, edited: stage.edited, wasWhole: stage.isWhole };
+  } finally {
+    await stage.remove();
+  }
 }
 
 export function failed(error: unknown): Reproduction {
   const nothing = { cells: [], differences: [], warnings: [], recordedFile: null, replayedFile: null };
   return { verdict: "failed", error: messageOf(error), scope: "slice", ...nothing };
-}
-
-function attemptsAt({ cells }: Recipe): Attempt[] {
-  const slice = cells.filter(({ needed }) => needed);
-  const unsure = slice.length < cells.length && slice.some(({ trace }) => trace.unseen ?? trace.folders);
-  return [
-    { scope: "slice", cells: slice, wholeWorkspace: false },
-    ...(unsure ? [{ scope: "slice", cells: slice, wholeWorkspace: true } as const] : []),
-    { scope: "history", cells, wholeWorkspace: true },
-  ];
 }
 
 async function environmentsOf(
@@ -107,34 +178,4 @@ async function usable(
       },
     );
   }
-}
-
-async function judge(
-  recipe: Recipe,
-  contents: Contents,
-  outcome: Outcome,
-  inputs: Difference[],
-): Promise<Omit<Reproduction, "scope">> {
-  const { path, sha256 } = recipe.target;
-  const { cells, product, failure, environment } = outcome;
-  const causes = [...inputs, ...(environment ? compareEnvironments(recipe.environment, environment) : [])];
-  const base = { cells, error: null, warnings: [], recordedFile: null, replayedFile: null };
-  if (product?.sha256 === sha256) {
-    const warnings = [...causes.map(({ detail }) => detail), ...(failure === null ? [] : [failure])];
-    return { ...base, verdict: "identical", differences: [], warnings };
-  }
-  const files = { recordedFile: await contents(sha256), replayedFile: product?.file ?? null };
-  if (failure !== null) return { ...base, ...files, verdict: "failed", differences: causes, error: failure };
-  if (!product) {
-    const detail = `The replay ran without an error, and did not ${recipe.target.kind === "file" ? "write" : "show"} ${path}.`;
-    return {
-      ...base,
-      ...files,
-      verdict: "failed",
-      differences: [...causes, { kind: "missing", path, detail }],
-      error: detail,
-    };
-  }
-  const result = await compareContents(path, { sha256, file: files.recordedFile }, product);
-  return { ...base, ...files, verdict: "different", differences: [...causes, result] };
 }

@@ -23,14 +23,23 @@ export function bubblewrap(program: string): Mechanism {
   };
 }
 
-/** Confines nothing: only the workspace looks different. `kept` are the paths in it that stay as they are. */
+/**
+ * Hides nothing: only the workspace looks different. `kept` are the paths in it that stay as they are. With `writable`,
+ * all else is read-only. That guards against accidents, and is no sandbox.
+ */
 export async function standInPrefix(
   program: string,
   workspace: string,
   standIn: string,
   kept: string[],
+  writable?: string[],
 ): Promise<string[]> {
-  const mounts = ["--dev-bind", "/", "/", ...(await standInMounts(workspace, standIn, kept))];
+  const open = (writable ? ["/dev", "/proc", ...writable] : ["/"]).flatMap((path) => ["--dev-bind", path, path]);
+  const mounts = [
+    ...(writable ? ["--ro-bind", "/", "/"] : []),
+    ...open,
+    ...(await standInMounts(workspace, standIn, kept)),
+  ];
   return [program, ...mounts, "--chdir", workspace, "--"];
 }
 

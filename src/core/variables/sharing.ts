@@ -63,7 +63,8 @@ export class SharedVariables {
     if (plan.skipped.length > 0) throw refusal(plan.skipped);
     onModules?.(plan.modules);
     const folder = await makeShareFolder();
-    const staging = reachesOurFiles(kernel) ? null : stagingFolder(kernel);
+    // A replay can read Assay's folders, but may be unable to write there.
+    const staging = reachesOurFiles(kernel) && kernel.generation.role !== "replay" ? null : stagingFolder(kernel);
     try {
       const params = { groups: plan.groups, folder: staging ?? folder };
       const written = await parseResult(writtenSchema, request("sharing.write", params, signal));

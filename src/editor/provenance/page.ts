@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { AssayError } from "../../base/errors";
-import type { Target } from "../../protocol/artifact";
+import type { Target, VersionAddress } from "../../protocol/artifact";
 import { nameOrPath, type Environment } from "../../protocol/environment";
 import {
   fromProvenancePageSchema,
@@ -75,7 +75,7 @@ export class ProvenancePage {
     requireTrust();
     const { path, version } = this.target;
     const { client } = this.context;
-    const plan = await client.request("artifact/plan", { path, version });
+    const plan = await client.request("artifact/plan", await this.#address());
     const name =
       environment?.name ??
       (await client.request("artifact/record", { path, version }))?.environment.environmentName ??
@@ -106,7 +106,7 @@ export class ProvenancePage {
       case "command":
         return executeCommand(`assay.${message.command}`, this.target);
       case "confirm":
-        return this.#reproduce();
+        return this.#reproduce(message.allowOutsideWrites);
       case "dismiss":
         this.#replay?.abort();
         return this.#show(null);
@@ -133,17 +133,16 @@ export class ProvenancePage {
     }
   }
 
-  async #reproduce(): Promise<void> {
+  async #reproduce(allowOutsideWrites = false): Promise<void> {
     const { inquiry, env } = this.#shown ?? {};
     if (inquiry?.kind !== "plan") return;
-    const { path, version } = this.target;
     const { plan, environment } = inquiry;
     const { signal } = (this.#replay = new AbortController());
     this.#show({ kind: "replay", plan, progress: null });
     try {
       const result = await this.context.client.request(
         "artifact/reproduce",
-        { path, version, env },
+        { ...(await this.#address()), env, allowOutsideWrites },
         {
           signal,
           onProgress: (progress) => {
@@ -158,6 +157,13 @@ export class ProvenancePage {
     } finally {
       this.#replay = undefined;
     }
+  }
+
+  /** The version that stands for the file is not named, so that the verdict is about the file on disk. */
+  async #address(): Promise<VersionAddress> {
+    const { path, version } = this.target;
+    const current = await this.context.client.request("artifact/record", { path });
+    return current?.version === version ? { path } : { path, version };
   }
 
   async #showVerdict(result: Reproduction, environment: string, signal: AbortSignal): Promise<void> {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { counted } from "../../base/text";
+import { counted, listed } from "../../base/text";
 import { nameOrPath, type Language } from "../../protocol/environment";
 import type { ReplayPlan, Reproduction } from "../../protocol/reproduction";
 import type { EditorContext } from "../context";
@@ -59,17 +59,18 @@ export class RecordFiles implements vscode.TextDocumentContentProvider, vscode.C
       query: file,
       fragment: createHash("sha256").update(listingOf(plan)).digest("hex"),
     });
-    if (given.fragment === listing.fragment) await this.#run(file, plan.path, language);
+    if (given.fragment === listing.fragment) await this.#run(file, plan, language);
     else await vscode.window.showTextDocument(listing);
   }
 
-  async #run(file: string, path: string, language: Language): Promise<void> {
+  async #run(file: string, { path, outsideWrites = [] }: ReplayPlan, language: Language): Promise<void> {
+    const allowOutsideWrites = outsideWrites.length > 0 && (await mayChange(outsideWrites));
     const environment = await pickEnvironment(this.context, language);
     if (!environment) return;
     const result = await withProgress(`Reproducing ${path}`, (signal, report) =>
       this.context.client.request(
         "artifact/reproduce",
-        { path: file, env: nameOrPath(environment) },
+        { path: file, env: nameOrPath(environment), allowOutsideWrites },
         {
           signal,
           onProgress: ({ done, total }) => report(`cell ${done + 1} of ${total}`),
@@ -94,6 +95,12 @@ export class RecordFiles implements vscode.TextDocumentContentProvider, vscode.C
     const sides = diff.map((file) => this.contents.ofReplay(path, file));
     await vscode.commands.executeCommand("vscode.diff", ...sides, `${basename(path)} (recorded ↔ replayed)`);
   }
+}
+
+async function mayChange(paths: string[]): Promise<boolean> {
+  const question = "Let the replay change files outside the workspace?";
+  const detail = `Its cells changed ${listed(paths)}. Without your consent, those cells do not run.`;
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, "Allow")) === "Allow";
 }
 
 /** Another person's environment can differ in hundreds of packages. Open Diff shows changed text. */

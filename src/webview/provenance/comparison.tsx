@@ -10,6 +10,7 @@ const ICONS: Partial<Record<Difference["kind"], string>> = {
   input: "database",
   package: "package",
   interpreter: "server-environment",
+  edited: "edit",
   timestamp: "clock",
   table: "table",
   image: "file-media",

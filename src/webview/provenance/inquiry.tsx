@@ -64,6 +64,7 @@ function stepOf(inquiry: Inquiry, name: string): VNode {
 
 function Plan({ plan: { cells, otherCells, warnings }, environment, name }: Step<"plan"> & { name: string }): VNode {
   const [unfolded, setUnfolded] = useState(false);
+  const [allowOutsideWrites, setAllowed] = useState(false);
   return (
     <Panel icon="debug-rerun" title={`Reproduce ${name}?`}>
       <p>
@@ -81,8 +82,20 @@ function Plan({ plan: { cells, otherCells, warnings }, environment, name }: Step
           {unfolded && <Cells cells={otherCells} label="The rest of its history" />}
         </details>
       )}
+      <label class="consent">
+        <input
+          type="checkbox"
+          checked={allowOutsideWrites}
+          onChange={(event) => setAllowed(event.currentTarget.checked)}
+        />
+        Let the replay change files outside the workspace
+      </label>
       <div class="buttons">
-        <Button kind="primary" icon="play" onClick={() => post({ type: "confirm" })}>
+        <Button
+          kind="primary"
+          icon="play"
+          onClick={() => post({ type: "confirm", ...(allowOutsideWrites && { allowOutsideWrites }) })}
+        >
           Run {counted(cells.length, "cell")}
         </Button>
         <Button onClick={() => post({ type: "choose-environment" })}>Use another environment</Button>
@@ -122,6 +135,8 @@ function Replay({ plan, progress }: Step<"replay">): VNode {
 
 function Verdict({ result, environment, comparison }: Step<"verdict">): VNode {
   const { verdict, cells, scope, error, warnings } = result;
+  const onlyEdited = result.differences.length > 0 && result.differences.every(({ kind }) => kind === "edited");
+  const made = verdict === "identical" ? "the same bytes" : onlyEdited ? "the recorded bytes" : "other bytes";
   const replay = `A fresh kernel on ${environment} ran ${scope === "history" ? "its whole history, " : ""}${counted(cells.length, "cell")}`;
   return (
     <Panel {...VERDICTS[verdict]} closable>
@@ -130,7 +145,7 @@ function Verdict({ result, environment, comparison }: Step<"verdict">): VNode {
       ) : (
         <p>
           {replay}
-          {scope === "history" && ","} and made {verdict === "identical" ? "the same bytes" : "other bytes"}.
+          {scope === "history" && ","} and made {made}.
         </p>
       )}
       <ComparisonView comparison={comparison} />

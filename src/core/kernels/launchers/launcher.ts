@@ -8,6 +8,8 @@ export interface LaunchRequest {
   workspace: string;
   /** For a replay: mounted over the workspace where possible, else the working folder. */
   scratchWorkspace?: string;
+  /** With it, where that can be enforced, nothing else can be written but this temporary folder and caches. */
+  scratchTemporary?: string;
   signal: AbortSignal;
   /** Tells the user what a slow start is waiting for. */
   onActivity(text: string | null): void;

@@ -278,10 +278,13 @@ function withFiles(trace: Trace, report: Report, outputs: Outputs, horizon: numb
     ...trace,
     horizon,
     unseen: (trace.statements?.some(({ unseen }) => unseen) ?? (report.native || report.incomplete)) || undefined,
+    native: report.native || undefined,
     folders: distinct(report.folders),
     made: distinct([...report.made, ...outputs.newFolders]),
     created: distinct([...absent, ...outputs.newFiles]),
     deleted: distinct(report.deletes.filter(isInside)),
-    outside: distinct([...report.writes, ...report.deletes].filter((path) => !isInside(path))),
+    outside: distinct(
+      [...report.writes, ...report.deletes, ...Object.keys(report.before)].filter((path) => !isInside(path)),
+    ),
   };
 }

@@ -5,6 +5,7 @@ import { parseTable } from "../../../base/csv";
 import { decodeText, UNDECODED } from "../../../base/encoding";
 import { shortHash } from "../../../base/text";
 import type { Difference } from "../../../protocol/reproduction";
+import type { Archive } from "../archive/archive";
 import { compareTables } from "./tables";
 import { differsOnlyInTime } from "./timestamps";
 
@@ -12,7 +13,7 @@ import { differsOnlyInTime } from "./timestamps";
 const MAX_COMPARED_BYTES = 8 * 1024 * 1024;
 const MAX_DIFF_LINES = 60;
 const MAX_LINE_LENGTH = 300;
-const DIFF_TIMEOUT_MS = 200;
+const DIFF_TIMEOUT_MS = 80;
 const NOT_UTF8 = `Bytes that are not UTF-8 are shown as ${UNDECODED}, and were not compared.`;
 const IMAGES = new Set([".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"]);
 
@@ -22,8 +23,13 @@ export interface Content {
   file: string | null;
 }
 
-/** Says how two contents of one path differ. They must not be equal. */
-export async function compareContents(path: string, before: Content, after: Content): Promise<Difference> {
+/** Says how two contents of one path differ. They must not be equal. The archive keeps a picture of where images do. */
+export async function compareContents(
+  path: string,
+  before: Content,
+  after: Content,
+  archive?: Archive,
+): Promise<Difference> {
   const suffix = extname(path).toLowerCase();
   const hashes = `SHA-256 ${shortHash(before.sha256)} became ${shortHash(after.sha256)}`;
   const [old, now] = await Promise.all([bytesOf(before), bytesOf(after)]);
@@ -36,17 +42,27 @@ export async function compareContents(path: string, before: Content, after: Cont
     };
   }
   const sizes = `${old.length} bytes became ${now.length}`;
-  if (IMAGES.has(suffix))
+  if (IMAGES.has(suffix)) {
+    const detail = `The images differ: ${(suffix === ".svg" ? null : dimensions(old, now)) ?? sizes}.`;
+    const pixels = archive && (await (await import("./pictures")).comparePixels(old, now));
+    if (!pixels) return { kind: "image", path, detail };
+    const { changed, total, picture } = pixels;
+    if (changed === 0)
+      return { kind: "image", path, detail: "The pixels are the same. Only metadata or compression differs." };
+    const share = (changed / total).toLocaleString("en-US", { style: "percent", maximumSignificantDigits: 2 });
+    const { sha256 } = await archive.put(picture.toString("base64"), "base64");
     return {
       kind: "image",
       path,
-      detail: `The images differ: ${(suffix === ".svg" ? null : dimensions(old, now)) ?? sizes}.`,
+      detail: `${detail} ${share} of the pixels changed.`,
+      picture: archive.blobPath(sha256),
     };
+  }
   const [oldText, nowText] = [textOf(old), textOf(now)];
   if (oldText === null || nowText === null || oldText === nowText)
     return { kind: "bytes", path, detail: `${sizes}; ${hashes}.` };
   const [oldRows, rows] = [await parseTable(path, oldText), await parseTable(path, nowText)];
-  const table = oldRows && rows && compareTables(oldRows, rows);
+  const table = oldRows && rows && (await compareTables(oldRows, rows));
   const detail = table ?? (await diffOf(oldText, nowText));
   const isLossy = oldText.includes(UNDECODED) || nowText.includes(UNDECODED);
   return { kind: table ? "table" : "text", path, detail: isLossy ? `${detail}\n${NOT_UTF8}` : detail };

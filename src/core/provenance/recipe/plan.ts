@@ -17,6 +17,7 @@ export function planOf({ target, cells, generations }: Recipe): ReplayPlan {
     path: target.path,
     cells: slice.map(shown),
     otherCells: others.map(shown),
+    outsideWrites: [...new Set(cells.flatMap(({ trace }) => trace.outside ?? []))],
     warnings: [
       ...ofSlice.map((effect) => `These cells ${effect}, and would again.`),
       ...ofHistory.map((effect) => `If these cells fail or differ, earlier ones run too, which ${effect}.`),

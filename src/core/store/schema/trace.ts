@@ -51,6 +51,8 @@ export const traceSchema = z.object({
   workspace: z.string().min(2).optional(),
   sandboxed: z.boolean().optional(),
   spawned: z.boolean().optional(),
+  /** It ran code whose writes outside the workspace would not be seen. */
+  native: z.boolean().optional(),
   network: z.boolean().optional(),
   /** Folders that it found, and folders that it made. */
   folders: z.array(insideLabel).optional(),

@@ -64,6 +64,34 @@ def stage(session: Session, params: dict[str, Any]) -> None:
             shutil.copyfile(os.path.join(params["real"], label), os.path.join(session.workspace, label))
 
 
+def stage_changes(session: Session, params: dict[str, Any]) -> list[str]:
+    """Copies what has changed in the `real` workspace since the replayed cells ran. Gives what did not fit."""
+    real, room = params["real"], params["maxBytes"]
+    written = set(params["written"])
+    awaited = tuple(
+        f"{label}/" for label in params["made"] if not os.path.isdir(os.path.join(session.workspace, label))
+    )
+    left = []
+    for entry in islice(_files(real, Paths(real, session.scratch)), LIMITS["scannedFiles"]):
+        label = os.path.relpath(entry.path, real).replace(os.sep, "/")
+        target = os.path.join(session.workspace, label)
+        try:
+            status = entry.stat()
+            if max(status.st_ctime, status.st_mtime) * 1000 < params["sinceMs"]:
+                continue
+            if label in written or label.startswith(awaited) or os.path.exists(target):
+                continue
+            if status.st_size > room:
+                left.append(label)
+                continue
+            room -= status.st_size
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+            shutil.copy2(entry.path, target)
+        except (FileNotFoundError, PermissionError):
+            continue
+    return left
+
+
 def present(session: Session, params: dict[str, Any]) -> list[str]:
     return [name for name in params["names"] if name in session.namespace]
 
