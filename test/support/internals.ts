@@ -4,3 +4,6 @@ export { Client } from "../../src/client/client";
 export { followConversation } from "../../src/client/conversation";
 export { Core } from "../../src/core/core";
 export { openEmbedded } from "../../src/server/embedded";
+
+/** The bundle's own copy, for a test that stands in for the service. */
+export const loadModal = () => import("modal");

@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
 import { Readable, Writable } from "node:stream";
 import { mock } from "node:test";
-import { AppService, type SandboxCreateParams, SandboxService } from "modal";
+import type { SandboxCreateParams } from "modal";
 import { alpha } from "../support/agents";
 import { openAssay } from "../support/assay";
+import { internals } from "../support/built";
 import { conformance, onLauncher } from "../support/conformance";
 import { temporaryFolder } from "../support/folders";
 
@@ -32,7 +33,8 @@ describe("A kernel behind a stand-in for Modal", () => {
     return Promise.resolve(sandbox);
   }
 
-  before(() => {
+  before(async () => {
+    const { AppService, SandboxService } = await internals.loadModal();
     const nowhere = { MODAL_SERVER_URL: "http://127.0.0.1:9", MODAL_CONFIG_PATH: `${temporaryFolder()}/none` };
     Object.assign(process.env, nowhere);
     mock.method(AppService.prototype, "fromName", () => Promise.resolve({}));

@@ -88,11 +88,12 @@ export class Watcher {
     const first = !this.#opened;
     this.#opened = true;
     if (this.#perFolder && !this.scanning) await this.#drain();
-    let sinceMs = Date.now() - (first || !this.#perFolder ? TICK_MS : 0);
-    if (this.scanning || (!first && (this.#sorting !== undefined || this.#unsorted.size > 0))) {
-      // Where no watch is in place, file times must tell: after a tick, they have caught up with this moment.
+    const byTimes = this.scanning || !this.#perFolder;
+    let sinceMs = Date.now() - (first ? TICK_MS : 0);
+    if (byTimes || (!first && (this.#sorting !== undefined || this.#unsorted.size > 0))) {
+      // Where events are late or absent, file times must tell: after a tick, they have caught up with this moment.
       sinceMs = Date.now() + 1;
-      await (this.scanning ? delay(TICK_MS + 1) : within(this.#sort(), TICK_MS + 1));
+      await (byTimes ? delay(TICK_MS + 1) : within(this.#sort(), TICK_MS + 1));
     }
     const window = new Window(sinceMs);
     this.#windows.add(window);
