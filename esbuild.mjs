@@ -20,10 +20,11 @@ if (flags.watch) {
 } else {
   // Taken first, so that a file saved during the build leaves it stale.
   const source = fingerprint();
-  const results = await Promise.all([hostBuild, pagesBuild].map((options) => esbuild.build(options))).catch(() =>
-    // esbuild has printed the errors.
-    process.exit(1),
-  );
+  const results = await Promise.all([hostBuild, pagesBuild].map((options) => esbuild.build(options))).catch((error) => {
+    // esbuild prints its own errors, but not those of a check that runs after the build.
+    for (const { pluginName, text } of error.errors ?? []) if (pluginName === "no-lazy-commonjs") console.error(text);
+    process.exit(1);
+  });
   const inputs = results.flatMap((result) => Object.keys(result.metafile.inputs));
   writeFileSync(join("dist", "THIRD-PARTY-NOTICES.txt"), licenceNotices(inputs));
   if (!flags["no-types"]) await (await import("./scripts/sdk-types.mjs")).rollUpTypes();

@@ -13,7 +13,7 @@ import { entryLabel, namesIn } from "../archive/listings";
 import { hashThere } from "./kernel-files";
 import type { Report } from "./report";
 
-/** File times may be this far ahead of the host's clock without the file having changed after the cell. */
+/** File times may be this far ahead of Assay's clock without the file having changed after the cell. */
 const CLOCK_SLACK_MS = 2;
 /** How closely two readings of a file's time agree: on one machine, and through a container's or a cluster's mount. */
 const SAME_TIME_MS = { local: 0.002, launched: 2000 };

@@ -41,7 +41,7 @@ class Backups:
         return self._count
 
     def append_listing(self, listing: str, labels: list[str]) -> None:
-        """Lists files where the host can see them while the cell runs, and if the kernel dies."""
+        """Lists files where Assay can see them while the cell runs, and if the kernel dies."""
         path = os.path.join(self._scratch, listing)
         heading = "" if listing in self._listings else self._cell_id
         try:
@@ -55,7 +55,7 @@ class Backups:
         self._listings.add(listing)
 
     def discard(self) -> None:
-        """The host has taken what it wants by the time the next cell starts."""
+        """Assay has taken what it wants by the time the next cell starts."""
         if self._count == 0:
             return
         try:

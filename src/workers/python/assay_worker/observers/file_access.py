@@ -367,7 +367,7 @@ class FileAccess:
             self._track(path, reads=False, seen=False)
 
     def _announce_candidates(self, paths: list[str]) -> None:
-        """Tells the host which of several cells that run at once has probably written a file unseen."""
+        """Tells Assay which of several cells that run at once has probably written a file unseen."""
         aimed = self._lists.get("aimed", {})
         labels = (
             self.paths.label_all(path for path in paths if is_path(path)) if len(aimed) < LIMITS["filesPerCell"] else []

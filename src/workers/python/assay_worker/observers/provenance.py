@@ -1,4 +1,4 @@
-"""Tells the host what each cell did to files and to variables, statement by statement. The host does the hashing."""
+"""Tells Assay what each cell did to files and to variables, statement by statement. Assay does the hashing."""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ from .callers import MACHINERY, caller, is_called_by_user
 from .files import is_path
 from .paths import Paths, as_text
 
-# Looking at a small file costs a fifth as much as reading it. Past this many in a cell, the host goes by their times.
+# Looking at a small file costs a fifth as much as reading it. Past this many in a cell, Assay goes by their times.
 MAX_SIGNED = 1000
 TOO_MANY = "It used more files than can be recorded for one cell."
 _MISSING: Opened = (-1, 0, None)

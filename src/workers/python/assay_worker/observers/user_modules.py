@@ -97,7 +97,7 @@ class UserModules:
             module.inputs.doubt_source(f"What {label} imports could not be worked out.")
         size, modified_ms, changed_ms = state
         edited_since = sought_ns / 1e6 < (changed_ms or modified_ms) <= time.time() * 1000
-        # No file has that size, so the host finds that it has changed.
+        # No file has that size, so Assay finds that it has changed.
         module.inputs.reads[label] = (-1 if edited_since else size, modified_ms, None)
         return module
 
