@@ -1,41 +1,11 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
-import { promisify } from "node:util";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { parse } from "yaml";
-import type { Exported } from "../../src/protocol/export";
-import { makeVenv, SCIENCE_RSCRIPT } from "../support/environments";
-import { temporaryFolder } from "../support/folders";
+import { makeVenv } from "../support/environments";
 import { needs, WINE } from "../support/needs";
-import { SCIENCE_PYTHON } from "../support/toolchain";
-import { children, openProject, sha256 } from "./project";
-
-const JUPYTER = `
-import nbformat, sys
-from nbclient import NotebookClient
-notebook = nbformat.read(sys.argv[1], as_version=nbformat.NO_CONVERT)
-nbformat.validate(notebook)
-NotebookClient(notebook, startup_timeout=300).execute()`;
-
-/** Runs an export in a new folder that has only the given files, and gives the hash of a file that it wrote. */
-async function runExport({ text, suffix }: Exported, files: Record<string, string> = {}) {
-  const cwd = temporaryFolder({ ...files, [`export${suffix}`]: text });
-  const [program, ...args] = {
-    ".ipynb": [SCIENCE_PYTHON, "-c", JUPYTER],
-    ".py": [SCIENCE_PYTHON],
-    ".R": [SCIENCE_RSCRIPT],
-  }[suffix];
-  const home = temporaryFolder();
-  const env = {
-    ...process.env,
-    PATH: dirname(SCIENCE_PYTHON) + delimiter + process.env.PATH,
-    IPYTHONDIR: home,
-    JUPYTER_DATA_DIR: home,
-  };
-  await promisify(execFile)(program!, [...args, `export${suffix}`], { cwd, env });
-  return (path: string) => sha256(readFileSync(join(cwd, path)));
-}
+import { runExport } from "./exported";
+import { children, openProject } from "./project";
 
 describe("export", () => {
   for (const format of ["notebook", "script"] as const) {

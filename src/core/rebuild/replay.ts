@@ -9,6 +9,7 @@ import { WAITING_METHODS } from "../provenance/archive/answers";
 import { figuresOf } from "../provenance/capture/figures";
 import type { Content } from "../provenance/differences/contents";
 import { keepLogOf, logsOf } from "../provenance/differences/databases";
+import { childrenMadeBy } from "../provenance/recipe/children";
 import type { RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
 import type { Answer } from "../store/schema/trace";
 import { SharedVariables } from "../variables/sharing";
@@ -147,15 +148,8 @@ export class Replay {
 
   /** Takes the variables for the children that this call made. */
   async #share(cell: RecipeCell, parent: ReplayKernel, call: HostCall, recorded: Answer | undefined): Promise<void> {
-    const names = (answer: Answer | undefined, agentId: string): boolean =>
-      JSON.stringify(answer?.result ?? null).includes(agentId);
-    for (const { generationId, agentId, origin } of this.#children.get(cell.cellId) ?? []) {
+    for (const { generationId, origin } of childrenMadeBy(cell, recorded, this.#children.get(cell.cellId) ?? [])) {
       if (!origin || this.#shared.has(generationId) || !this.#hasPending(generationId)) continue;
-      if (
-        !names(recorded, agentId) &&
-        cell.answers.some((answer) => answer.method === "delegate" && names(answer, agentId))
-      )
-        continue;
       this.#shared.set(
         generationId,
         await SharedVariables.export(parent.kernel, call.request, origin.names, call.signal),

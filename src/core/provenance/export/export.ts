@@ -6,7 +6,8 @@ import { EnvironmentCatalog } from "../../environments/catalog";
 import type { VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive/archive";
 import { EnvironmentTracker } from "../capture/environment";
-import { archivedContents, cellsOf, recipeOf, type Cells } from "../recipe/recipe";
+import { archivedContents, cellsOf, recipeOf, type Cells, type Recipe } from "../recipe/recipe";
+import { expectationsOf } from "./expectations";
 import { toNotebook } from "./notebook";
 import { pinsOf } from "./pins";
 import { programOf } from "./program";
@@ -44,18 +45,21 @@ export async function exportSession(sources: Sources, sessionKey: string, format
 
 async function render(
   archive: Archive,
-  cells: Cells,
+  cells: Cells & Partial<Pick<Recipe, "target">>,
   snapshots: EnvironmentSnapshot[],
   title: string,
   format: ExportFormat,
 ): Promise<Exported> {
-  const program = await programOf(cells, archivedContents(archive));
+  const versions = cells.cells.flatMap(({ cellId }) => archive.versions.ofCell(cellId)).sort((a, b) => a.seq - b.seq);
+  const written = new Map(versions.map(({ path, sha256 }) => [path, sha256]));
+  const expected = expectationsOf(cells.cells, written, cells.target);
+  const program = await programOf(cells, archivedContents(archive), expected, format);
   const pins = pinsOf(snapshots);
-  const inputs = new Set(
-    cells.cells.flatMap((cell) => cell.inputs.filter(({ madeBy }) => !madeBy).map(({ path }) => path)),
-  );
+  const [inputs, edits] = [[...expected.inputs.keys()], [...expected.edits.keys(), ...expected.edited.keys()]];
   const heading = [title, `Run it in the project's folder, with the packages of ${pins.name}.`];
-  if (inputs.size > 0) heading.push(`It reads ${listed([...inputs], MAX_LISTED)}.`);
+  if (inputs.length > 0) heading.push(`It reads ${listed(inputs, MAX_LISTED)}.`);
+  if (edits.length > 0) heading.push(`It changes ${listed(edits, MAX_LISTED)} in place, and needs the original.`);
+  if (cells.cells.some(({ trace }) => trace.workspace)) heading.push("Its code names that folder by its full path.");
   if (format === "notebook") return { text: toNotebook(program, heading), suffix: ".ipynb", pins };
   return { text: toScript(program, heading), suffix: program.language === "r" ? ".R" : ".py", pins };
 }

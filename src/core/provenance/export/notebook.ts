@@ -11,13 +11,17 @@ const KERNELS = {
 /** In nbformat 4.5. Jupyter goes on after a cell tagged `raises-exception`. */
 export function toNotebook({ language, blocks }: Program, heading: string[]): string {
   const intro = { cell_type: "raw", id: "about", metadata: {}, source: linesOf(heading.join("\n")) };
-  const cells = blocks.map(({ cellId, code, fails }, index) => ({
+  const cells = blocks.map(({ cellId, code, fails, support }, index) => ({
     cell_type: "code",
     id: `cell-${index + 1}`,
-    metadata: { ...(cellId !== null && { assay: { cellId } }), ...(fails && { tags: ["raises-exception"] }) },
+    metadata: {
+      ...(cellId !== undefined && { assay: { cellId } }),
+      ...(support && { jupyter: { source_hidden: true } }),
+      ...(fails && { tags: ["raises-exception"] }),
+    },
     execution_count: null,
     outputs: [],
-    source: linesOf(code.trimEnd()),
+    source: linesOf(code),
   }));
   const notebook = { cells: [intro, ...cells], metadata: KERNELS[language], nbformat: 4, nbformat_minor: 5 };
   return `${JSON.stringify(notebook, null, 1)}\n`;

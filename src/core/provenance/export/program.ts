@@ -1,17 +1,22 @@
 // Recorded cells as one program that runs without Assay, in blocks that become a notebook's cells or a script's parts.
 import { readFile } from "node:fs/promises";
-import { assetPath } from "../../../base/assets";
 import type { Language } from "../../../protocol/environment";
-import { foldersOf } from "../archive/paths";
-import type { Cells, Contents, RecipeCell, RecipeGeneration } from "../recipe/recipe";
-import { whatRan } from "../recipe/what-ran";
+import type { ExportFormat } from "../../../protocol/export";
+import type { Cells, Contents, RecipeCell } from "../recipe/recipe";
+import { inIPython, inPython, inR } from "./cell-code";
+import { figureCheck, preparation, resultsCheck, type Expectations } from "./expectations";
+import { Kernels } from "./kernels";
+import { literal, quoted } from "./literals";
+import { pythonSupport, rSupport, type Part } from "./support";
 
 export interface Block {
-  /** The cell that it came from; null for what the export adds. */
-  cellId: string | null;
   code: string;
-  /** It failed the first time, after doing some of its work. */
-  fails: boolean;
+  /** The cell that it came from. */
+  cellId?: string;
+  /** It raises an error, as it did the first time, and the program goes on. */
+  fails?: boolean;
+  /** It is no part of the analysis, and may be folded away. */
+  support?: boolean;
 }
 
 export interface Program {
@@ -20,122 +25,83 @@ export interface Program {
 }
 
 /** A program that has both languages is in Python, and hands R's cells to one Rscript process. */
-export async function programOf({ cells, generations }: Cells, contents: Contents): Promise<Program> {
-  const byId = new Map(generations.map((generation) => [generation.generationId, generation]));
-  const isR = (cell: RecipeCell): boolean => byId.get(cell.generationId)?.language === "r";
-  const language = cells.length > 0 && cells.every(isR) ? "r" : "python";
+export async function programOf(
+  recipe: Cells,
+  contents: Contents,
+  expected: Expectations,
+  format: ExportFormat,
+): Promise<Program> {
+  const kernels = new Kernels(recipe);
+  const isR = recipe.cells.every((cell) => kernels.isR(cell));
+  const language = isR ? "r" : "python";
+  const blocks = isR
+    ? recipe.cells.map((cell) => ({ cellId: cell.cellId, code: rCell(cell, kernels) }))
+    : await pythonBlocks(kernels, contents, format);
+  const checks = [resultsCheck(language, expected)];
+  const { figure } = expected;
+  if (figure) {
+    const isHanded = !isR && recipe.cells.some((cell) => cell.cellId === figure.cellId && kernels.isR(cell));
+    checks.unshift(isHanded ? toRscript(figureCheck("r", figure)) : figureCheck(language, figure));
+  }
+  const support = isR ? await rSupport() : await pythonSetup(recipe.cells, kernels, blocks);
+  const setup = { code: `${support}\n${preparation(language, expected)}`, support: true };
+  return { language, blocks: [setup, ...blocks, { code: checks.join("\n") }] };
+}
+
+async function pythonSetup(cells: RecipeCell[], kernels: Kernels, blocks: Block[]): Promise<string> {
+  const hasR = cells.some((cell) => kernels.isR(cell));
+  const parts: Part[] = ["cells"];
+  if (kernels.areSeveral) parts.push("kernels");
+  if (cells.some(({ answers }) => answers.length > 0)) parts.push("host");
+  if (blocks.some(({ code }) => code.includes("_assay.magic("))) parts.push("magics");
+  if (hasR) parts.push("rscript");
+  const ofR = hasR ? [toRscript(await rSupport())] : [];
+  return [await pythonSupport(parts), ...ofR, ...kernels.setup()].join("\n");
+}
+
+async function pythonBlocks(kernels: Kernels, contents: Contents, format: ExportFormat): Promise<Block[]> {
   const blocks: Block[] = [];
-  const add = (code: string): number => blocks.push({ cellId: null, code, fails: false });
+  const contexts = new Map<string, string>();
+  const contextOf = async ({ generationId, trace: { context } }: RecipeCell): Promise<string[]> => {
+    const file = context && context.sha256 !== contexts.get(generationId) ? await contents(context.sha256) : null;
+    if (!context || !file) return [];
+    contexts.set(generationId, context.sha256);
+    const text = literal(await readFile(file, "utf8"));
+    return [`_assay.reserve(context=${context.json ? `__import__("json").loads(${text})` : text})`];
+  };
+  const later = async (cell: RecipeCell): Promise<Block> => {
+    const code = kernels.isR(cell) ? [toRscript(rCell(cell, kernels))] : [...(await contextOf(cell)), inPython(cell)];
+    const given = [cell.seq, kernels.numberOf(cell.generationId), quoted(code.join("\n"))];
+    return { cellId: cell.cellId, code: `_assay.later(${given.join(", ")})` };
+  };
 
-  const folders = neededFolders(cells);
-  if (folders.length > 0) add(language === "r" ? makeFoldersInR(folders) : makeFoldersInPython(folders));
-  const ordered = childrenFirst(cells);
-  const spaces = new Set(cells.filter((cell) => !isR(cell)).map(({ generationId }) => generationId));
-  const answers = cells.flatMap((cell) => cell.answers);
-  if (answers.length > 0)
-    add(`${await support("host")}\n\n_ANSWERS.extend(_json.loads(${literal(JSON.stringify(answers))}))`);
-  if (spaces.size > 1) add(await support("namespaces"));
-  if (language === "python" && cells.some(isR)) add(await support("rscript"));
-
-  let space: string | undefined;
-  let context: string | undefined;
-  for (const cell of ordered) {
-    if (!isR(cell) && spaces.size > 1 && space !== cell.generationId) {
-      space = cell.generationId;
-      context = undefined;
-      add(enterNamespace(byId.get(space), [...byId.keys()]));
-    }
-    const wanted = cell.trace.context;
-    const file = wanted && wanted.sha256 !== context && !isR(cell) ? await contents(wanted.sha256) : null;
-    if (wanted && file) {
-      const text = literal(await readFile(file, "utf8"));
-      add(wanted.json ? `context = __import__("json").loads(${text})` : `context = ${text}`);
-      context = wanted.sha256;
-    }
-    for (const block of blocksOf(cell)) {
-      const handed = language === "python" && isR(cell);
+  let entered: string | undefined;
+  for (const { cell, meanwhile, isApart } of kernels.turns) {
+    const { cellId, generationId } = cell;
+    for (const other of meanwhile) blocks.push(await later(other));
+    if (kernels.isR(cell)) {
+      blocks.push({ cellId, code: toRscript(rCell(cell, kernels)) });
+    } else if (isApart) {
+      blocks.push({ cellId, code: `${(await later(cell)).code}\n_assay.advance(${cell.seq})` });
+    } else {
+      const switches = kernels.areSeveral && entered !== generationId;
+      entered = generationId;
+      const before = [...(switches ? [`_assay.enter(${kernels.numberOf(entered)})`] : []), ...(await contextOf(cell))];
+      if (before.length > 0) blocks.push({ code: before.join("\n") });
       blocks.push(
-        handed
-          ? {
-              ...block,
-              code: `_run_r(${literal(block.code)}, may_fail=${block.fails ? "True" : "False"})`,
-              fails: false,
-            }
-          : block,
+        format === "notebook"
+          ? { cellId, code: inIPython(cell), fails: cell.status === "error" }
+          : { cellId, code: `${inPython(cell).trimEnd()}\n_assay.end_cell()` },
       );
     }
   }
-  return { language, blocks };
+  return blocks;
 }
 
-/** A JSON string is also a string in Python and in R. */
-export function literal(text: string): string {
-  return JSON.stringify(text);
+function rCell(cell: RecipeCell, kernels: Kernels): string {
+  return kernels.areSeveralInR ? `.assay$enter(${kernels.rNumberOf(cell.generationId)})\n${inR(cell)}` : inR(cell);
 }
 
-function blocksOf(cell: RecipeCell): Block[] {
-  const { finished, broken } = whatRan(cell);
-  const { cellId, status } = cell;
-  const leftOut = [
-    "# This was stopped before it ended, and is left out:",
-    ...broken
-      .trimEnd()
-      .split(/\r\n?|\n/)
-      .map((line) => `# ${line}`),
-  ];
-  const rest =
-    status === "error" ? { cellId, code: broken, fails: true } : { cellId, code: leftOut.join("\n"), fails: false };
-  return [
-    ...(finished.trim() === "" ? [] : [{ cellId, code: finished, fails: false }]),
-    ...(broken.trim() === "" ? [] : [rest]),
-  ];
-}
-
-/** A cell that read what a later-begun cell wrote had waited for it. That one goes first. */
-function childrenFirst(cells: RecipeCell[]): RecipeCell[] {
-  const byId = new Map(cells.map((cell) => [cell.cellId, cell]));
-  const ordered = new Set<RecipeCell>();
-  const visited = new Set<RecipeCell>();
-  const visit = (cell: RecipeCell): void => {
-    if (visited.has(cell)) return;
-    visited.add(cell);
-    for (const maker of cell.inputs.flatMap(({ madeBy }) => byId.get(madeBy ?? "") ?? [])) {
-      if (maker.seq < cell.seq) continue;
-      const theirs = cells.filter(({ generationId, seq }) => generationId === maker.generationId && seq <= maker.seq);
-      theirs.forEach(visit);
-    }
-    ordered.add(cell);
-  };
-  cells.forEach(visit);
-  return [...ordered];
-}
-
-function enterNamespace(generation: RecipeGeneration | undefined, ids: string[]): string {
-  const number = (id: string | undefined): number => ids.indexOf(id ?? "") + 1;
-  const origin = generation?.origin;
-  const given =
-    origin && ids.includes(origin.generationId)
-      ? `, ${number(origin.generationId)}, ${JSON.stringify(origin.names)}`
-      : "";
-  return `_enter_kernel(${number(generation?.generationId)}${given})`;
-}
-
-function neededFolders(cells: RecipeCell[]): string[] {
-  const made = new Set(cells.flatMap(({ trace }) => trace.made ?? []));
-  const folders = new Set(
-    cells.flatMap(({ outputs, trace }) => [...outputs, ...(trace.made ?? [])].flatMap(foldersOf)),
-  );
-  return [...folders].filter((folder) => ![...foldersOf(folder), folder].some((outer) => made.has(outer)));
-}
-
-function makeFoldersInPython(folders: string[]): string {
-  return `import os as _os\n\nfor _folder in ${JSON.stringify(folders)}:\n    _os.makedirs(_folder, exist_ok=True)`;
-}
-
-function makeFoldersInR(folders: string[]): string {
-  return folders.map((folder) => `dir.create(${literal(folder)}, showWarnings = FALSE, recursive = TRUE)`).join("\n");
-}
-
-async function support(name: "host" | "namespaces" | "rscript"): Promise<string> {
-  return (await readFile(assetPath("src", "workers", "exported", `${name}.py`), "utf8")).trimEnd();
+function toRscript(code: string): string {
+  return `_assay.run_r(${quoted(code)})`;
 }

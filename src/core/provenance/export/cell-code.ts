@@ -1,0 +1,77 @@
+// One recorded cell as code that runs without Assay.
+import type { RecipeCell } from "../recipe/recipe";
+import { whatRan } from "../recipe/what-ran";
+import { literal, quoted } from "./literals";
+
+const FAILED = "# This failed, after doing some of its work.";
+/** Strings and comments are matched first, so that a line inside a string is left alone. */
+const LEXEMES =
+  /"""[^]*?"""|'''[^]*?'''|"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'|#.*|^([ \t]*)([\w.]+(?: *, *[\w.]+)* *= *)?(!(?!=)|%{1,2}(?=[a-z]))((?:\\\n|.)*)/gm;
+const CELL_MAGIC = /^(?:\s|#.*\n)*%%(bash|sh|writefile)\b(.*)\n([^]*)/;
+const KEPT_MAGICS = new Set(["cd", "pwd", "env", "run"]);
+/** It awaits, starts indented, or has an import that must come first. */
+const NOT_FOR_A_SCRIPT = /\bawait\b|\basync (?:for|with)\b|^(?:\s*\n)?[ \t]+[^\s#]|(?:^|\n)from __future__ /;
+
+export function inR(cell: RecipeCell): string {
+  const { finished, failed, note } = partsOf(cell);
+  return joined(finished, failed && `${FAILED}\n.assay$attempt(${literal(failed)})`, note, ".assay$end_cell()");
+}
+
+export function inPython(cell: RecipeCell): string {
+  const { finished, failed, note } = partsOf(cell);
+  const plain = withoutMagics(finished);
+  return joined(
+    NOT_FOR_A_SCRIPT.test(plain) ? `_assay.run(${quoted(plain)})` : plain,
+    failed && `${FAILED}\n_assay.run(${quoted(withoutMagics(failed))}, failed=True)`,
+    note,
+  );
+}
+
+/** IPython runs the magics itself, apart from those that would change how figures are drawn. */
+export function inIPython(cell: RecipeCell): string {
+  const { finished, failed, note } = partsOf(cell);
+  return joined(finished + failed, note).replace(LEXEMES, (text, indent?: string) =>
+    indent !== undefined && /^\s*%(matplotlib|config)\b/.test(text) ? `${indent}pass  # ${text.trim()}` : text,
+  );
+}
+
+function partsOf(cell: RecipeCell): { finished: string; failed: string; note: string } {
+  const { finished, broken } = whatRan(cell);
+  if (cell.status === "error" || broken.trim() === "") return { finished, failed: broken.trim() && broken, note: "" };
+  const lines = ["This was stopped before it ended, and is left out:", ...broken.trimEnd().split(/\r\n?|\n/)];
+  return { finished, failed: "", note: lines.map((line) => `# ${line}`).join("\n") };
+}
+
+function joined(...parts: string[]): string {
+  return parts
+    .filter((part) => part.trim() !== "")
+    .map((part, index, all) => (index < all.length - 1 ? part.trimEnd() : part))
+    .join("\n");
+}
+
+function withoutMagics(text: string): string {
+  const code = text.replaceAll("\r\n", "\n");
+  const call = (...given: string[]): string => `_assay.magic(${given.map(literal).join(", ")})`;
+  const [, cellMagic, line = "", body = ""] = CELL_MAGIC.exec(code) ?? [];
+  if (cellMagic !== undefined) return call(cellMagic, line.trim(), body);
+  const translate = (indent: string, target: string, mark: string, rest: string): string => {
+    if (mark === "!") return indent + target + call(target ? "=!" : "!", rest);
+    const [, name = "", argument = ""] = /^(\w+)(?:\s+(.*)|$)/.exec(rest) ?? [];
+    if (mark === "%" && name === "time") return indent + target + argument;
+    if (KEPT_MAGICS.has(name)) return indent + target + call(name, argument.trim());
+    return `${indent}pass  # ${mark}${rest}`;
+  };
+  let [depth, scanned] = [0, 0];
+  return code.replace(LEXEMES, (...match: [string, string?, string?, string?, string?, number?]) => {
+    const [found, indent, target = "", mark = "", rest = "", offset = 0] = match;
+    // Inside brackets, a line that starts with `%` goes on with an expression.
+    const isMagic = (depth += nesting(code.slice(scanned, offset))) <= 0 && indent !== undefined;
+    if (indent !== undefined && !isMagic) depth += nesting(found);
+    scanned = offset + found.length;
+    return isMagic ? translate(indent, target, mark, rest.replaceAll("\\\n", " ")) : found;
+  });
+}
+
+function nesting(code: string): number {
+  return code.replace(/[^([{]/g, "").length - code.replace(/[^)\]}]/g, "").length;
+}

@@ -1,0 +1,64 @@
+# What a kernel does around each cell, as far as that can change a result.
+root <- getwd()
+pages <- tempfile("figures")
+dir.create(pages)
+canvases <- character()
+
+for (locale in c("C.UTF-8", "en_US.UTF-8")) {
+  if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
+}
+
+open_canvas <- function(width = getOption("repr.plot.width", 7), height = getOption("repr.plot.height", 5), ...) {
+  resolution <- min(getOption("repr.plot.res", 120), 2000 %/% max(width, height))
+  path <- paste0(tempfile("page", pages), "-%06d.png")
+  grDevices::png(path, width, height, units = "in", res = resolution)
+  grDevices::dev.control("enable")
+  canvases[[as.character(grDevices::dev.cur())]] <<- path
+}
+options(device = open_canvas, keep.source = TRUE, width = 120)
+
+# A device that the cell opened for a file of its own stays open. So does the sink that Jupyter reads from.
+end_cell <- function() {
+  if (!isTRUE(getOption("jupyter.in_kernel"))) while (sink.number() > 0L) sink()
+  for (device in intersect(as.integer(names(canvases)), grDevices::dev.list())) {
+    path <- attr(baseenv()$.Devices[[device]], "filepath")
+    if (is.null(path) || basename(dirname(path)) == basename(pages)) grDevices::dev.off(device)
+  }
+  canvases <<- character()
+  invisible()
+}
+
+# For a statement that failed, after doing some of its work.
+attempt <- function(code) {
+  invisible(try(source(exprs = parse(text = code, encoding = "UTF-8"), print.eval = TRUE)))
+}
+
+# Cells that ran in several kernels each find their own variables, options, packages, theme and working folder.
+kernel_state <- function() {
+  list(
+    variables = as.list(globalenv(), all.names = TRUE), options = options(), folder = getwd(),
+    packages = .packages(), theme = if (isNamespaceLoaded("ggplot2")) ggplot2::theme_get()
+  )
+}
+initial <- kernel_state()
+kernels <- list()
+current <- NULL
+
+enter <- function(number) {
+  name <- as.character(number)
+  if (!is.null(current) && current != name) {
+    kernels[[current]] <<- kernel_state()
+    state <- if (is.null(kernels[[name]])) initial else kernels[[name]]
+    rm(list = ls(globalenv(), all.names = TRUE), envir = globalenv())
+    list2env(state$variables, globalenv())
+    suppressWarnings(options(state$options))
+    setwd(state$folder)
+    for (package in setdiff(.packages(), state$packages)) {
+      detach(paste0("package:", package), character.only = TRUE, force = TRUE)
+    }
+    for (package in rev(setdiff(state$packages, .packages()))) attachNamespace(package)
+    if (isNamespaceLoaded("ggplot2")) ggplot2::theme_set(if (is.null(state$theme)) ggplot2::theme_grey() else state$theme)
+  }
+  current <<- name
+  invisible()
+}
