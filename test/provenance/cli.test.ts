@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ArtifactSummary } from "../../src/protocol/artifact";
 import { Project } from "../cli/process";
@@ -45,6 +45,12 @@ describe("the provenance commands", () => {
     const other = await Project.create({ files: { "out.assay.json": read("out.assay.json") } });
     assert.equal((await other.json("reproduce", "out.assay.json", "--env", "plain")).verdict, "identical");
     await other.server.close();
+  });
+
+  it("saves no script under the ending of another language", async () => {
+    const { exitCode, stderr } = await project.assay("provenance", "out.txt", "--script", "out.R");
+    assert.match(stderr, /This export is a Python script, and would not run as out\.R\.[^]*Name it out\.py/);
+    assert.deepEqual([exitCode, existsSync(join(project.workspace, "out.R"))], [2, false]);
   });
 
   it("exits 0 only for identical", async () => {

@@ -37,6 +37,7 @@ describe("export", () => {
       // Under Wine, pandas is pip's.
       if (WINE) assert.ok(dependencies.at(-1).pip.includes(`pandas==${environment.packages.pandas}`));
       else assert.ok(dependencies.includes(`pandas=${environment.packages.pandas}`));
+      assert.doesNotMatch(JSON.stringify(dependencies), /linux-64|"(libgcc|xorg-|_openmp|ncurses|keyutils)/);
     });
   }
 
@@ -76,6 +77,7 @@ describe("export", () => {
     );
     assert.ok(found.environment.packages.ggplot2);
     assert.deepEqual((await identical("both.txt")).cells.slice(0, -1), [read, written]);
+    assert.ok(parse((await provenance.export({ path: "r.csv" })).pins.text).dependencies.includes("r-irkernel"));
     for (const path of ["r.csv", "both.txt"]) {
       const hashOf = await runExport(await provenance.export({ path }, "script"), files);
       assert.equal(hashOf(path), (await record(path)).sha256);

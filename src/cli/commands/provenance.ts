@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
 import type { Command } from "commander";
 import { AssayError } from "../../base/errors";
-import type { Exported } from "../../protocol/export";
+import { wrongEnding, type Exported } from "../../protocol/export";
 import type { ProvenanceApi } from "../../sdk/provenance";
 import { writeOutputFile } from "../io/files";
 import { describeRecord, describeSource } from "../io/provenance-text";
@@ -80,9 +80,11 @@ async function saveExports(
   for (const format of ["notebook", "script"] as const) {
     const file = options[format];
     if (file === undefined) continue;
-    const { text, pins } = await api.export(what, format);
-    await save(file, text);
-    await savePins(file, pins);
+    const exported = await api.export(what, format);
+    const wrong = wrongEnding(file, exported);
+    if (wrong) throw new AssayError("usage.export-name", wrong.problem, { remedy: wrong.remedy });
+    await save(file, exported.text);
+    await savePins(file, exported.pins);
   }
 }
 

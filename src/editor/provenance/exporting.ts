@@ -1,7 +1,8 @@
 import { basename, parse } from "node:path";
 import * as vscode from "vscode";
+import { AssayError } from "../../base/errors";
 import { nameOf, type ProvenanceRecord, type VersionAddress } from "../../protocol/artifact";
-import type { Exported, ExportFormat } from "../../protocol/export";
+import { wrongEnding, type Exported, type ExportFormat } from "../../protocol/export";
 import type { EditorContext } from "../context";
 import { pick, plainText } from "../plain-text";
 import { askWhere, nameFromTitle, saveFile } from "../saves";
@@ -51,7 +52,10 @@ async function exportCells(
   const filters = { Notebook: ["ipynb"], Script: ["py", "R"] };
   const file = await askWhere(context, { title: "Export Notebook", name: `${name}.ipynb`, filters });
   if (!file) return;
-  const { text, pins } = /\.(py|r)$/i.test(file.path) ? await exportAs("script") : notebook;
+  const exported = /\.(py|r)$/i.test(file.path) ? await exportAs("script") : notebook;
+  const wrong = wrongEnding(basename(file.path), exported);
+  if (wrong) throw new AssayError("usage.export-name", wrong.problem, { remedy: wrong.remedy });
+  const { text, pins } = exported;
   await saveFile(context, file, text);
   const pinsFile = await placeOfPins(file, pins);
   await saveFile(context, pinsFile, pins.text);

@@ -10,6 +10,7 @@ import { archivedContents, cellsOf, recipeOf, type Cells, type Recipe } from "..
 import { expectationsOf } from "./expectations";
 import { toNotebook } from "./notebook";
 import { pinsOf } from "./pins";
+import { portablePackages } from "./portable";
 import { programOf } from "./program";
 import { toScript } from "./script";
 
@@ -54,7 +55,8 @@ async function render(
   const written = new Map(versions.map(({ path, sha256 }) => [path, sha256]));
   const expected = expectationsOf(cells.cells, written, cells.target);
   const program = await programOf(cells, archivedContents(archive), expected, format);
-  const pins = pinsOf(snapshots);
+  const portable = await portablePackages(snapshots, cells.cells.map(({ code }) => code).join("\n"));
+  const pins = pinsOf(snapshots, { portable, notebook: format === "notebook" ? program.language : null });
   const [inputs, edits] = [[...expected.inputs.keys()], [...expected.edits.keys(), ...expected.edited.keys()]];
   const heading = [title, `Run it in the project's folder, with the packages of ${pins.name}.`];
   if (inputs.length > 0) heading.push(`It reads ${listed(inputs, MAX_LISTED)}.`);

@@ -1,11 +1,21 @@
 import type { EnvironmentSnapshot } from "../../../protocol/artifact";
+import type { Language } from "../../../protocol/environment";
 import type { PinFile } from "../../../protocol/export";
 
 /** A name or version from a record must not become an option or another line of the file. */
 const PLAIN = /^\w[\w.+!-]*$/;
 
+const IRKERNEL = '# R: IRkernel, for Jupyter. In R, run: install.packages("IRkernel"); IRkernel::installspec()';
+
+interface Needs {
+  /** The conda packages that any system can install. */
+  portable: Set<string>;
+  /** The language for which Jupyter needs a kernel. */
+  notebook: Language | null;
+}
+
 /** The packages of the snapshots, pinned in the form that their installer reads. Later snapshots win. */
-export function pinsOf(snapshots: EnvironmentSnapshot[]): PinFile {
+export function pinsOf(snapshots: EnvironmentSnapshot[], { portable, notebook }: Needs): PinFile {
   const merged = (
     part: (snapshot: EnvironmentSnapshot) => Record<string, string>,
     from = snapshots,
@@ -24,12 +34,26 @@ export function pinsOf(snapshots: EnvironmentSnapshot[]): PinFile {
   const runtimes = new Set(
     snapshots.map(({ runtime, version }) => `# ${runtime === "r" ? "R" : "Python"} ${version.split(/\s/)[0] ?? ""}`),
   );
-  if (conda.length === 0) return { name: "requirements.txt", text: lines([...runtimes, ...pip, ...r]) };
-  const dependencies = conda.map(([name, version]) => `  - ${name}=${version}`);
-  if (pip.length > 0) dependencies.push("  - pip:", ...pip.map((pin) => `      - ${pin}`));
+  const lacks = (name: string): boolean => !pip.some((pin) => pin.startsWith(`${name}==`)) && !portable.has(name);
+  if (conda.length === 0) {
+    if (notebook === "python" && lacks("ipykernel")) pip.push("ipykernel");
+    if (notebook === "r") r.push(IRKERNEL);
+    return { name: "requirements.txt", text: lines([...runtimes, ...pip, ...r]) };
+  }
+  const kernel = notebook && { python: "ipykernel", r: "r-irkernel" }[notebook];
+  const dependencies = [
+    ...conda.filter(([name]) => portable.has(name)).map(([name, version]) => `  - ${name}=${version}`),
+    ...(kernel && lacks(kernel) ? [`  - ${kernel}`] : []),
+  ];
+  if (pip.length > 0) {
+    dependencies.push(...(portable.has("pip") ? [] : ["  - pip"]), "  - pip:", ...pip.map((pin) => `      - ${pin}`));
+  }
+  const others = conda.filter(([name]) => !portable.has(name)).map(([name, version]) => `# ${name}=${version}`);
+  if (others.length > 0)
+    others.unshift("# Also installed. These are left to the solver, since systems differ in them:");
   return {
     name: "environment.yml",
-    text: lines(["name: analysis", "channels:", "  - conda-forge", "dependencies:", ...dependencies, ...r]),
+    text: lines(["name: analysis", "channels:", "  - conda-forge", "dependencies:", ...dependencies, ...r, ...others]),
   };
 }
 
