@@ -22,3 +22,8 @@ export function wrongEnding(file: string, { suffix }: Exported): { problem: stri
     remedy: `Name it ${file.slice(0, -ending.length)}${suffix}.`,
   };
 }
+
+/** The lines in which a record that was just exported lists what it holds. */
+export function holdingsIn(record: string): string[] {
+  return (JSON.parse(record) as { holds: string[] }).holds;
+}

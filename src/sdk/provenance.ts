@@ -149,14 +149,22 @@ export class ProvenanceApi {
     return exportArtifact(sources, await this.#require(what), format);
   }
 
-  /** The text of a file that `reproduce` takes in any workspace. With `inputs`, it holds the input files too. */
+  /**
+   * The text of a file that `reproduce` takes in any workspace. It lists what it holds under `holds`.
+   * `inputs` adds the input files and the `context`, and `history` the earlier cells that the result does not need.
+   */
   async exportRecord(
     path: string,
-    { version, inputs = false }: VersionChoice & { inputs?: boolean | undefined } = {},
+    {
+      version,
+      inputs = false,
+      history = false,
+    }: VersionChoice & { inputs?: boolean | undefined; history?: boolean | undefined } = {},
   ): Promise<string> {
     const { writeRecord } = await import("../core/provenance/recipe/record-file");
     return writeRecord(this.#archive, await recipeOf(this.#archive, await this.#require({ path, version })), {
       inputs,
+      history,
     });
   }
 

@@ -47,6 +47,11 @@ describe("the provenance commands", () => {
     await other.server.close();
   });
 
+  it("says what a record holds", async () => {
+    const { stderr } = await project.assay("provenance", "out.txt", "--record", "bare.json", "--with-history");
+    assert.match(stderr, /It holds:\n[^]*1 other cell[^]*The name and hash of the input in\.txt, without its content/);
+  });
+
   it("saves no script under the ending of another language", async () => {
     const { exitCode, stderr } = await project.assay("provenance", "out.txt", "--script", "out.R");
     assert.match(stderr, /This export is a Python script, and would not run as out\.R\.[^]*Name it out\.py/);

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
 import type { Command } from "commander";
 import { AssayError } from "../../base/errors";
-import { wrongEnding, type Exported } from "../../protocol/export";
+import { holdingsIn, wrongEnding, type Exported } from "../../protocol/export";
 import type { ProvenanceApi } from "../../sdk/provenance";
 import { writeOutputFile } from "../io/files";
 import { describeRecord, describeSource } from "../io/provenance-text";
@@ -22,6 +22,7 @@ interface Options extends WorkspaceOptions {
   script?: string;
   record?: string;
   withInputs?: boolean;
+  withHistory?: boolean;
 }
 
 export function addProvenance(program: Command): void {
@@ -32,6 +33,7 @@ export function addProvenance(program: Command): void {
     .option("--session <key>", "in place of a file: export all the cells of a session")
     .option("--record <file>", "save a record from which `assay reproduce` rebuilds it in any workspace")
     .option("--with-inputs", "with --record: put the input files in the record")
+    .option("--with-history", "with --record: add the earlier cells that the file does not seem to need")
     .action((file: string | undefined, options: Options) =>
       withWorkspace(options, async (opened) => {
         const { provenance } = opened.assay;
@@ -61,10 +63,10 @@ export function addProvenance(program: Command): void {
         }
         await saveExports(provenance, address, options);
         if (options.record !== undefined) {
-          await save(
-            options.record,
-            await provenance.exportRecord(address.path, { ...address, inputs: options.withInputs }),
-          );
+          const { withInputs: inputs, withHistory: history } = options;
+          const text = await provenance.exportRecord(address.path, { ...address, inputs, history });
+          await save(options.record, text);
+          tell(["It holds:", ...holdingsIn(text)].join("\n  "));
         }
         if (options.json) printJson({ ...record, dependents });
         else print(describeRecord(record, dependents));

@@ -215,7 +215,10 @@ export class ReplayKernel {
   async #setContext({ trace: { context } }: RecipeCell, signal: AbortSignal): Promise<void> {
     if (!context || context.sha256 === this.#context) return;
     const file = await this.setting.contents(context.sha256);
-    if (file === null) return;
+    if (file === null) {
+      this.setting.warnings.add("A cell used `context`, which is not here. A record holds it only with --with-inputs.");
+      return;
+    }
     await this.kernel.setContext({ text: await readFile(file, "utf8"), json: context.json }, signal);
     this.#context = context.sha256;
   }

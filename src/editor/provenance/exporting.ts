@@ -2,7 +2,7 @@ import { basename, parse } from "node:path";
 import * as vscode from "vscode";
 import { AssayError } from "../../base/errors";
 import { nameOf, type ProvenanceRecord, type VersionAddress } from "../../protocol/artifact";
-import { wrongEnding, type Exported, type ExportFormat } from "../../protocol/export";
+import { holdingsIn, wrongEnding, type Exported, type ExportFormat } from "../../protocol/export";
 import type { EditorContext } from "../context";
 import { pick, plainText } from "../plain-text";
 import { askWhere, nameFromTitle, saveFile } from "../saves";
@@ -24,7 +24,11 @@ export async function exportRecord(context: EditorContext, record: ProvenanceRec
       detail: "For someone who has the data. Inputs go by their hashes.",
       inputs: false,
     },
-    { label: "With its input files", detail: "The record then holds your data.", inputs: true },
+    {
+      label: "With its input files",
+      detail: "The record then holds your data, as it was before any cell changed it.",
+      inputs: true,
+    },
   ];
   const choice = record.inputs.length > 0 ? await pick(choices, { title: "Export Record" }) : choices[0];
   if (!choice) return;
@@ -35,9 +39,14 @@ export async function exportRecord(context: EditorContext, record: ProvenanceRec
   if (!file) return;
   await saveFile(context, file, text);
   const name = basename(file.path);
-  void vscode.window.showInformationMessage(
-    plainText(`Saved ${name}. To check it anywhere, choose Reproduce on it, or run: assay reproduce ${name}`),
-  );
+  const saved = `Saved ${name}. To check it anywhere, choose Reproduce on it, or run: assay reproduce ${name}`;
+  void vscode.window.showInformationMessage(plainText(saved), "Show What It Holds").then((chosen) => {
+    if (chosen)
+      void vscode.window.showInformationMessage("The record holds:", {
+        modal: true,
+        detail: holdingsIn(text).join("\n"),
+      });
+  });
 }
 
 /** The ending that the user gives the file decides between a notebook and a script. */

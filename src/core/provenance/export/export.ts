@@ -6,7 +6,7 @@ import { EnvironmentCatalog } from "../../environments/catalog";
 import type { VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive/archive";
 import { EnvironmentTracker } from "../capture/environment";
-import { archivedContents, cellsOf, recipeOf, type Cells, type Recipe } from "../recipe/recipe";
+import { archivedContents, cellsOf, recipeOf, sliceOf, type Cells, type Recipe } from "../recipe/recipe";
 import { expectationsOf } from "./expectations";
 import { toNotebook } from "./notebook";
 import { pinsOf } from "./pins";
@@ -23,7 +23,7 @@ interface Sources {
 
 export async function exportArtifact(sources: Sources, row: VersionRow, format: ExportFormat): Promise<Exported> {
   const recipe = await recipeOf(sources.archive, row);
-  const cells = { ...recipe, cells: recipe.cells.filter(({ needed }) => needed) };
+  const cells = sliceOf(recipe);
   const title = `Rebuilds version ${row.version} of ${row.path} (SHA-256 ${row.sha256}).`;
   return render(sources.archive, cells, [...(await snapshotsOf(sources, cells)), recipe.environment], title, format);
 }

@@ -137,6 +137,16 @@ export async function cellsOf(archive: Archive, steps: Step[], needed: (cellId: 
   return { workspace: archive.workspace, generations: generations.map(toRecipeGeneration), cells };
 }
 
+/** Without the rest of the history, and without the generations that only the rest needs. */
+export function sliceOf(recipe: Recipe): Recipe {
+  const cells = recipe.cells.filter(({ needed }) => needed);
+  const origins = new Map(recipe.generations.map(({ generationId, origin }) => [generationId, origin]));
+  const kept = new Set(cells.map(({ generationId }) => generationId));
+  // A Set's iterator also visits what is added while it runs.
+  for (const id of kept) kept.add(origins.get(id)?.generationId ?? id);
+  return { ...recipe, cells, generations: recipe.generations.filter(({ generationId }) => kept.has(generationId)) };
+}
+
 export function archivedContents(archive: Archive): Contents {
   return async (sha256) => {
     const path = archive.blobPath(sha256);

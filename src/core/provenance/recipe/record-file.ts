@@ -8,29 +8,44 @@ import { isInside } from "../../../base/paths";
 import { isSecretPath } from "../../../base/secret-files";
 import { sha256Schema } from "../../store/schema/trace";
 import type { Archive } from "../archive/archive";
-import { archivedContents, recipeSchema, type Contents, type Recipe } from "./recipe";
+import { holdingsOf } from "./holdings";
+import { archivedContents, recipeSchema, sliceOf, type Contents, type Recipe } from "./recipe";
 
 const FORMAT = "assay-record";
+/** A reader of version 1 would take a listing, or a path that was only looked for, for a file that was read. */
+const VERSION = 2;
 const MAX_EMBEDDED_BYTES = 200 * 1024 * 1024;
 
 const recordSchema = recipeSchema.extend({
   format: z.literal(FORMAT),
-  formatVersion: z.literal(1),
+  formatVersion: z.literal([1, VERSION]),
   /** Base64, by hash. */
   contents: z.record(sha256Schema, z.string()),
 });
 
-/** It always holds the artifact, and what the cells read that no longer exists. `inputs` adds the workspace's inputs. */
-export async function writeRecord(archive: Archive, recipe: Recipe, { inputs }: { inputs: boolean }): Promise<string> {
+interface RecordOptions {
+  /** Adds the data: the input files as they were read, and the `context`. */
+  inputs: boolean;
+  /** Adds the earlier cells that the slice leaves out. */
+  history: boolean;
+}
+
+/** It always holds the artifact and its slice. */
+export async function writeRecord(
+  archive: Archive,
+  whole: Recipe,
+  { inputs, history }: RecordOptions,
+): Promise<string> {
+  const recipe = history ? whole : sliceOf(whole);
   const stored = archivedContents(archive);
   const sources = new Map<string, string | null>([[recipe.target.sha256, await stored(recipe.target.sha256)]]);
-  for (const cell of recipe.cells) {
+  for (const cell of inputs ? recipe.cells : []) {
     const { context } = cell.trace;
     if (context) sources.set(context.sha256, await stored(context.sha256));
-    for (const { path, sha256, madeBy, superseded } of cell.inputs) {
-      if (sha256 === null || madeBy !== undefined || !isInside(path) || !(inputs || superseded)) continue;
-      if (isSecretPath(path)) continue;
-      sources.set(sha256, (await stored(sha256)) ?? (inputs ? join(archive.workspace, path) : null));
+    for (const { path, kind, sha256, madeBy } of cell.inputs) {
+      if (sha256 === null || kind !== undefined || madeBy !== undefined) continue;
+      if (!isInside(path) || isSecretPath(path)) continue;
+      sources.set(sha256, (await stored(sha256)) ?? join(archive.workspace, path));
     }
   }
   const contents: Record<string, string> = {};
@@ -55,7 +70,8 @@ export async function writeRecord(archive: Archive, recipe: Recipe, { inputs }: 
     trace: { ...cell.trace, sandboxed: undefined },
     inputs: cell.inputs.map((input) => ({ ...input, carried: inputs || undefined })),
   }));
-  return `${JSON.stringify({ format: FORMAT, formatVersion: 1, ...recipe, cells, contents }, null, 1)}\n`;
+  const holds = holdingsOf(recipe, (sha256) => sha256 in contents);
+  return `${JSON.stringify({ format: FORMAT, formatVersion: VERSION, holds, ...recipe, cells, contents }, null, 1)}\n`;
 }
 
 export async function readRecord(archive: Archive, file: string): Promise<{ recipe: Recipe; contents: Contents }> {
@@ -66,7 +82,8 @@ export async function readRecord(archive: Archive, file: string): Promise<{ reci
     const problem =
       error instanceof z.ZodError ? z.prettifyError(error).split("\n").slice(0, 2).join(" ") : messageOf(error);
     throw new AssayError("usage.record", `${file} is not a record that this Assay can read (${problem}).`, {
-      remedy: "Export it again with `assay provenance FILE --record`.",
+      remedy:
+        "If a later Assay wrote it, update this one. Otherwise export it again with `assay provenance FILE --record`.",
     });
   }
   const { contents: embedded, format, formatVersion, ...recipe } = record;
