@@ -3,6 +3,8 @@ root <- getwd()
 pages <- tempfile("figures")
 dir.create(pages)
 canvases <- character()
+# The device that a cell left open for a later one.
+left_open <- 1L
 
 for (locale in c("C.UTF-8", "en_US.UTF-8")) {
   if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
@@ -16,15 +18,35 @@ open_canvas <- function(width = getOption("repr.plot.width", 7), height = getOpt
   canvases[[as.character(grDevices::dev.cur())]] <<- path
 }
 options(device = open_canvas, keep.source = TRUE, width = 120)
+in_jupyter <- isTRUE(getOption("jupyter.in_kernel"))
+if (in_jupyter) options(repr.plot.width = 7, repr.plot.height = 5, repr.plot.res = 120)
+displayed <- character()
+
+# Jupyter opens a device for each cell, of another size, and closes whichever has its number when the cell ends.
+begin_cell <- function(opens_device = FALSE) {
+  if (!in_jupyter) return(invisible())
+  if (left_open %in% grDevices::dev.list()) {
+    grDevices::dev.set(left_open)
+  } else if (!opens_device && grDevices::dev.cur() > 1L) {
+    grDevices::dev.off()
+  }
+  invisible()
+}
 
 # A device that the cell opened for a file of its own stays open. So does the sink that Jupyter reads from.
 end_cell <- function() {
-  if (!isTRUE(getOption("jupyter.in_kernel"))) while (sink.number() > 0L) sink()
+  if (!in_jupyter) while (sink.number() > 0L) sink()
   for (device in intersect(as.integer(names(canvases)), grDevices::dev.list())) {
     path <- attr(baseenv()$.Devices[[device]], "filepath")
     if (is.null(path) || basename(dirname(path)) == basename(pages)) grDevices::dev.off(device)
   }
   canvases <<- character()
+  for (page in if (in_jupyter) setdiff(list.files(pages, full.names = TRUE), displayed)) {
+    getExportedValue("IRdisplay", "display_png")(file = page)
+    displayed <<- c(displayed, page)
+  }
+  is_file <- !is.null(attr(baseenv()$.Devices[[grDevices::dev.cur()]], "filepath"))
+  left_open <<- if (is_file) grDevices::dev.cur() else 1L
   invisible()
 }
 
@@ -57,7 +79,9 @@ enter <- function(number) {
       detach(paste0("package:", package), character.only = TRUE, force = TRUE)
     }
     for (package in rev(setdiff(state$packages, .packages()))) attachNamespace(package)
-    if (isNamespaceLoaded("ggplot2")) ggplot2::theme_set(if (is.null(state$theme)) ggplot2::theme_grey() else state$theme)
+    if (isNamespaceLoaded("ggplot2")) {
+      ggplot2::theme_set(if (is.null(state$theme)) ggplot2::theme_grey() else state$theme)
+    }
   }
   current <<- name
   invisible()

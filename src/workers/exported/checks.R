@@ -37,7 +37,8 @@ prepare <- function(inputs, edits, edited, made) {
     if (!utils::file_test("-f", at(path)) || nzchar(Sys.readlink(at(path)))) next
     dir.create(folder, showWarnings = FALSE)
     aside <- file.path(folder, paste0(length(set_aside) + 1L, "-", basename(path)))
-    if (!file.rename(at(path), aside)) stop(path, " could not be set aside. Close it, and run this again.", call. = FALSE)
+    moved <- file.rename(at(path), aside)
+    if (!moved) stop(path, " could not be set aside. Close it, and run this again.", call. = FALSE)
     set_aside[[path]] <<- aside
   }
 }

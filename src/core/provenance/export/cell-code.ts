@@ -17,6 +17,11 @@ export function inR(cell: RecipeCell): string {
   return joined(finished, failed && `${FAILED}\n.assay$attempt(${literal(failed)})`, note, ".assay$end_cell()");
 }
 
+export function beginningInIRkernel({ code }: RecipeCell): string {
+  const opensDevice = /\b(?:png|jpeg|tiff|bmp|svg|pdf|cairo_pdf|postscript|svglite|agg_png)\s*\(/.test(code);
+  return `.assay$begin_cell(${opensDevice ? "opens_device = TRUE" : ""})`;
+}
+
 export function inPython(cell: RecipeCell): string {
   const { finished, failed, note } = partsOf(cell);
   const plain = withoutMagics(finished);

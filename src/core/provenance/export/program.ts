@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import type { Language } from "../../../protocol/environment";
 import type { ExportFormat } from "../../../protocol/export";
 import type { Cells, Contents, RecipeCell } from "../recipe/recipe";
-import { inIPython, inPython, inR } from "./cell-code";
+import { beginningInIRkernel, inIPython, inPython, inR } from "./cell-code";
 import { figureCheck, preparation, resultsCheck, type Expectations } from "./expectations";
 import { Kernels } from "./kernels";
 import { literal, quoted } from "./literals";
@@ -35,7 +35,10 @@ export async function programOf(
   const isR = recipe.cells.every((cell) => kernels.isR(cell));
   const language = isR ? "r" : "python";
   const blocks = isR
-    ? recipe.cells.map((cell) => ({ cellId: cell.cellId, code: rCell(cell, kernels) }))
+    ? recipe.cells.map((cell) => ({
+        cellId: cell.cellId,
+        code: format === "notebook" ? `${beginningInIRkernel(cell)}\n${rCell(cell, kernels)}` : rCell(cell, kernels),
+      }))
     : await pythonBlocks(kernels, contents, format);
   const checks = [resultsCheck(language, expected)];
   const { figure } = expected;
