@@ -70,11 +70,14 @@ is_kernel_process <- function() {
   Sys.getpid() == session$pid
 }
 
-# Has a function of base R call `hook` first, with its own frame. Its arguments and its messages stay as they are.
-run_before <- function(name, hook) {
-  patched <- baseenv()[[name]]
+# Has a package's function call `hook` first, with its own frame. Its arguments and its messages stay as they are.
+run_before <- function(name, hook, package = "base") {
+  home <- asNamespace(package)
+  patched <- home[[name]]
   body(patched) <- call("{", as.call(list(hook, quote(environment()))), body(patched))
-  rebind(name, patched, baseenv())
+  rebind(name, patched, home)
+  attached <- paste0("package:", package)
+  if (attached %in% search()) rebind(name, patched, as.environment(attached))
 }
 
 rebind <- function(name, value, environment) {

@@ -1,16 +1,16 @@
 # What a cell does to files. R has no audit events, so base R's own functions report what they are given.
 
-include("observers/backups", "observers/paths")
+include("observers/backups", "observers/paths", "observers/writers")
 
 watch_files <- function() {
   # NULL between cells, and while a hook is at work.
   seen <- NULL
 
-  hook <- function(names, arguments, handle) {
+  hook <- function(names, arguments, handle, package = "base") {
     report <- function(frame) {
       if (is.null(seen)) return()
       # An argument is the cell's own code, so it is evaluated where its errors and its reads are the cell's.
-      values <- lapply(arguments, function(name) frame[[name]])
+      values <- lapply(arguments, function(name) if (name == "...") evalq(c(...), frame) else frame[[name]])
       found <- seen
       on.exit(seen <<- found)
       seen <<- NULL
@@ -19,7 +19,7 @@ watch_files <- function() {
         error = function(error) found$flags$incomplete <- TRUE
       )
     }
-    for (name in names) run_before(name, report)
+    for (name in names) run_before(name, report, package)
   }
   hook(c("file", "gzfile", "bzfile", "xzfile"), c("description", "open"), note_connection)
   hook("file.append", "file2", function(found, paths) note_files(found, "reads", paths))
@@ -29,6 +29,7 @@ watch_files <- function() {
   hook("system2", c("command", "args"), note_command)
   hook("pipe", "description", note_command)
   hook(c("url", "socketConnection"), NULL, function(found) found$flags$network <- TRUE)
+  hook_writers(hook)
 
   list(
     start = function(cell_id) {

@@ -12,7 +12,7 @@ from .accesses import Opened
 from .reads import Reads, state_of
 
 MAX_DATABASES = 50
-_LOGS = ("-wal", ".wal")
+LOGS = ("-wal", ".wal")
 
 State = tuple["Opened | None", ...]
 
@@ -61,7 +61,7 @@ class Databases:
             if before[0] is None or before[0][0] == 0:
                 continue
             reads.add(label, before[0], then_changed=untouched)
-            for suffix, log in zip(_LOGS, before[1:]):
+            for suffix, log in zip(LOGS, before[1:]):
                 if log is None:
                     reads.statement.absent.add(label + suffix)
                 elif untouched and now == before:
@@ -95,7 +95,7 @@ def _checkpoint_sqlite(path: str) -> None:
 
 
 def _state(path: str) -> State:
-    return (_file_state(path), *(_log_state(path + suffix) for suffix in _LOGS))
+    return (_file_state(path), *(_log_state(path + suffix) for suffix in LOGS))
 
 
 def _file_state(path: str) -> Opened | None:

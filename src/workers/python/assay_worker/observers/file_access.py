@@ -14,7 +14,7 @@ from . import libraries
 from .accesses import Accesses
 from .backups import Backups
 from .callers import MACHINERY, caller, is_loading_user_module, is_within
-from .databases import Databases
+from .databases import LOGS, Databases
 from .files import Signature, files_under, is_path, removable, signature_of, still_open
 from .paths import Paths, as_text
 from .reads import TOO_MANY, Reads, state_of
@@ -323,7 +323,7 @@ class FileAccess:
             self.note_databases([path])
             self._flags["native"] = True
             self._announce_candidates([path])
-            self._back_up(path)
+            self._back_up_database(path)
 
     def on_native_writes(self, paths: list[str]) -> None:
         """A writer in compiled code is being given these."""
@@ -342,7 +342,7 @@ class FileAccess:
     def _on_expected_writes(self, paths: list[str], databases: list[str]) -> None:
         self._announce_candidates(paths + databases)
         for path in databases:
-            self._back_up(path)
+            self._back_up_database(path)
         for path in paths:
             if signature_of(path) and self._track(path, reads=False, seen=False):
                 self._native_write_pending = True
@@ -365,6 +365,14 @@ class FileAccess:
         signature = signature_of(path)
         if signature and signature[1] <= MAX_ARGUMENT_BYTES:
             self._track(path, reads=False, seen=False)
+
+    def _back_up_database(self, path: str) -> None:
+        """Its log may hold commits that the file lacks."""
+        self._back_up(path)
+        for log in (path + suffix for suffix in LOGS):
+            signature = signature_of(log)
+            if signature and signature[1] > 0 and self._is_unchanged(self.paths.label(path) or ""):
+                self._back_up(log)
 
     def _announce_candidates(self, paths: list[str]) -> None:
         """Tells Assay which of several cells that run at once has probably written a file unseen."""

@@ -62,6 +62,7 @@ class WatchedCalls:
             {
                 "pathlib": lambda module: self._watch_checks(module.Path, "exists", "is_file", "is_dir"),
                 "duckdb": self._watch_duckdb,
+                "h5py": lambda module: watch(module.File, "__init__", self._guarded(self._on_hdf5)),
                 "multiprocessing.process": lambda module: watch(module.BaseProcess, "start", self._on_worker),
             }
         )
@@ -156,6 +157,13 @@ class WatchedCalls:
 
     def _on_write(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         self._files.on_native_writes(_paths_among(arguments, keywords))
+
+    def _on_hdf5(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        mode = arguments[2] if len(arguments) > 2 else keywords.get("mode")
+        if mode in (None, "r", "r+", "a"):
+            self._read(_paths_among(arguments, keywords))
+        if mode not in (None, "r"):
+            self._on_write(arguments, keywords)
 
     def _on_duckdb_sql(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         given = [*arguments, *keywords.values()]
