@@ -10,6 +10,7 @@ import { addProvenance } from "./commands/provenance";
 import { addReproduce } from "./commands/reproduce";
 import { addRun } from "./commands/run";
 import { addSessions } from "./commands/sessions";
+import { addVersions } from "./commands/versions";
 import { EXIT, exitCodeFor, stopping, watchForStop } from "./io/exit";
 import { log } from "./io/terminal";
 
@@ -20,6 +21,7 @@ const COMMANDS = [
   addArtifacts,
   addProvenance,
   addReproduce,
+  addVersions,
   addSessions,
   addDoctor,
   addMcp,

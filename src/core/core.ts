@@ -52,6 +52,7 @@ export class Core {
     const workspace = await Workspace.open(folder, {
       log: options.log ?? stderrLog,
       checkpointBytes: () => settings.config.limits.checkpointMegabytes * 2 ** 20,
+      budgetBytes: () => settings.config.limits.storeMegabytes * 1e6,
     });
     return new Core(workspace, options, loaded, settings).#start();
   }

@@ -17,6 +17,7 @@ export type Subscriber = (event: AssayEvent, seq: number) => unknown;
 interface Options {
   log: Log;
   checkpointBytes: () => number;
+  budgetBytes: () => number;
 }
 
 /** What all clients of one folder share: what is stored, what happens, and which sessions are in use. */
@@ -48,11 +49,11 @@ export class Workspace {
   private constructor(
     readonly folder: string,
     database: OpenedDatabase,
-    { log, checkpointBytes }: Options,
+    { log, checkpointBytes, budgetBytes }: Options,
   ) {
     const store = (this.store = new Store(database.db, database.folder));
     this.#log = log;
-    this.provenance = new Provenance({ workspace: folder, store, emit: this.emit, log });
+    this.provenance = new Provenance({ workspace: folder, store, emit: this.emit, log, budgetBytes });
     this.checkpoints = new Checkpoints({ store, log, provenance: this.provenance, limitBytes: checkpointBytes });
     this.memory = new Memory(database.folder);
     this.notices = database.notices;

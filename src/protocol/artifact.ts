@@ -102,8 +102,30 @@ export interface FreeOptions {
   keep?: number | undefined;
   /** What is newer than this is left alone. The default is 0. */
   olderThanDays?: number | undefined;
-  /** Also frees the copies that Undo would bring back. */
+  /** Also frees the copies of the user's files that Undo would bring back. They cannot be rebuilt. */
   undo?: boolean | undefined;
+  /** Also frees the old versions that cannot be rebuilt, which `planFree` lists. */
+  force?: boolean | undefined;
+}
+
+/** The old versions that have a stored content, oldest first. */
+export interface FreePlan {
+  rebuildable: { path: string; version: number; bytes: number }[];
+  /** Only `force` frees these. A `reason` is a clause, such as "its input raw.csv has changed". */
+  irreplaceable: { path: string; version: number; bytes: number; reason: string }[];
+}
+
+export interface UndoPlan {
+  /** The files that Undo would bring back. */
+  paths: string[];
+  /** Those of them that are no longer as the cell left them. */
+  changedSince: string[];
+}
+
+export interface Undone {
+  paths: string[];
+  /** For each file that had changed since the cell, the version that holds what Undo replaced. */
+  kept: { path: string; version: number }[];
 }
 
 export interface FreeResult {

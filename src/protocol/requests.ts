@@ -6,10 +6,13 @@ import type {
   ArtifactSummary,
   ArtifactVersion,
   FreeOptions,
+  FreePlan,
   FreeResult,
   ProvenanceRecord,
   Target,
   VersionAddress,
+  Undone,
+  UndoPlan,
 } from "./artifact";
 import type { CellResult, CellSummary } from "./cell";
 import type { Completions, CursorText, Hover, Signature } from "./completion";
@@ -104,7 +107,8 @@ export interface Requests {
   "cell/run": Method<InSession<{ code: string; language: Language }>, CellResult>;
   "cell/stop": Method<InSession<{ cellId: string }>>;
   /** Brings back the files that it overwrote or deleted, and gives their paths. */
-  "cell/undo": Method<{ cellId: string }, string[]>;
+  "cell/planUndo": Method<{ cellId: string }, UndoPlan>;
+  "cell/undo": Method<{ cellId: string }, Undone>;
   "cell/get": Method<{ cellId: string }, CellSummary | null>;
 
   /** The live ones, Python's first. No request about kernels or tables starts one. */
@@ -169,6 +173,7 @@ export interface Requests {
   "artifact/export": Method<{ what: VersionAddress | InSession; format: ExportFormat }, Exported>;
   "artifact/exportRecord": Method<Target & { inputs: boolean }, string>;
   "artifact/restore": Method<Target>;
+  "artifact/planFree": Method<FreeOptions, FreePlan>;
   "artifact/free": Method<FreeOptions, FreeResult>;
 
   /** The levels of the Generations tree, a page at a time. */

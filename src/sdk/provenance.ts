@@ -14,8 +14,8 @@ import {
   recordOf,
   statusesOf,
 } from "../core/provenance/records";
-import { storedContent } from "../core/provenance/restoring";
-import { freeVersions } from "../core/provenance/retention";
+import { planUndo, storedContent } from "../core/provenance/restoring";
+import { freeVersions, planFree } from "../core/provenance/retention";
 import type { RebuildServices } from "../core/rebuild/replay-kernel";
 import type { Subject } from "../core/rebuild/subject";
 import type { Store } from "../core/store/store";
@@ -25,8 +25,12 @@ import type {
   ArtifactSummary,
   ArtifactVersion,
   FreeOptions,
+  FreePlan,
   FreeResult,
   ProvenanceRecord,
+  Target,
+  Undone,
+  UndoPlan,
   VersionAddress,
   VersionChoice,
 } from "../protocol/artifact";
@@ -170,15 +174,35 @@ export class ProvenanceApi {
 
   /** Puts a version back in the workspace. Content that it replaces and that is no version yet becomes one. */
   async restore(path: string, version: number): Promise<void> {
-    await this.#provenance.restore(await this.#require({ path, version }));
+    await this.restoreKeeping(path, version);
   }
 
-  /** Brings back the user's files that a cell overwrote or deleted, and returns their paths. */
-  undo(cellId: string): Promise<string[]> {
-    return this.#provenance.undo(cellId);
+  /** @internal Like `restore`, and gives the version that holds what was replaced. */
+  async restoreKeeping(path: string, version: number): Promise<Target | null> {
+    return this.#provenance.restore(await this.#require({ path, version }));
   }
 
-  /** Frees the contents of old versions. Their records stay, and they can still be reproduced. */
+  /** What `undo` would bring back, and which of those files have changed since the cell. */
+  planUndo(cellId: string): Promise<UndoPlan> {
+    return planUndo(this.#archive, cellId);
+  }
+
+  /**
+   * Brings back the user's files that a cell overwrote or deleted, and returns their paths. Where one has changed since,
+   * the list's `kept` names the version that holds the change.
+   */
+  async undo(cellId: string): Promise<string[] & Pick<Undone, "kept">> {
+    const { paths, kept } = await this.#provenance.undo(cellId);
+    // Not enumerable, so that the result still equals a plain list.
+    return Object.defineProperty(Object.assign(paths, { kept }), "kept", { enumerable: false });
+  }
+
+  /** The old versions that `free` would free, and those that it would keep, with the reasons. */
+  planFree(options: Pick<FreeOptions, "keep" | "olderThanDays"> = {}): Promise<FreePlan> {
+    return planFree(this.#archive, options);
+  }
+
+  /** Frees the contents of those old versions that can be rebuilt. Their records stay. */
   async free(options: FreeOptions = {}): Promise<FreeResult> {
     const freed = await freeVersions(this.#archive, options);
     this.#provenance.options.emit({ type: "artifacts.changed", paths: [] });

@@ -57,6 +57,7 @@ export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifac
     "artifact/export": ({ what, format }) => provenance.export(what, format),
     "artifact/exportRecord": ({ path, ...options }) => provenance.exportRecord(path, options),
     "artifact/restore": ({ path, version }) => provenance.restore(path, version),
+    "artifact/planFree": (options) => provenance.planFree(options),
     "artifact/free": (options) => provenance.free(options),
 
     "history/sessions": (page) => trees.sessions(page),

@@ -87,7 +87,11 @@ export function sessionHandlers({ core, assay }: Served): HandlersOf<"session" |
       const cells = [...session(sessionKey).root.tree.agents.values()].flatMap((agent) => agent.runner.cells);
       cells.find(({ cell }) => cell.cellId === cellId)?.stop();
     },
-    "cell/undo": ({ cellId }) => assay.provenance.undo(cellId),
+    "cell/planUndo": ({ cellId }) => assay.provenance.planUndo(cellId),
+    async "cell/undo"({ cellId }) {
+      const paths = await assay.provenance.undo(cellId);
+      return { paths: [...paths], kept: paths.kept };
+    },
     "cell/get"({ cellId }) {
       const cell = assay.provenance.cell(cellId);
       if (!cell) return null;

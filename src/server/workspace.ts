@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { counted } from "../base/text";
+import { counted, formatBytes } from "../base/text";
 import { Core } from "../core/core";
 import { sandboxAvailable } from "../core/sandbox/support";
 import { COMMANDS } from "../core/sessions/commands";
@@ -41,10 +41,15 @@ const failed = (detail: string): Diagnosis => ({ status: "failed", detail });
 const CHECKS: Record<CheckName, (core: Core, signal: AbortSignal) => Diagnosis | Promise<Diagnosis>> = {
   config: ({ configPath }) => ok(existsSync(configPath) ? configPath : `${configPath} does not exist: defaults apply`),
 
-  store({ services }) {
+  async store({ services }) {
     const { db } = services.store;
     const verdict = db.pragma("quick_check(1)", { simple: true });
-    return verdict === "ok" ? ok(db.name) : failed(`${db.name} is damaged (${String(verdict)}).`);
+    if (verdict !== "ok") return failed(`${db.name} is damaged (${String(verdict)}).`);
+    const { totalBytes, versionBytes, budgetBytes } = await services.provenance.budget.size();
+    const versions = `versions take ${formatBytes(versionBytes)} of a budget of ${formatBytes(budgetBytes)}`;
+    const size = `${db.name}; ${formatBytes(totalBytes)} in all; ${versions}`;
+    if (versionBytes <= budgetBytes) return ok(size);
+    return note(`${size}. "assay artifacts --free" frees what can be rebuilt, and lists the rest.`);
   },
 
   async model({ services: { models } }) {

@@ -132,13 +132,13 @@ describe("versions", () => {
     );
     assert.deepEqual(await provenance.free({ olderThanDays: 1 }), { versions: 0, bytes: 0 });
     assert.deepEqual(await provenance.free(), { versions: 2, bytes: "old".length });
-    assert.equal((await record("out.txt", 1)).content, "freed");
-    await assert.rejects(provenance.restore("out.txt", 1), /it was freed/);
+    assert.equal((await record("out.txt", 2)).content, "freed");
+    await assert.rejects(provenance.restore("out.txt", 2), /it was freed/);
     await provenance.contentFile("b.txt");
     assert.deepEqual(provenance.cell(first!)?.undoable, ["out.txt"]);
-    assert.deepEqual(await provenance.free({ undo: true }), { versions: 0, bytes: "mine".length });
+    assert.deepEqual(await provenance.free({ undo: true }), { versions: 1, bytes: "mine".length });
     assert.deepEqual(provenance.cell(first!)?.undoable, []);
-    assert.equal((await provenance.reproduce("out.txt", { version: 1 })).verdict, "identical");
+    assert.equal((await provenance.reproduce("out.txt", { version: 2 })).verdict, "identical");
   });
 
   it("keeps of a deleted session only what its files need", async () => {

@@ -54,6 +54,7 @@ export const configSchema = z.strictObject({
       runUsd: z.number().positive().optional(),
       subCalls: z.int().positive().default(8),
       checkpointMegabytes: z.int().nonnegative().default(2048),
+      storeMegabytes: z.int().nonnegative().default(500),
     })
     .prefault({}),
   sandbox: z.strictObject({ network: z.boolean().default(false) }).prefault({}),

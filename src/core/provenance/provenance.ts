@@ -5,7 +5,7 @@ import { isInside } from "../../base/paths";
 import { isSecretPath } from "../../base/secret-files";
 import { Mutex } from "../../base/waiting";
 import type { AgentKey } from "../../protocol/agent";
-import { toRef } from "../../protocol/artifact";
+import { toRef, type Target, type Undone } from "../../protocol/artifact";
 import type { ArtifactRef, Cell } from "../../protocol/cell";
 import type { Emit } from "../../protocol/events";
 import type { EnvironmentCatalog } from "../environments/catalog";
@@ -15,6 +15,7 @@ import type { Store } from "../store/store";
 import type { VersionRow } from "../store/tables/versions";
 import { Archive } from "./archive/archive";
 import { labelOf } from "./archive/paths";
+import { Budget } from "./budget";
 import { Capture, type KernelState } from "./capture/capture";
 import { EnvironmentTracker } from "./capture/environment";
 import { followFolder } from "./capture/gaps";
@@ -34,12 +35,15 @@ export interface ProvenanceOptions {
   store: Store;
   emit: Emit;
   log: Log;
+  /** For the contents of versions. */
+  budgetBytes: () => number;
 }
 
 /** Records what the cells of one workspace read and write. */
 export class Provenance {
   readonly observers = [OBSERVER];
   readonly archive: Archive;
+  readonly budget: Budget;
   readonly #watcher: Watcher;
   readonly #running = new Set<Capture>();
   readonly #kernels = new WeakMap<Kernel, KernelState>();
@@ -50,6 +54,8 @@ export class Provenance {
   constructor(readonly options: ProvenanceOptions) {
     this.archive = new Archive(options.workspace, options.store, options.log);
     this.#watcher = new Watcher(options.workspace, this.archive.disk, options.log);
+    const busySinceMs = (): number => Math.min(...[...this.#running].map(({ window }) => window.sinceMs));
+    this.budget = new Budget(this.archive, options.budgetBytes, busySinceMs);
   }
 
   /** Aborts when Assay closes. */
@@ -84,7 +90,8 @@ export class Provenance {
   /** The cell is stored already, with its generation. */
   async begin(cell: Cell, kernel: Kernel): Promise<Capture> {
     const window = await this.#watcher.open();
-    const services = { archive: this.archive, watcher: this.#watcher, emit: this.options.emit, running: this.#running };
+    const { archive, budget } = this;
+    const services = { archive, budget, watcher: this.#watcher, emit: this.options.emit, running: this.#running };
     return new Capture(services, cell, kernel, this.#stateOf(kernel), window);
   }
 
@@ -126,20 +133,20 @@ export class Provenance {
     return cells.map(({ cellId }) => cellId);
   }
 
-  /** Brings back the user's files that a cell overwrote or deleted, and returns their paths. */
-  async undo(cellId: string): Promise<string[]> {
-    const paths = await this.#writing(this.options.store.cells.get(cellId)?.undoable ?? [], () =>
+  /** Brings back the user's files that a cell overwrote or deleted. */
+  async undo(cellId: string): Promise<Undone> {
+    const undone = await this.#writing(this.options.store.cells.get(cellId)?.undoable ?? [], () =>
       undoCell(this.archive, cellId),
     );
     const cell = this.options.store.cells.get(cellId);
-    if (cell && paths.length > 0) {
+    if (cell && undone.paths.length > 0) {
       const { sessionKey, agentId } = cell;
       this.options.emit({ type: "entry", sessionKey, agentId, entry: { id: cellId, type: "cell", cell } });
     }
-    return paths;
+    return undone;
   }
 
-  restore(version: VersionRow): Promise<void> {
+  restore(version: VersionRow): Promise<Target | null> {
     return this.#writing([version.path], () => restoreVersion(this.archive, version));
   }
 

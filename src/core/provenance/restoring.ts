@@ -1,23 +1,52 @@
 // Putting stored contents back into the workspace. What they replace is kept first, so that nothing is lost.
-import { constants, copyFile } from "node:fs/promises";
+import { constants, copyFile, readFile, rm, writeFile } from "node:fs/promises";
 import { AssayError } from "../../base/errors";
 import { trySetMode, writeAtomically } from "../../base/files";
+import type { Target, Undone, UndoPlan } from "../../protocol/artifact";
+import type { Original } from "../store/tables/originals";
 import type { VersionRow } from "../store/tables/versions";
-import type { Archive } from "./archive/archive";
+import type { Archive, KeptFile } from "./archive/archive";
+import { databaseKindOf, isOpen, type DatabaseKind } from "./archive/open-databases";
+import { keepAsVersion } from "./archive/own-versions";
 import { writablePath } from "./archive/paths";
+import { obstaclesTo } from "./rebuildable";
 
-/** Brings back the user's files that a cell overwrote or deleted, and returns their paths. */
-export async function undoCell(archive: Archive, cellId: string): Promise<string[]> {
-  const undoable = new Set(archive.store.cells.get(cellId)?.undoable);
-  const originals = archive.originals.ofCell(cellId).filter(({ path }) => undoable.has(path));
-  for (const { path, sha256, mode } of originals) await putBack(archive, path, sha256, mode);
-  archive.store.cells.amend(cellId, { undoable: [] });
-  return originals.map(({ path }) => path);
+const LOGS: Record<DatabaseKind, string> = { sqlite: "-journal", "sqlite-wal": "-wal", duckdb: ".wal" };
+
+type Content = Omit<Original, "mode"> & { mode?: number };
+
+/** A content that is ready to go back. */
+interface Replacement extends Content {
+  target: string;
+  /** The file that is there now, and the logs that must go with it, by their labels. */
+  replaced: Map<string, KeptFile>;
+  /** An open connection would go on reading the old file, if a new one took its name. */
+  inPlace: boolean;
 }
 
-export async function restoreVersion(archive: Archive, row: VersionRow): Promise<void> {
+export async function planUndo(archive: Archive, cellId: string): Promise<UndoPlan> {
+  const originals = undoableOf(archive, cellId);
+  const files = await archive.hash(originals.map(({ path }) => path));
+  const changed = originals.filter(({ path, sha256 }, index) => {
+    const file = files[index];
+    return file && file.sha256 !== sha256 && file.sha256 !== archive.versions.madeBy(cellId, path)?.sha256;
+  });
+  return { paths: originals.map(({ path }) => path), changedSince: changed.map(({ path }) => path) };
+}
+
+/** Brings back the user's files that a cell overwrote or deleted. */
+export async function undoCell(archive: Archive, cellId: string): Promise<Undone> {
+  const { paths, changedSince } = await planUndo(archive, cellId);
+  const kept = await putBack(archive, undoableOf(archive, cellId));
+  archive.store.cells.amend(cellId, { undoable: [] });
+  const changed = new Set(changedSince);
+  return { paths, kept: kept.filter(({ path }) => changed.has(path)) };
+}
+
+/** Returns the version that holds what the file was until now. */
+export async function restoreVersion(archive: Archive, row: VersionRow): Promise<Target | null> {
   await storedContent(archive, row);
-  await putBack(archive, row.path, row.sha256);
+  return (await putBack(archive, [row])).find(({ path }) => path === row.path) ?? null;
 }
 
 /** The file that holds a version's bytes. */
@@ -26,31 +55,60 @@ export async function storedContent(archive: Archive, row: VersionRow): Promise<
   if ((await archive.disk.run("stat", { paths: [path] }))[0]) return path;
   const why =
     row.content === "too-large" ? "it was too large" : row.content === "freed" ? "it was freed" : "it is gone";
+  const obstacle = (await obstaclesTo(archive, [row])).get(row);
   throw new AssayError("provenance.no-content", `Assay has no copy of version ${row.version} of ${row.path}: ${why}.`, {
-    remedy: "Reproduce can rebuild it.",
+    remedy: obstacle ? `Look for it in a backup: ${obstacle}.` : "Reproduce can run its cells again.",
   });
 }
 
-async function putBack(archive: Archive, label: string, sha256: string, mode?: number): Promise<void> {
-  const path = await writablePath(archive.workspace, label);
-  const replacedMode = await preserve(archive, label);
-  await writeAtomically(path, async (temporary) => {
-    await copyFile(archive.blobPath(sha256), temporary, constants.COPYFILE_FICLONE);
-    await trySetMode(temporary, mode ?? replacedMode ?? 0o644);
-  });
+function undoableOf({ store, originals }: Archive, cellId: string): Original[] {
+  const undoable = new Set(store.cells.get(cellId)?.undoable);
+  return originals.ofCell(cellId).filter(({ path }) => undoable.has(path));
 }
 
-/** Makes a version of the file as it is now, unless it is one. Returns its mode. */
-async function preserve(archive: Archive, path: string): Promise<number | undefined> {
+/** A refusal comes before any file is touched. Returns the versions that hold what was replaced. */
+async function putBack(archive: Archive, contents: Content[]): Promise<Target[]> {
+  const replacements: Replacement[] = [];
+  for (const content of contents) replacements.push(await prepare(archive, content));
+  const kept = archive.store.write(() =>
+    replacements
+      .flatMap(({ replaced }) => [...replaced])
+      .flatMap(([path, file]) => (file.stored ? keepAsVersion(archive, { ...file, path }) : [])),
+  );
+  for (const { path, target, sha256, mode, replaced, inPlace } of replacements) {
+    for (const log of replaced.keys()) if (log !== path) await rm(await writablePath(archive.workspace, log));
+    if (inPlace) {
+      await writeFile(target, await readFile(archive.blobPath(sha256)), { flush: true });
+      continue;
+    }
+    await writeAtomically(target, async (temporary) => {
+      await copyFile(archive.blobPath(sha256), temporary, constants.COPYFILE_FICLONE);
+      await trySetMode(temporary, mode ?? replaced.get(path)?.mode ?? 0o644);
+    });
+  }
+  return kept;
+}
+
+async function prepare(archive: Archive, { path, sha256, mode }: Content): Promise<Replacement> {
+  const target = await writablePath(archive.workspace, path);
   const [file] = await archive.keep([path]);
-  if (!file || archive.versions.matching(path, file.sha256)) return file?.mode;
-  if (!file.stored) {
-    throw new AssayError("provenance.would-lose", `${path} has changed since, and Assay cannot keep a copy of it.`, {
+  const kind = await databaseKindOf(file ? target : archive.blobPath(sha256));
+  const replaced = new Map(file ? [[path, file]] : []);
+  if (kind) {
+    const [log] = await archive.keep([path + LOGS[kind]]);
+    if (log && log.bytes > 0) replaced.set(path + LOGS[kind], log);
+  }
+  const inPlace = file !== null && kind === "sqlite" && replaced.size === 1;
+  if (kind && !inPlace && (await isOpen(target))) {
+    throw new AssayError("provenance.database-open", `${path} was not put back, because a connection has it open.`, {
+      remedy: "Close the connection, as with `con.close()`, or restart the kernel. Then try again: nothing is lost.",
+    });
+  }
+  for (const [label, { stored, sha256 }] of replaced) {
+    if (stored || archive.versions.matching(label, sha256)?.cellId) continue;
+    throw new AssayError("provenance.would-lose", `${label} has changed since, and Assay cannot keep a copy of it.`, {
       remedy: "Move it away and try again.",
     });
   }
-  const { sha256, bytes, content, signature } = file;
-  const nobody = { sessionKey: null, agentId: null, cellId: null, generationId: null, snapshotId: null };
-  archive.versions.add({ ...nobody, path, kind: "file", attribution: "inferred", sha256, bytes, content, signature });
-  return file.mode;
+  return { path, sha256, mode, target, replaced, inPlace };
 }

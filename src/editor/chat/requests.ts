@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { listed } from "../../base/text";
 import type { ChatAction, FromChatPage } from "../../protocol/chat-page";
 import { newSessionKey } from "../active-conversation";
 import { addDataFolder } from "../configuration";
@@ -144,6 +145,14 @@ async function attach({ context, chat }: Origin, uris: vscode.Uri[]): Promise<vo
 }
 
 async function undoCell({ client }: EditorContext, cellId: string): Promise<void> {
-  const paths = await client.request("cell/undo", { cellId });
-  void vscode.window.showInformationMessage(plainText(`Put back ${paths.join(", ") || "no file"}.`));
+  const { changedSince } = await client.request("cell/planUndo", { cellId });
+  if (changedSince.length > 0) {
+    const question = `${listed(changedSince)} changed after this cell. Undo all the same?`;
+    const detail = "Undo replaces those changes too. They are kept as a version, which Restore Version brings back.";
+    if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Undo"))) return;
+  }
+  const { paths, kept } = await client.request("cell/undo", { cellId });
+  const versions = listed(kept.map(({ path, version }) => `version ${version} of ${path}`));
+  const where = kept.length > 0 ? ` The later changes are kept as ${versions}.` : "";
+  void vscode.window.showInformationMessage(plainText(`Put back ${listed(paths) || "no file"}.${where}`));
 }

@@ -13,6 +13,9 @@ import { uriOf } from "./naming";
 import type { Pages } from "./pages";
 import { recordFileOf, RecordFiles } from "./record-files";
 
+const NAMED_VERSIONS = 8;
+const DESTROY = "Delete All for Good";
+
 export function registerCommands(context: EditorContext, pages: Pages, contents: Contents): void {
   const { client } = context;
   const recordFiles = new RecordFiles(context, contents);
@@ -111,11 +114,27 @@ async function restoreVersion(context: EditorContext, record: ProvenanceRecord):
 }
 
 async function freeVersions({ client }: EditorContext): Promise<void> {
-  const detail =
-    "The latest version of each file stays. Older ones keep their records and can still be reproduced, " +
-    "but can no longer be opened or restored.";
-  if (!(await vscode.window.showWarningMessage("Free the contents of old versions?", { modal: true, detail }, "Free")))
-    return;
-  const { versions, bytes } = await client.request("artifact/free", {});
+  const { rebuildable, irreplaceable } = await client.request("artifact/planFree", {});
+  if (rebuildable.length + irreplaceable.length === 0)
+    return void vscode.window.showInformationMessage("There are no old versions to free.");
+  const named = irreplaceable
+    .slice(0, NAMED_VERSIONS)
+    .map((row) => `${row.path}, version ${row.version}: ${row.reason}`);
+  const detail = [
+    "The latest version of each file stays, and so does every record.",
+    rebuildable.length > 0 &&
+      `Free removes ${counted(rebuildable.length, "old version")} whose code and inputs are still here for Reproduce.`,
+    irreplaceable.length > 0 &&
+      `${counted(irreplaceable.length, "old version")} may be impossible to rebuild. Only "${DESTROY}" removes those:`,
+    [...named, ...(irreplaceable.length > named.length ? ["…"] : [])].join("\n"),
+  ];
+  const choice = await vscode.window.showWarningMessage(
+    "Free the contents of old versions?",
+    { modal: true, detail: detail.filter(Boolean).join("\n\n") },
+    "Free",
+    ...(irreplaceable.length > 0 ? [DESTROY] : []),
+  );
+  if (!choice) return;
+  const { versions, bytes } = await client.request("artifact/free", { force: choice === DESTROY });
   void vscode.window.showInformationMessage(`Freed ${formatBytes(bytes)} in ${counted(versions, "old version")}.`);
 }

@@ -6,10 +6,11 @@ import type { ArtifactRef, Cell } from "../../../protocol/cell";
 import type { Emit } from "../../../protocol/events";
 import type { Execution, HostCall, Kernel } from "../../kernels/kernel";
 import type { Answer, Trace } from "../../store/schema/trace";
-import type { Original } from "../../store/tables/originals";
 import type { NewVersion } from "../../store/tables/versions";
 import { answerKey, WAITING_METHODS } from "../archive/answers";
 import type { Archive } from "../archive/archive";
+import { keepOriginals } from "../archive/own-versions";
+import type { Budget } from "../budget";
 import type { Contender } from "./attribution";
 import { settle, settleWithStrangers } from "./contention";
 import type { EnvironmentTracker } from "./environment";
@@ -18,7 +19,8 @@ import { figuresOf, type Figure } from "./figures";
 import { admit, TOO_MANY_FILES, WORKSPACE_MOVED } from "./gaps";
 import { CellInputs } from "./inputs";
 import { writtenSoFar } from "./kernel-files";
-import { copiesLeftBy, takeOriginals } from "./originals";
+import { describeLosses } from "./losses";
+import { copiesLeftBy, isUsers, lastStatesOfDatabases, takeOriginals } from "./originals";
 import { localOutputs, type Outputs } from "./outputs";
 import { blindReport, parseReport, touchedFiles, type Report } from "./report";
 import { statementsOf } from "./statements";
@@ -45,6 +47,7 @@ export interface KernelState {
 
 export interface CaptureServices {
   archive: Archive;
+  budget: Budget;
   watcher: Watcher;
   emit: Emit;
   running: Set<Capture>;
@@ -152,17 +155,21 @@ export class Capture implements Contender {
 
   async #recordFiles(trace: Trace, report: Report, figures: Figure[], execution: Execution): Promise<Captured> {
     const { notes, displays } = execution;
-    const { archive, watcher, emit } = this.services;
+    const { archive, budget, watcher, emit } = this.services;
     const { cellId } = this.cell;
-    const [outputs, copies] = await Promise.all([
+    const [outputs, copies, databases] = await Promise.all([
       this.kernel.sharesFiles
         ? localOutputs(archive, watcher, this, report)
         : fetchedOutputs(archive, this, report, notes),
       takeOriginals(archive, this.kernel, cellId, report),
+      lastStatesOfDatabases(archive, report),
     ]);
     if (outputs.truncated) admit(TOO_MANY_FILES, report, notes);
-    const byPath = new Map([...copies, ...outputs.displaced].map((original) => [original.path, original]));
-    const originals = [...byPath.values()].filter((original) => this.#isUsers(original));
+    const byPath = new Map(
+      [...copies, ...databases, ...outputs.displaced].map((original) => [original.path, original]),
+    );
+    const originals = [...byPath.values()].filter((original) => isUsers(archive, original));
+    notes.push(...describeLosses(archive, report, outputs, copies));
     const inputs = new CellInputs(archive, this, report, outputs, copies);
     const statements = statementsOf(report, outputs.files.keys(), figures, displays.length);
     const made = outputs.files.size + figures.length > 0;
@@ -172,6 +179,8 @@ export class Capture implements Contender {
     const files = [...outputs.files.keys()];
     await settle(archive, watcher, this, files);
 
+    const after = new Map(versions.map(({ path, sha256 }) => [path, sha256]));
+    const undoable = originals.filter(({ path, sha256 }) => after.get(path) !== sha256);
     const [first = [], ...rest] = batchesOf(versions, VERSIONS_PER_COMMIT);
     const add = (batch: typeof versions): ArtifactRef[] => {
       const snapshotId = snapshot && archive.snapshots.add(snapshot);
@@ -185,6 +194,11 @@ export class Capture implements Contender {
       const whole = withFiles({ ...trace, statements }, report, outputs, archive.versions.lastSeq());
       archive.traces.save(cellId, whole, inputs.provisional(made), this.#answers);
       for (const original of originals) archive.originals.add(cellId, original);
+      // The copy of a contested file may be the other cell's work, and not the user's.
+      keepOriginals(
+        archive,
+        undoable.filter(({ path }) => !this.contested.has(path)),
+      );
       return add(first);
     });
     artifacts.push(...(await mapInSlices(rest, (batch) => archive.store.write(() => add(batch)))).flat());
@@ -195,12 +209,14 @@ export class Capture implements Contender {
       );
     }
     await inputs.save(made);
-    const paths = [...artifacts.map(({ path }) => path), ...report.deletes.filter(isInside)];
+    if (made) budget.spend([...versions, ...undoable].reduce((sum, { bytes }) => sum + bytes, 0));
+    const paths = [
+      ...new Set([...[...artifacts, ...undoable].map(({ path }) => path), ...report.deletes.filter(isInside)]),
+    ];
     if (paths.length > 0) emit({ type: "artifacts.changed", paths });
-    const after = new Map(artifacts.map(({ path, sha256 }) => [path, sha256]));
     return {
       artifacts: [...artifacts, ...this.registered.filter(({ path }) => !after.has(path))],
-      undoable: originals.filter(({ path, sha256 }) => after.get(path) !== sha256).map(({ path }) => path),
+      undoable: undoable.map(({ path }) => path),
     };
   }
 
@@ -235,12 +251,6 @@ export class Capture implements Contender {
       ...(await archive.put(content, encoding)),
     }));
     return [...written, ...(await Promise.all(shown))];
-  }
-
-  /** A file that is still as a cell wrote it comes back through its versions. */
-  #isUsers({ path, sha256 }: Original): boolean {
-    const latest = this.services.archive.versions.latest(path);
-    return latest?.sha256 !== sha256 || latest.cellId === null || latest.content !== "stored";
   }
 
   async #reportOfLostKernel(): Promise<Report> {

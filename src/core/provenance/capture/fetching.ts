@@ -23,6 +23,7 @@ export async function fetchedOutputs(
     newFolders: [],
     newFiles: [],
     displaced: [],
+    replacedUnseen: [],
     truncated: wanted.length >= MAX_FILES_PER_CELL,
   };
   for (const [index, [path, attribution]] of wanted.entries()) {
@@ -40,7 +41,7 @@ export async function fetchedOutputs(
         throw new Error("it would replace a file here of which Assay cannot keep a copy.");
       for (const rival of own.rivals) if (rival.kernel.sharesFiles) rival.foreign.add(path);
       await fetchInto(kernel, `${kernel.cwd}/${path}`, archive.workspace, path);
-      if (displaced) outputs.displaced.push({ path, sha256: displaced.sha256, mode: displaced.mode });
+      if (displaced) outputs.displaced.push({ ...displaced, path });
       outputs.files.set(path, attribution);
     } catch (error) {
       notes.push(`${path} was not brought back from ${kernel.generation.requested.name}: ${messageOf(error)}`);

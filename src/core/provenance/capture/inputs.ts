@@ -73,7 +73,7 @@ function fileInputs(archive: Archive, { report, changed }: Reading, originals: O
   const appends = report.statements?.map((statement) => new Set(statement.appends)) ?? [];
   /** Unless the kernel says that it wrote the file, only its time can tell that it was still that version. */
   const ownVersion = (path: string, unsure: boolean): string | undefined => {
-    const { sha256, signature } = archive.versions.latest(path) ?? {};
+    const { sha256, signature } = (unsure ? archive.versions.latest(path) : archive.versions.lastWritten(path)) ?? {};
     const modifiedMs = unsure && Object.hasOwn(report.opened, path) ? report.opened[path]?.[1] : undefined;
     return modifiedMs === undefined || Math.abs(modifiedMs - Number(signature?.split(":")[2])) < 1 ? sha256 : undefined;
   };

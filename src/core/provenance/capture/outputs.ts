@@ -1,10 +1,11 @@
+import { posix } from "node:path";
 import { isInside } from "../../../base/paths";
 import type { Attribution } from "../../../protocol/artifact";
-import type { Original } from "../../store/tables/originals";
 import type { Archive } from "../archive/archive";
 import { isDatabaseLitter } from "../archive/companions";
 import type { FoundFile } from "../archive/disk";
 import { attribute, type Contender } from "./attribution";
+import type { Copy } from "./originals";
 import type { Report } from "./report";
 import type { Watcher } from "./watcher";
 
@@ -15,7 +16,9 @@ export interface Outputs {
   newFolders: string[];
   newFiles: string[];
   /** Files of this machine that were replaced by those from the kernel's. */
-  displaced: Original[];
+  displaced: Copy[];
+  /** Files that were there before it, and that it changed or removed without the kernel seeing it. */
+  replacedUnseen: string[];
   /** More files changed than are listed. */
   truncated: boolean;
 }
@@ -34,11 +37,18 @@ export async function localOutputs(
   const claimed = await attribute(archive, watcher, own, unseen);
   for (const [path, attribution] of claimed) files.set(path, attribution);
   const born = changed.filter(({ bornMs, path }) => bornMs >= own.window.sinceMs || own.window.appeared.has(path));
+  const young = new Set([...born.map(({ path }) => path), ...report.made]);
+  const overwritten = [...claimed.keys()].filter((path) => !young.has(path) && !young.has(posix.dirname(path)));
+  // Beside another cell, nothing tells which of them removed a file.
+  const removed = report.native && own.rivals.size === 0 ? await watcher.removals(own.window) : [];
   return {
     files,
     newFolders: born.filter(({ type }) => type === "folder").map(({ path }) => path),
     newFiles: born.filter(({ path }) => claimed.has(path) && !(path in report.before)).map(({ path }) => path),
     displaced: [],
+    replacedUnseen: [...overwritten, ...removed].filter(
+      (path) => !(path in report.before) && !own.foreign.has(path) && !isDatabaseLitter({ path, bytes: 0 }),
+    ),
     truncated: own.window.overflowed,
   };
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { type FSWatcher, watch } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
-import { join, sep } from "node:path";
+import { join, posix, sep } from "node:path";
 import { setImmediate as nextTurn, setTimeout as delay } from "node:timers/promises";
 import { codeOf, messageOf } from "../../../base/errors";
 import type { Log } from "../../../base/log";
@@ -30,6 +30,8 @@ export class Window {
   readonly paths = new Set<string>();
   /** Those of `paths` that were created, moved or removed. */
   readonly appeared = new Set<string>();
+  /** How often each file was created, moved or removed, where every such event is heard. */
+  readonly moves = new Map<string, number>();
   /** Folders whose watch began after the cell did. */
   readonly late = new Set<string>();
   events = 0;
@@ -119,6 +121,17 @@ export class Watcher {
     return changed.slice(0, MAX_FILES_PER_CELL);
   }
 
+  /** The files that were there when the window opened, and are gone. Only Linux can tell. Ask after `changes`. */
+  async removals({ moves, events }: Window): Promise<string[]> {
+    // A file that came and went has moved an even number of times.
+    const odd = [...moves].flatMap(([path, count]) =>
+      count % 2 === 1 && !PASSING.test(posix.basename(path)) ? path : [],
+    );
+    if (odd.length === 0 || events > FLOOD_EVENTS) return [];
+    const files = await this.disk.run("stat", { paths: odd.map((path) => join(this.root, path)) });
+    return odd.filter((_, index) => !files[index]);
+  }
+
   /** Whether the path may have changed in the window. */
   covers(window: Window, { path, changedMs }: FoundFile): boolean {
     return window.paths.has(path) || changedMs >= window.sinceMs;
@@ -152,7 +165,11 @@ export class Watcher {
     if (parts.some((part) => SKIPPED.names.includes(part))) return;
     const path = folder === "" ? parts.join("/") : `${folder}/${name}`;
     this.#cookies.get(path)?.();
+    // A watch reports the removal of its own folder under that folder's name.
+    const fileMoved =
+      event === "rename" && this.#perFolder && !this.#watches.has(path) && name !== posix.basename(folder);
     for (const window of this.#windows) {
+      if (fileMoved && !window.late.has(folder)) window.moves.set(path, (window.moves.get(path) ?? 0) + 1);
       window.events += 1;
       window.paths.add(path);
       if (event === "rename") window.appeared.add(path);

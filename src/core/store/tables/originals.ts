@@ -20,6 +20,17 @@ export class OriginalTable {
     return this.sql.get("SELECT 1 FROM originals WHERE path = ? AND sha256 = ?", path, sha256) !== undefined;
   }
 
+  /** Those of a session's cells that are no version. */
+  unversioned(sessionKey: string): Original[] {
+    return this.sql.all(
+      `SELECT path, sha256, mode FROM originals JOIN cells USING (cell_id)
+       WHERE session_key = ?
+         AND NOT EXISTS (SELECT 1 FROM versions WHERE versions.path = originals.path AND versions.sha256 = originals.sha256)
+       ORDER BY cells.seq`,
+      sessionKey,
+    );
+  }
+
   ofCell(cellId: string): Original[] {
     return this.sql.all("SELECT path, sha256, mode FROM originals WHERE cell_id = ? ORDER BY path", cellId);
   }

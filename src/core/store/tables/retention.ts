@@ -1,26 +1,25 @@
 import type { Sql } from "../database/sql";
 import type { GraphTable } from "./graph";
+import type { VersionRow } from "./versions";
 
-/** Deletes across the provenance tables. Each method returns the hashes of the contents that it let go of. */
+/** Deletes across the provenance tables. A list of hashes names the contents that were let go of. */
 export class Retention {
   constructor(
     private readonly sql: Sql,
     private readonly graph: GraphTable,
   ) {}
 
-  /** Marks as freed the versions made by `until`, but for each file's newest `keep`. */
-  freeVersions(until: string, keep: number): string[] {
-    return this.#hashes(
-      `UPDATE versions SET content = 'freed'
-       WHERE content = 'stored' AND created_at <= ?
-         AND version + ? <= (SELECT max(version) FROM versions AS newer WHERE newer.path = versions.path)
-       RETURNING sha256`,
-      ...[until, keep],
-    );
+  /** Marks a version as freed, and returns the cells whose Undo would have brought it back. */
+  freeVersion({ seq, path, sha256 }: VersionRow): string[] {
+    this.sql.run("UPDATE versions SET content = 'freed' WHERE seq = ?", seq);
+    const remove = `DELETE FROM originals WHERE path = @path AND sha256 = @sha256
+      AND NOT EXISTS (SELECT 1 FROM versions WHERE path = @path AND sha256 = @sha256 AND content = 'stored')
+      RETURNING cell_id AS cellId`;
+    return this.sql.all<{ cellId: string }>(remove, { path, sha256 }).map(({ cellId }) => cellId);
   }
 
-  deleteOriginals(until: string): { cellId: string; sha256: string }[] {
-    return this.sql.all("DELETE FROM originals WHERE created_at <= ? RETURNING cell_id AS cellId, sha256", until);
+  deleteOriginals(until: string): { cellId: string; path: string; sha256: string }[] {
+    return this.sql.all("DELETE FROM originals WHERE created_at <= ? RETURNING cell_id AS cellId, path, sha256", until);
   }
 
   deleteFigures(sessionKey: string): string[] {

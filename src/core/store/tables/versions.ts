@@ -44,6 +44,11 @@ export class VersionTable {
     return this.#select("WHERE path = ? ORDER BY version DESC LIMIT 1", path)[0];
   }
 
+  /** The last one that a cell wrote. */
+  lastWritten(path: string): VersionRow | undefined {
+    return this.#select("WHERE path = ? AND +cell_id IS NOT NULL ORDER BY version DESC LIMIT 1", path)[0];
+  }
+
   /** The newest version with that content, up to the one whose `seq` is `horizon`. */
   matching(path: string, sha256: string, horizon = Number.MAX_SAFE_INTEGER): VersionRow | undefined {
     const clause = "WHERE path = ? AND sha256 = ? AND seq <= ? ORDER BY seq DESC LIMIT 1";
@@ -99,6 +104,23 @@ export class VersionTable {
   /** Those that were added after the one with this `seq`. */
   after(seq: number): VersionRow[] {
     return this.#select("WHERE seq > ? ORDER BY seq", seq);
+  }
+
+  /** The stored versions that were made by `until`, but for each file's newest `keep`. Oldest first. */
+  old(until: string, keep: number): VersionRow[] {
+    const newest = "SELECT max(version) FROM versions AS newer WHERE newer.path = versions.path";
+    const clause = `WHERE content = 'stored' AND created_at <= ? AND version + ? <= (${newest}) ORDER BY seq`;
+    return this.#select(clause, until, keep);
+  }
+
+  storedBytes(): number {
+    const query =
+      "SELECT total(bytes) AS bytes FROM (SELECT DISTINCT sha256, bytes FROM versions WHERE content = 'stored')";
+    return this.sql.get<{ bytes: number }>(query)?.bytes ?? 0;
+  }
+
+  markStored(path: string, sha256: string): void {
+    this.sql.run("UPDATE versions SET content = 'stored' WHERE path = ? AND sha256 = ?", path, sha256);
   }
 
   markAmbiguous({ seq }: VersionRow): void {
