@@ -97,7 +97,7 @@ describe("an export, run without Assay", () => {
     },
   };
   for (const language of ["python", "r"] as const) {
-    it(`does no work twice, loses no file, and fails for other bytes, in ${language}`, async () => {
+    it(`does no work twice, loses no file, and warns of other bytes, in ${language}`, async () => {
       if (language === "r") needs("R");
       const files = { "n.txt": "2\n", "in.txt": "a\n" };
       const project = await openProject({ files });
@@ -119,10 +119,10 @@ describe("an export, run without Assay", () => {
 
       write("in.txt", "b\n");
       const other = await runIn(workspace, append);
-      assert.equal(other.exitCode, 1);
+      assert.equal(other.exitCode, 0);
       assert.match(
         other.stderr,
-        /log\.txt is not the recorded file\. These inputs have changed or are missing: in\.txt/,
+        /Warning: log\.txt is not the recorded file\. These inputs have changed or are missing: in\.txt/,
       );
       assert.equal(readFileSync(join(workspace, kept()[0]!, "1-log.txt"), "utf8"), log);
     });

@@ -65,8 +65,8 @@ put_back <- function() {
 check <- function(results) {
   found <- hashes_of(results)
   put_back()
-  said <- paste(names(results), ifelse(nzchar(found), "is not the recorded file.", "was not written."))
-  if (any(found != results)) fail(said[found != results])
+  warn_of(names(results)[nzchar(found) & found != results])
+  if (!all(nzchar(found))) stop(paste(names(results)[!nzchar(found)], "was not written.", collapse = " "), call. = FALSE)
 }
 
 # Saves the figure that a cell showed.
@@ -74,15 +74,16 @@ check_figure <- function(name, recorded) {
   shown <- list.files(pages, full.names = TRUE)
   same <- shown[vapply(shown, hash_of, "") == recorded]
   if (length(shown) == 0L) return(message("The figure was drawn elsewhere, and not compared with the recorded one."))
-  if (length(same) == 0L) fail("No figure that was shown is the recorded one.")
+  if (length(same) == 0L) return(warn_of("The figure that was shown"))
   invisible(file.copy(same[[1]], at(name), overwrite = TRUE))
 }
 
-fail <- function(faults) {
+# Other bytes are no failure: the data may be new, and a PDF holds the time.
+warn_of <- function(different) {
   cause <- if (length(changed_inputs) > 0L) {
     paste0("These inputs have changed or are missing: ", toString(changed_inputs), ".")
   } else {
     "Look for edited code, other package versions, unseeded random numbers, or a time stored in the file."
   }
-  stop(paste(c(faults, cause), collapse = " "), call. = FALSE)
+  for (name in different) message("Warning: ", name, " is not the recorded file. ", cause)
 }

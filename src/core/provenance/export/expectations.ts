@@ -77,7 +77,7 @@ export function preparation(language: Language, { inputs, edits, edited, made, f
 }
 
 export function resultsCheck(language: Language, { results }: Expectations): string {
-  const about = "# Fails unless the results are the recorded ones. Remove it if you change the analysis.";
+  const about = "# Warns if a result is not the recorded one, and fails if one was not written.";
   return `${about}\n${language === "r" ? ".assay$" : "_assay."}check(${namedTexts(language, results)})`;
 }
 
