@@ -10,7 +10,6 @@ import type { NewVersion } from "../../store/tables/versions";
 import { answerKey, WAITING_METHODS } from "../archive/answers";
 import type { Archive } from "../archive/archive";
 import { keepOriginals } from "../archive/own-versions";
-import type { Budget } from "../budget";
 import type { Contender } from "./attribution";
 import { settle, settleWithStrangers } from "./contention";
 import type { EnvironmentTracker } from "./environment";
@@ -47,7 +46,8 @@ export interface KernelState {
 
 export interface CaptureServices {
   archive: Archive;
-  budget: Budget;
+  /** Is told the size of the versions that a cell added. */
+  budget: { spend(bytes: number): void };
   watcher: Watcher;
   emit: Emit;
   running: Set<Capture>;
