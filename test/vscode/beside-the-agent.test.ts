@@ -272,7 +272,7 @@ describe("working beside the agent", () => {
       await window.chat.locator("[data-status=running]").waitFor();
       await window.execute("assay.exportReport");
       await window.enter("Export Report", path("report.html"));
-      const files = window.chat.getByRole("list", { name: "Files" }).getByRole("listitem");
+      const files = window.chat.getByRole("list", { name: "Files" }).getByRole("button", { name: /^Open / });
       await files.first().waitFor();
       assert.deepEqual(await files.allTextContents(), ["own.txt"]);
     });
