@@ -32,7 +32,7 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
     each = [reader.visit(expression) for expression in expressions]
     arguments = {source for sources in each for source in sources}
     reader.printing = was_printing
-    everything = owners | arguments
+    everything = {owner for owner in owners if not _keeps_to_itself(*flow.kind(owner))} | arguments
 
     # The user's own functions are read rather than guessed at, whether they are called here or passed on.
     function = reader.plain_function(name) if isinstance(call.func, ast.Name) and _is_spelled_out(call) else None
@@ -80,6 +80,10 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
         views = name in libraries.VIEWS or name in ("DataFrame", "Series")
         return {source for source in everything if views or flow.kind(source)[0] != "table"} | returned
     return everything | returned
+
+
+def _keeps_to_itself(kind: str, package: str) -> bool:
+    return kind == "library" and package in libraries.FRESH_RESULTS
 
 
 def _is_spelled_out(call: ast.Call) -> bool:
@@ -159,9 +163,9 @@ def _changes_owner(reader: StatementReader, owner: str, method: str, call: ast.C
 
 
 def _kept_by(reader: StatementReader, owner: str, given: set[str]) -> set[str]:
-    """A table copies what it is given, and drawing on a figure never changes the data in it."""
+    """A table or a file copies what it is given, and drawing on a figure never changes the data in it."""
     kind, package = reader.flow.kind(owner)
-    if kind == "table":
+    if kind == "table" or package in ("io", "csv"):
         return set()
     if package in libraries.NATIVE_PACKAGES:
         return {source for source in given if reader.flow.kind(source)[0] == "object"}

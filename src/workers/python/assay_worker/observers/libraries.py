@@ -36,6 +36,8 @@ SEEN_PACKAGES = KNOWN_PACKAGES | _words("""
     rapidfuzz regex requests rich rpds shapely simplejson six sqlalchemy sympy tabulate threadpoolctl toml tomli tornado
     tqdm typing_extensions tzdata ujson unicodedata2 urllib3 wrapt xlrd xlsxwriter yaml zmq zstandard
 """)
+# What a call into these returns, or hands to a callback, is no part of their own state.
+FRESH_RESULTS = _words("csv glob json os pathlib")
 # These, and these parts of pyarrow, open files in ways that are not watched.
 BLIND_PACKAGES = _words("cffi ctypes dbm shelve")
 BLIND_CALLS = _words("OSFile LocalFileSystem SubTreeFileSystem FileSystemDataset from_uri make_fragment copy_files")
@@ -91,6 +93,7 @@ _VALUE_PACKAGES = _words("datetime decimal fractions pathlib re uuid zoneinfo")
 _SCALARS = frozenset((str, bytes, int, float, complex, bool, range, type(None)))
 _CONTAINERS = _words("list tuple dict set frozenset bytearray deque Counter OrderedDict")
 _SAMPLED_ITEMS = 20
+_MAX_FLAT_ITEMS = 10_000
 _PANDAS_WATCHERS = ("pandas.core.groupby", "pandas.core.window", "pandas.core.resample", "pandas.io.formats")
 _CODE = (types.FunctionType, types.BuiltinFunctionType, type)
 
@@ -160,6 +163,25 @@ def may_share(value: object, source: object) -> bool:
     # From version 3, pandas copies a table's data before it is written through another.
     copies = package != "pandas" or int(sys.modules["pandas"].__version__.partition(".")[0]) >= 3
     return not (copies and type(value).__name__ in ("DataFrame", "Series", "LazyFrame", "Table"))
+
+
+def are_apart(value: object, other: object) -> bool:
+    """Two flat containers have nothing that they could share."""
+    return value is not other and is_flat(value) and is_flat(other)
+
+
+def is_only_holder(namespace: dict[str, object], name: str) -> bool:
+    """Whether nothing else refers to what that name holds. The count of a new object allows for the call's own."""
+    count = getattr(sys, "getrefcount", None)
+    fresh: dict[str, object] = {name: []}
+    return count is not None and count(namespace[name]) == count(fresh[name])
+
+
+def is_flat(value: Any) -> bool:
+    """Whether it is a container of plain numbers or text, and small enough to look through."""
+    if type(value) not in (list, tuple, set, dict) or len(value) > _MAX_FLAT_ITEMS:
+        return False
+    return _SCALARS.issuperset(map(type, [*value, *value.values()] if type(value) is dict else value))
 
 
 def watches_its_data(value: object) -> bool:

@@ -50,7 +50,7 @@ class VariableFlow:
         effects.carried |= {held for name in reader.used for held in self._carried.get(name, ())}
         certain = reader.bound - reader.uncertain if completed and isinstance(statement, _CERTAIN) else set()
         rebound = {name for name, was in self._identities.items() if id(self.namespace.get(name, self)) != was}
-        self._apply(reader, certain, rebound & reader.bound)
+        self._apply(reader, certain, rebound & reader.bound, compound=hasattr(statement, "body"))
         self._record_kinds(reader.bound)
         self._follow_generators(effects)
         return effects
@@ -83,7 +83,7 @@ class VariableFlow:
     def inside(self, module: LoadedModule, arguments: dict[str, object]) -> VariableFlow:
         return _ModuleFlow(self, module, arguments)
 
-    def _apply(self, reader: CallReader, certain: set[str], rebound: set[str]) -> None:
+    def _apply(self, reader: CallReader, certain: set[str], rebound: set[str], *, compound: bool) -> None:
         effects = reader.effects
         effects.uses |= reader.used
         # Aliases are looked up before and after, since a statement can change an object and then rebind its name.
@@ -94,6 +94,10 @@ class VariableFlow:
             self._forget(name)
         for name, sources in links:
             shared = {source for source in sources if source in reader.bound or self.kind(source)[0] != "value"}
+            # In a block or a function, two variables can share an object for a while, and no longer at its end.
+            if name in certain or not (compound or definitions):
+                get = self.namespace.get
+                shared = {other for other in shared if not libraries.are_apart(get(name), get(other))}
             self._link({name, *(self._sharing(name, shared) if name in certain else shared)})
         if not certain:
             changed |= self._with_aliases(reader.changed)
@@ -108,6 +112,15 @@ class VariableFlow:
         effects.defines |= certain | rebound
         effects.changes |= (changed | reader.bound) - effects.defines
         effects.imports |= reader.imported
+        self._release_flat(reader.bound | reader.changed)
+
+    def _release_flat(self, names: set[str]) -> None:
+        """A list of numbers carries no code, and has no alias unless something else refers to it."""
+        for name in names:
+            if libraries.is_flat(self.namespace.get(name)):
+                self.code.pop(name, None)
+                if libraries.is_only_holder(self.namespace, name):
+                    self._aliases.pop(name, set()).discard(name)
 
     def _sharing(self, name: str, sources: set[str]) -> set[str]:
         """Those of the sources that the value which was just assigned may really share memory with."""
