@@ -104,6 +104,8 @@ export class Stage {
     for (const path of this.#written) {
       if (this.#isKept(path) && today.fileAt(path)) await this.#bring(path);
     }
+    // A file that a cell will edit in place is there before that, for any cell that lists its folder.
+    for (const [input, cell] of await inSlices(this.#editedInPlace())) await this.#place(input, cell);
   }
 
   /** Before each cell. */
@@ -167,6 +169,21 @@ export class Stage {
         yield;
       }
     }
+  }
+
+  /** The first read of each of the user's files that the cells go on to replace, and of which Assay has a copy. */
+  *#editedInPlace(): Pausable<[RecipeInput, RecipeCell][]> {
+    const found: [RecipeInput, RecipeCell][] = [];
+    const unmet = new Set(this.#written);
+    for (const cell of this.options.cells) {
+      for (const input of cell.inputs) {
+        const isFirst = input.kind === undefined && unmet.delete(input.path);
+        if (isFirst && !input.madeBy && this.#takesCopy(input, cell)) found.push([input, cell]);
+        yield;
+      }
+      for (const path of cell.outputs) unmet.delete(path);
+    }
+    return found;
   }
 
   /** Those of today's entries that are there from the start. */
