@@ -13,6 +13,7 @@ const FUZZED = [
 const PARTS: Record<string, string[]> = {
   ...Object.fromEntries(["kills", "growth", "writers", "disk", "limits"].map((name) => [name, [`stress/${name}.ts`]])),
   fuzz: FUZZED,
+  marks: ["test/oracle/marks.test.ts"],
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
@@ -23,7 +24,7 @@ await holdDist();
 node("node_modules/mocha/bin/mocha.js", "--timeout", "30m", ...chosen.flatMap((name) => PARTS[name]));
 
 function node(...args: string[]) {
-  const env = { ASSAY_FUZZ_SCALE: "20", ...process.env };
+  const env = { ASSAY_FUZZ_SCALE: "20", ASSAY_ORACLE_SESSIONS: "2000", ...process.env };
   const { status } = spawnSync(process.execPath, args, { cwd: REPOSITORY, env, stdio: "inherit" });
   if (status !== 0) process.exit(status ?? 1);
 }

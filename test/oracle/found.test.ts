@@ -1,0 +1,63 @@
+// Faults that generated sessions found, each cut down to its cause.
+import assert from "node:assert/strict";
+import { FIRST_CELL } from "./actions";
+import { judge } from "./judge";
+import type { Action, Cell, Step } from "./session";
+import { FAULTS, Tally } from "./tally";
+
+const files = { "data/a.csv": "value\n1\n", "data/b.csv": "value\n2\n" };
+const editB: Step = { type: "change", path: "data/b.csv", how: "write", content: "value\n3\n" };
+
+function cell(...actions: (string | Action)[]): Cell {
+  const all = actions.map((action) => (typeof action === "string" ? { code: action } : action));
+  return { type: "cell", session: "first", language: "python", actions: all };
+}
+
+function save(writes: string, values: string): Action {
+  return { code: `save('${writes}', ${values})`, writes };
+}
+
+async function assertFaultless(...steps: Step[]) {
+  const tally = new Tally();
+  await judge({ files, steps: [cell(...FIRST_CELL.python), ...steps, { type: "check" }] }, tally);
+  for (const fault of FAULTS) assert.deepEqual(tally.reports(fault), [], fault);
+}
+
+describe("marks that were once wrong", () => {
+  it("tells a list from those that were computed from it, and from a file that it was written to", () =>
+    assertFaultless(
+      cell(
+        "a = load('data/a.csv')",
+        "longer = a + [0]",
+        "alias = longer",
+        "other = [0]",
+        "other.extend(a)",
+        {
+          code: "with open('a.csv', 'w') as out:\n    out.write(text(a))\n    out.write(text(other))",
+          writes: "a.csv",
+        },
+        "longer.extend(load('data/b.csv'))",
+        "other.extend(load('data/b.csv'))",
+      ),
+      cell(save("alias.csv", "alias"), save("same.csv", "a")),
+      editB,
+    ));
+
+  it("does not take a method that is given a file's rows for a change of settings", () =>
+    assertFaultless(
+      cell(
+        "class Tally:\n    def __init__(self): self.seen = []\n    def add(self, more): self.seen.extend(more)",
+        "tally = Tally()",
+        "tally.add(load('data/b.csv'))",
+      ),
+      cell(save("seen.csv", "tally.seen"), save("same.csv", "load('data/a.csv')")),
+      editB,
+    ));
+
+  it("replays a listing with the file that a later cell edits in place", () =>
+    assertFaultless(
+      cell("sizes = [len(os.listdir('data'))]"),
+      cell(save("data/b.csv", "load('data/b.csv') + [4]"), "more = [5]"),
+      cell(save("count.csv", "sizes + more")),
+    ));
+});
