@@ -57,8 +57,8 @@ function describe(step: Step) {
     case "cell":
       return `# %% ${step.language}, session ${step.session}\n${codeOf(step)}`;
     case "change": {
-      const { type: _, path, how, ...details } = step;
-      return `# --- ${path}: ${how} ${Object.values(details).map((detail) => JSON.stringify(detail))}`;
+      const details = JSON.stringify(step, ["content", "value", "version"]);
+      return `# --- ${step.path}: ${step.how} ${details === "{}" ? "" : details}`;
     }
     case "restart":
       return `# --- restart ${step.session}${step.restore ? ", and restore its variables" : ""}`;
