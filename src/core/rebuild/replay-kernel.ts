@@ -206,7 +206,8 @@ export class ReplayKernel {
           detail: `The input ${path} has changed since it was read.`,
         });
     }
-    const ours = new Set([...placed, ...inputs.filter(({ madeBy }) => madeBy !== undefined).map(({ path }) => path)]);
+    const held = inputs.filter(({ path, madeBy }) => madeBy !== undefined || setting.stage.hasTodays(path));
+    const ours = new Set([...placed, ...held.map(({ path }) => path)]);
     for (const path of [...ours].filter((path) => !found.has(path))) {
       await kernel.sendFile(join(setting.stage.folder, path), `${this.#folder}/${path}`, signal);
     }

@@ -147,6 +147,11 @@ export class Stage {
     }
   }
 
+  /** Whether the folder holds this file of the workspace, as it is today. */
+  hasTodays(path: string): boolean {
+    return this.#sources.get(path) === "today";
+  }
+
   /** For a kernel with a workspace of its own: which files to take from that. Null if the known inputs are all. */
   changesWanted(): { sinceMs: number; written: string[]; made: string[] } | null {
     if (!this.#mayReadMore) return null;
