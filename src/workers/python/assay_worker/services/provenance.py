@@ -86,7 +86,8 @@ def stage_changes(session: Session, params: dict[str, Any]) -> list[str]:
                 continue
             room -= status.st_size
             os.makedirs(os.path.dirname(target), exist_ok=True)
-            shutil.copy2(entry.path, target)
+            shutil.copyfile(entry.path, target)
+            shutil.copystat(entry.path, target)
         except (FileNotFoundError, PermissionError):
             continue
     return left
