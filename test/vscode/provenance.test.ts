@@ -165,7 +165,11 @@ describe("provenance in the editor", () => {
 
     await window.execute("assay.showProvenance", { path: "given.csv" });
     await window.execute("assay.artifacts.focus");
-    await treeView(window, "Chat").header.click();
+    // A tree draws only the rows that are in sight, so this one needs the whole side bar.
+    for (const title of ["Chat", "Kernel Generations"]) {
+      const { header } = treeView(window, title);
+      if ((await header.getAttribute("aria-expanded")) === "true") await header.click();
+    }
     const artifacts = treeView(window, "Artifacts");
     for (const text of [stale, /edited\.csv\s*Edited/, /given\.csv\s*Unknown: No cell/, /gone\.csv\s*Missing/]) {
       await artifacts.row(text).waitFor();

@@ -32,6 +32,7 @@ function subjectOf(
   if (sha256 === null) return { row, file: signature === row.signature ? "same" : "edited" };
   if (sha256 === row.sha256) return { row, file: "same" };
   const other = archive.versions.matching(row.path, sha256);
-  if (other) return mayStandIn(other) ? { row: other, file: "same" } : { row, file: other.version };
-  return { row, file: archive.originals.has(row.path, sha256) ? "original" : "edited" };
+  if (other && mayStandIn(other)) return { row: other, file: "same" };
+  if (!other?.cellId && archive.originals.has(row.path, sha256)) return { row, file: "original" };
+  return { row, file: other?.version ?? "edited" };
 }
