@@ -14,8 +14,10 @@ const CODE_SERVER = prefix(".", "nodejs=22 code-server=4.114.0");
 const SCIENCE = prefix(
   "science",
   `python=3.12 pip pandas polars pyarrow python-duckdb matplotlib-base pillow joblib scikit-learn openpyxl plotly altair
-   ipykernel nbformat nbclient psutil r-base r-ggplot2`,
+   statsmodels h5py rich ipykernel nbformat nbclient psutil r-base r-ggplot2 r-dplyr r-readr r-data.table`,
 );
+/** Apart from the others, whose linear algebra it would replace. */
+const TORCH = prefix("torch", "python=3.12 numpy pytorch-cpu");
 const OLDEST_PYTHON = prefix("python-oldest", "python=3.9");
 const OLDEST_LINUX = prefix("oldest-linux", "sysroot_linux-64=2.28 nodejs=22");
 const DOCKER_CLIENT = prefix("docker", "docker-cli");
@@ -38,6 +40,7 @@ const PARTS = {
     ...(LINUX ? [CODE_SERVER] : []),
     SCIENCE,
     prefix("tools", "ruff mypy actionlint shellcheck uv pixi poetry python-dotenv=1.2.4"),
+    TORCH,
     OLDEST_PYTHON,
     prefix("python-newest", "python"),
     PYTHON_EXTENSION,
