@@ -1,4 +1,5 @@
 import type { Language } from "./environment";
+import type { Finding } from "./finding";
 
 export type CellStatus = "ok" | "error" | "interrupted" | "crashed" | "denied";
 
@@ -50,6 +51,8 @@ export interface CellResult {
   displays: Display[];
   error: CellError | null;
   artifacts: ArtifactRef[];
+  /** What Assay noticed about the data, and had not said before. */
+  findings: Finding[];
   /** What else there is to know: variables that were kept or lost, a switch of environment. */
   note: string | null;
 }

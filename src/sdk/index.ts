@@ -53,6 +53,7 @@ export type { Hook, HookContext, RunResult, ToolCall, ToolEvent } from "../core/
 export type { ApprovalDecision, ApprovalMode, ApprovalRequest } from "../protocol/approval";
 export type { StopReason } from "../protocol/agent";
 export type { ArtifactRef, CellResult, CellStatus } from "../protocol/cell";
+export type { Finding, FindingKind } from "../protocol/finding";
 export type { Environment, EnvironmentKind, Language } from "../protocol/environment";
 export type { CellError, Display } from "../protocol/cell";
 export type {

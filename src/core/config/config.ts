@@ -57,6 +57,7 @@ export const configSchema = z.strictObject({
       storeMegabytes: z.int().nonnegative().default(500),
     })
     .prefault({}),
+  findings: z.strictObject({ enabled: z.boolean().default(true) }).prefault({}),
   sandbox: z.strictObject({ network: z.boolean().default(false) }).prefault({}),
 });
 

@@ -159,7 +159,8 @@ export class CellRun {
     });
     const { stdout = "", stderr = "", value = null, displays = [] } = this.#execution ?? {};
     const { cellId, generationId, error, artifacts, note } = cell;
-    return { cellId, generationId, status, stdout, stderr, value, displays, error, artifacts, note };
+    const findings = (this.#execution?.findings ?? []).map(({ kind, line, message }) => ({ kind, line, message }));
+    return { cellId, generationId, status, stdout, stderr, value, displays, error, artifacts, findings, note };
   }
 
   /** Adds to the progress on the cell's card. */

@@ -100,7 +100,9 @@ export class KernelFactory {
     const connection = new Connection(launch);
     const { privateFolder } = launch;
     if (privateFolder) void launch.process.ended.then(() => this.#leftovers.add(privateFolder));
-    const { report, placement, cwd, scratch } = await shakeHands(launch, connection, options, signal);
+    // A replay repeats cells that were watched when they first ran.
+    const findings = this.options.config().findings.enabled && options.scratchWorkspace === undefined;
+    const { report, placement, cwd, scratch } = await shakeHands(launch, connection, { ...options, findings }, signal);
     let generation: Generation;
     try {
       const { interpreter, root, runtime, version } = report;

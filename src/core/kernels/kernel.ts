@@ -1,5 +1,6 @@
 import type { CellError, Display, Output } from "../../protocol/cell";
 import type { EndedReason, Generation } from "../../protocol/generation";
+import type { ReportedFinding, ReportedRowStep } from "./watching";
 
 /** What running a cell gave. Every text is bounded: past the limit, its head and tail are kept with a count. */
 export interface Execution {
@@ -16,6 +17,9 @@ export interface Execution {
   progress: { line: number | null; assigned: { name: string; type: string; length: number | null }[] } | null;
   /** Sentences that the model must hear: a reloaded module, a restored `host`, where the full output is. */
   notes: string[];
+  /** Both are empty unless the kernel was started with `findings`. */
+  findings: ReportedFinding[];
+  rows: ReportedRowStep[];
   /** What each of the kernel's observers saw, by its name; parsed by whoever asked for the observer. */
   observations: Record<string, unknown>;
 }

@@ -18,6 +18,9 @@ export const KERNEL_LIMITS = {
   /** File times come from a clock that lags by up to one tick. */
   clockTickMs: 11,
 
+  findingsPerCell: 20,
+  rowStepsPerCell: 200,
+
   previewCharacters: 120,
   previewItems: 12,
   tableCellCharacters: 500,

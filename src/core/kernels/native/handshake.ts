@@ -16,11 +16,17 @@ export interface Handshake extends Spawned {
   report: z.infer<typeof reportSchema>;
 }
 
+interface WorkerOptions {
+  environment: ActivatedEnvironment;
+  observers?: string[];
+  findings?: boolean;
+}
+
 /** Has the supervisor start a worker, and hears who that is. On failure no process is left. */
 export async function shakeHands(
   launch: Launch,
   connection: Connection,
-  { environment, observers = [] }: { environment: ActivatedEnvironment; observers?: string[] },
+  { environment, observers = [], findings = false }: WorkerOptions,
   signal: AbortSignal,
 ): Promise<Handshake> {
   let spawned: Spawned | undefined;
@@ -40,6 +46,7 @@ export async function shakeHands(
     const params = {
       language,
       observers,
+      findings,
       limits: KERNEL_LIMITS,
       folders: KERNEL_FOLDERS,
       cwd,

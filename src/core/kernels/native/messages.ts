@@ -1,5 +1,6 @@
 // What the supervisor and the workers send. docs/protocol.md says what each part means.
 import { z } from "zod";
+import { findingsSchema, rowStepsSchema } from "../watching";
 
 const strings = z.record(z.string(), z.string());
 
@@ -31,6 +32,8 @@ export const outcomeSchema = z.object({
     .nullable()
     .default(null),
   notes: z.array(z.string()).default([]),
+  findings: findingsSchema,
+  rows: rowStepsSchema,
   observations: z.record(z.string(), z.unknown()).default({}),
 });
 

@@ -52,7 +52,8 @@ export class PendingExecution {
     const error = { name: "KernelCrash", message: cause, traceback: "" };
     // The spill file has gone with the kernel.
     this.#output.spill = undefined;
-    return { ...this.#output.finish(null), status: "crashed", value: null, error, progress: null, observations: {} };
+    const unreported = { value: null, progress: null, findings: [], rows: [], observations: {} };
+    return { ...this.#output.finish(null), ...unreported, status: "crashed", error };
   }
 
   async #answer(method: string, params: unknown, id: number): Promise<unknown> {

@@ -155,7 +155,7 @@ class Supervisor:
             self._silence_seconds = params["heartbeatTimeoutMs"] / 1000
 
         place = {"cwd": os.getcwd(), "scratch": scratch}
-        forwarded = {name: params[name] for name in ("language", "observers", "limits", "folders")} | place
+        forwarded = {name: params[name] for name in ("language", "observers", "findings", "limits", "folders")} | place
         worker.inbox.write(frames.encode({"id": request_id, "method": "start", "params": forwarded}))
         placement = {"platform": sys.platform, "host": system.host_name(), "pid": str(worker.pid)}
         self._host.write(frames.notification("spawned", {**place, "cwd": cwd, "placement": placement}))
