@@ -6,13 +6,29 @@ const SLICE_MS = 10;
 /** Work that yields wherever it may be paused. */
 export type Pausable<Result> = Generator<undefined, Result, undefined>;
 
+/** For a series of steps that cannot themselves be paused. */
+export class Pace {
+  #sliceStarted = performance.now();
+
+  get isDue(): boolean {
+    return performance.now() - this.#sliceStarted >= SLICE_MS;
+  }
+
+  /** Gives up the thread if the slice is used up. Quick work never waits. */
+  async rest(): Promise<void> {
+    if (!this.isDue) return;
+    // The first turn may come before the timers and the descriptors have had theirs.
+    await nextTurn();
+    await nextTurn();
+    this.#sliceStarted = performance.now();
+  }
+}
+
 export async function inSlices<Result>(work: Pausable<Result>): Promise<Result> {
-  for (let sliceStarted = performance.now(); ;) {
+  for (const pace = new Pace(); ;) {
     const step = work.next();
     if (step.done) return step.value;
-    if (performance.now() - sliceStarted < SLICE_MS) continue;
-    await nextTurn();
-    sliceStarted = performance.now();
+    if (pace.isDue) await pace.rest();
   }
 }
 

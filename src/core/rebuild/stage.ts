@@ -159,7 +159,7 @@ export class Stage {
   }
 
   async remove(): Promise<void> {
-    await rm(this.root, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+    await this.options.archive.disk.run("remove", { folder: this.root }).catch(() => undefined);
   }
 
   *#index(): Pausable<void> {

@@ -96,3 +96,8 @@ async function describeAll(root, paths) {
 function isFolder(root, path) {
   return describe(join(root, path), path === "")?.type === "folder";
 }
+
+export async function remove({ folder }) {
+  await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  return null;
+}

@@ -1,13 +1,13 @@
 // A worker thread that hashes, copies and scans, so that Assay's own thread never does.
-// src/core/provenance/disk.ts is its only client, and declares the types of its tasks.
+// src/core/provenance/archive/disk.ts is its only client, and declares the types of its tasks.
 import { parentPort } from "node:worker_threads";
 import { fingerprint, put, recall } from "./contents.mjs";
 import { commit, uncommitted } from "./git.mjs";
 import { list, targets } from "./listings.mjs";
 import { startTurn } from "./turns.mjs";
-import { changes, folders, scan, stat } from "./walk.mjs";
+import { changes, folders, remove, scan, stat } from "./walk.mjs";
 
-const TASKS = { changes, commit, fingerprint, folders, list, put, recall, scan, stat, targets, uncommitted };
+const TASKS = { changes, commit, fingerprint, folders, list, put, recall, remove, scan, stat, targets, uncommitted };
 
 parentPort.on("message", ({ id, task, input }) => {
   startTurn();

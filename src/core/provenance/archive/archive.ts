@@ -44,24 +44,21 @@ export class Archive {
   }
 
   /** The files at these labels, as they are now. */
-  async hash(labels: string[]): Promise<(Fingerprint | null)[]> {
-    const batches: (Fingerprint | null)[][] = [];
-    for (const batch of batchesOf(labels, FILES_PER_BATCH)) {
-      const paths = batch.map((label) => resolve(this.workspace, label));
+  hash(labels: string[]): Promise<(Fingerprint | null)[]> {
+    return this.#inBatches(labels, async (paths) => {
       await (this.#recalled ??= this.disk.run("recall", { hashes: this.store.hashes.all() }));
       const files = await this.disk.run("fingerprint", { paths, follow: true, maxHashedBytes: MAX_HASHED_INPUT_BYTES });
       this.#remember(paths, files);
-      batches.push(files);
-    }
-    return batches.flat();
+      return files;
+    });
   }
 
   /** Hashes files whatever their size, and copies those within the limit. A link is not a file. */
   async keep(labels: string[]): Promise<(KeptFile | null)[]> {
-    if (labels.length === 0) return [];
-    const paths = labels.map((label) => resolve(this.workspace, label));
     const keep = { blobs: this.blobs, maxBytes: MAX_STORED_BYTES };
-    const files = await this.disk.run("fingerprint", { paths, follow: false, keep });
+    const files = await this.#inBatches(labels, (paths) =>
+      this.disk.run("fingerprint", { paths, follow: false, keep }),
+    );
     const problem = files.find((file) => file?.problem)?.problem;
     if (problem) this.log.warn(`The content of an artifact was not stored: ${problem}`);
     return files.map((file) => {
@@ -91,6 +88,14 @@ export class Archive {
   /** Resolves when the record of every cell that has ended is complete. */
   async settled(): Promise<void> {
     await Promise.all(this.#pending);
+  }
+
+  async #inBatches<Answer>(labels: string[], ask: (paths: string[]) => Promise<Answer[]>): Promise<Answer[]> {
+    const answers: Answer[] = [];
+    for (const batch of batchesOf(labels, FILES_PER_BATCH)) {
+      answers.push(...(await ask(batch.map((label) => resolve(this.workspace, label)))));
+    }
+    return answers;
   }
 
   /** Spares the next process the reading of large files that have not changed. */

@@ -52,6 +52,7 @@ interface Tasks {
     },
     (string[] | null)[],
   ];
+  remove: [{ folder: string }, null];
   targets: [{ paths: string[] }, (string | null)[]];
   commit: [{ folder: string }, string | null];
   uncommitted: [{ folder: string; timeoutMs: number }, boolean | null];

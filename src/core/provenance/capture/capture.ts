@@ -1,5 +1,5 @@
 import { messageOf } from "../../../base/errors";
-import { batchesOf, mapInSlices } from "../../../base/pacing";
+import { batchesOf, Pace } from "../../../base/pacing";
 import { isInside } from "../../../base/paths";
 import { listed } from "../../../base/text";
 import type { ArtifactRef, Cell } from "../../../protocol/cell";
@@ -26,7 +26,7 @@ import { statementsOf } from "./statements";
 import type { Watcher, Window } from "./watcher";
 
 /** More in one transaction would hold up the thread. */
-const VERSIONS_PER_COMMIT = 500;
+const VERSIONS_PER_COMMIT = 250;
 
 export interface Captured extends Pick<Cell, "artifacts" | "undoable"> {
   /** What is left to write, in the transaction that ends the cell. It spares most cells a commit. */
@@ -66,6 +66,8 @@ export class Capture implements Contender {
   wroteUnseen = false;
   ended?: { report: Report; atMs: number };
   readonly #answers: Answer[] = [];
+  /** With thousands of files, each step of the recording takes a while. */
+  readonly #pace = new Pace();
   /** The last version that was on record when the cell began. */
   readonly #sinceSeq: number;
 
@@ -99,6 +101,7 @@ export class Capture implements Contender {
   async finish(execution: Execution): Promise<Captured> {
     const { archive } = this.services;
     try {
+      await this.#pace.rest();
       const report = parseReport(execution) ?? (await this.#reportOfLostKernel());
       report.native ||= this.wroteUnseen;
       this.ended = { report, atMs: Date.now() };
@@ -157,6 +160,7 @@ export class Capture implements Contender {
     const { notes, displays } = execution;
     const { archive, budget, watcher, emit } = this.services;
     const { cellId } = this.cell;
+    await this.#pace.rest();
     const [outputs, copies, databases] = await Promise.all([
       this.kernel.sharesFiles
         ? localOutputs(archive, watcher, this, report)
@@ -170,13 +174,17 @@ export class Capture implements Contender {
     );
     const originals = [...byPath.values()].filter((original) => isUsers(archive, original));
     notes.push(...describeLosses(archive, report, outputs, copies));
+    await this.#pace.rest();
     const inputs = new CellInputs(archive, this, report, outputs, copies);
+    await this.#pace.rest();
     const statements = statementsOf(report, outputs.files.keys(), figures, displays.length);
     const made = outputs.files.size + figures.length > 0;
     const [versions, snapshot] = made
       ? await Promise.all([this.#store(outputs.files, figures), this.state.environment.snapshot()])
       : [[], null];
     const files = [...outputs.files.keys()];
+    const whole = withFiles({ ...trace, statements }, report, outputs);
+    await this.#pace.rest();
     await settle(archive, watcher, this, files);
 
     const after = new Map(versions.map(({ path, sha256 }) => [path, sha256]));
@@ -191,8 +199,8 @@ export class Capture implements Contender {
     };
     const artifacts = archive.store.write(() => {
       settleWithStrangers(archive, this, files, this.#sinceSeq);
-      const whole = withFiles({ ...trace, statements }, report, outputs, archive.versions.lastSeq());
-      archive.traces.save(cellId, whole, inputs.provisional(made), this.#answers);
+      const horizon = archive.versions.lastSeq();
+      archive.traces.save(cellId, { ...whole, horizon }, inputs.provisional, this.#answers);
       for (const original of originals) archive.originals.add(cellId, original);
       // The copy of a contested file may be the other cell's work, and not the user's.
       keepOriginals(
@@ -201,7 +209,10 @@ export class Capture implements Contender {
       );
       return add(first);
     });
-    artifacts.push(...(await mapInSlices(rest, (batch) => archive.store.write(() => add(batch)))).flat());
+    for (const batch of rest) {
+      await this.#pace.rest();
+      artifacts.push(...archive.store.write(() => add(batch)));
+    }
     if (this.contested.size > 0) {
       notes.push(
         `Another cell that ran at the same time wrote ${listed([...this.contested])} too, or may have, so the ` +
@@ -281,12 +292,11 @@ export class Capture implements Contender {
   }
 }
 
-function withFiles(trace: Trace, report: Report, outputs: Outputs, horizon: number): Trace {
+function withFiles(trace: Trace, report: Report, outputs: Outputs): Trace {
   const absent = Object.keys(report.before).filter((path) => report.before[path] === "absent" && isInside(path));
   const distinct = (paths: string[]): string[] | undefined => (paths.length > 0 ? [...new Set(paths)] : undefined);
   return {
     ...trace,
-    horizon,
     unseen: (trace.statements?.some(({ unseen }) => unseen) ?? (report.native || report.incomplete)) || undefined,
     native: report.native || undefined,
     folders: distinct(report.folders),

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { inSlices } from "../../../base/pacing";
 import { within } from "../../../base/waiting";
 import type { Input } from "../../store/schema/trace";
 import type { Original } from "../../store/tables/originals";
@@ -18,6 +19,8 @@ const FEW_INPUTS = 200;
 export class CellInputs {
   /** Only a variable, and a file that the cell went on to change, has its hash already. */
   readonly listed: Input[];
+  /** To commit with the cell: a few for each statement, so that it is unknown if the hashes never follow. */
+  readonly provisional: Input[];
   readonly #reading: Reading;
 
   constructor(
@@ -39,11 +42,10 @@ export class CellInputs {
         ),
       ),
     ];
-  }
-
-  /** What to commit with the cell, so that inputs whose hashes never follow are unknown, and not absent. */
-  provisional(hasOutputs: boolean): Input[] {
-    return hasOutputs ? this.listed : this.listed.slice(0, FEW_INPUTS);
+    const byStatement = Map.groupBy(this.listed, ({ statement }) => statement).values();
+    this.provisional = [...byStatement].flatMap((inputs) =>
+      inputs.length > FEW_INPUTS ? inputs.slice(0, FEW_INPUTS).map(unhashed) : inputs,
+    );
   }
 
   /** Adds them to the cell's trace, with their hashes. It waits for that only as long as is worth it. */
@@ -51,8 +53,10 @@ export class CellInputs {
     const { archive, listed } = this;
     const { kernel, cell } = this.reader;
     if (listed.length === 0) return;
-    const record = async (): Promise<void> =>
-      archive.traces.setInputs(cell.cellId, await inspectInputs(archive, this.#reading, listed));
+    const record = async (): Promise<void> => {
+      const inputs = await inspectInputs(archive, this.#reading, listed);
+      await inSlices(archive.traces.replacingInputs(cell.cellId, this.provisional.length, inputs));
+    };
     if (hasOutputs || listed.length <= FEW_INPUTS || !kernel.sharesFiles) {
       await within(archive.later(record()), hasOutputs ? WAIT_MS.withOutputs : WAIT_MS.without);
     } else {
@@ -60,6 +64,8 @@ export class CellInputs {
     }
   }
 }
+
+const unhashed = ({ path, statement }: Input): Input => ({ path, statement, sha256: null });
 
 /** A file gives one input for each statement that read it. */
 function fileInputs(archive: Archive, { report, changed }: Reading, originals: Original[]): Input[] {

@@ -1,4 +1,5 @@
 import { AssayError } from "../../../base/errors";
+import { mapInSlices } from "../../../base/pacing";
 import { listed } from "../../../base/text";
 import type { EnvironmentSnapshot } from "../../../protocol/artifact";
 import type { Exported, ExportFormat } from "../../../protocol/export";
@@ -51,8 +52,8 @@ async function render(
   title: string,
   format: ExportFormat,
 ): Promise<Exported> {
-  const versions = cells.cells.flatMap(({ cellId }) => archive.versions.ofCell(cellId)).sort((a, b) => a.seq - b.seq);
-  const written = new Map(versions.map(({ path, sha256 }) => [path, sha256]));
+  const versions = (await mapInSlices(cells.cells, ({ cellId }) => archive.versions.ofCell(cellId))).flat();
+  const written = new Map(versions.sort((a, b) => a.seq - b.seq).map(({ path, sha256 }) => [path, sha256]));
   const expected = expectationsOf(cells.cells, written, cells.target);
   const program = await programOf(cells, archivedContents(archive), expected, format);
   const portable = await portablePackages(snapshots, cells.cells.map(({ code }) => code).join("\n"));

@@ -58,6 +58,7 @@ CREATE TABLE file_hashes (
 ) STRICT;
 
 CREATE INDEX versions_by_content ON versions (path, sha256);
+CREATE INDEX stored_contents ON versions (sha256, bytes) WHERE content = 'stored';
 CREATE INDEX generations_of_children ON generations (agent_id);
 CREATE INDEX originals_by_content ON originals (path, sha256);
 

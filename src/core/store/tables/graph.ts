@@ -61,10 +61,18 @@ export class GraphTable {
   }
 
   setInputs(cellSeq: number, inputs: Input[]): void {
-    this.sql.run("DELETE FROM inputs WHERE cell_seq = ?", cellSeq);
+    this.dropInputs(cellSeq);
+    this.addInputs(cellSeq, 0, inputs);
+  }
+
+  addInputs(cellSeq: number, firstPosition: number, inputs: Input[]): void {
     if (inputs.length === 0) return;
-    const insert = "INSERT INTO inputs SELECT ?, key, value ->> 'path', value FROM json_each(?)";
-    this.sql.run(insert, cellSeq, JSON.stringify(inputs));
+    const insert = "INSERT INTO inputs SELECT ?, ? + key, value ->> 'path', value FROM json_each(?)";
+    this.sql.run(insert, cellSeq, firstPosition, JSON.stringify(inputs));
+  }
+
+  dropInputs(cellSeq: number, beforePosition = Number.MAX_SAFE_INTEGER): void {
+    this.sql.run("DELETE FROM inputs WHERE cell_seq = ? AND position < ?", cellSeq, beforePosition);
   }
 
   /** Drops what the graph holds of some of a session's cells. */
@@ -75,7 +83,7 @@ export class GraphTable {
     this.sql.run(`DELETE FROM unversioned_writes WHERE ${isOfThem}`, JSON.stringify(cellSeqs));
     for (const seq of cellSeqs) {
       this.sql.run("DELETE FROM statements WHERE statement BETWEEN ? AND ?", ...rangeOf(seq));
-      this.setInputs(seq, []);
+      this.dropInputs(seq);
     }
   }
 

@@ -1,8 +1,12 @@
+import { batchesOf, type Pausable } from "../../../base/pacing";
 import type { Cell } from "../../../protocol/cell";
 import { fromJson, type Sql } from "../database/sql";
 import type { Answer, Input, Trace } from "../schema/trace";
 import type { GraphTable } from "./graph";
 import { indexTrace } from "./indexing";
+
+/** More in one transaction would hold up the thread. */
+const INPUTS_PER_COMMIT = 2000;
 
 /** A cell as a replay sees it. */
 export interface Step {
@@ -38,11 +42,18 @@ export class TraceTable {
     });
   }
 
-  setInputs(cellId: string, inputs: Input[]): void {
-    this.sql.write(() => {
-      const cell = this.graph.cell(cellId);
-      if (cell) this.graph.setInputs(cell.seq, inputs);
-    });
+  /** Replaces the first inputs of a cell, which stay until the last of the new ones is in. */
+  *replacingInputs(cellId: string, count: number, inputs: Input[]): Pausable<void> {
+    const batches = inputs.length > 0 ? batchesOf(inputs, INPUTS_PER_COMMIT) : [[]];
+    for (const [index, batch] of batches.entries()) {
+      this.sql.write(() => {
+        const cell = this.graph.cell(cellId);
+        if (!cell) return;
+        this.graph.addInputs(cell.seq, count + index * INPUTS_PER_COMMIT, batch);
+        if (index === batches.length - 1) this.graph.dropInputs(cell.seq, count);
+      });
+      yield;
+    }
   }
 
   inputs(cellId: string): Input[] {
