@@ -12,6 +12,7 @@ const FUZZED = [
 ];
 const PARTS: Record<string, string[]> = {
   ...Object.fromEntries(["kills", "growth", "writers", "disk", "limits"].map((name) => [name, [`stress/${name}.ts`]])),
+  findings: ["stress/findings.ts"],
   fuzz: FUZZED,
   marks: ["test/oracle/marks.test.ts"],
 };
