@@ -10,11 +10,12 @@ from types import FunctionType
 from . import libraries
 from .effects import Effects
 from .statement import StatementReader
+from .syntax import SyntaxReader
 
 MAX_MODULE_DEPTH = 4
 
 
-class CallReader(StatementReader):
+class CallReader(SyntaxReader):
     def _visit_call(self, node: ast.Call) -> set[str]:
         return _analyse_call(self, node)
 
