@@ -2,7 +2,18 @@
 
 /** The folders of core/. Each may import only those before it. */
 const CORE = [
-  ...["config", "store", "environments", "sandbox", "kernels", "variables", "provenance", "execution", "rebuild"],
+  ...[
+    "config",
+    "store",
+    "environments",
+    "sandbox",
+    "kernels",
+    "variables",
+    "provenance",
+    "numbers",
+    "execution",
+    "rebuild",
+  ],
   ...["models", "tools", "transcript", "agent", "sessions"],
 ];
 
