@@ -9,6 +9,7 @@ import type { Services, Settings } from "./agent/tree/services";
 import { loadConfig } from "./config/load";
 import type { LoadedConfig } from "./config/parse";
 import { updateConfig } from "./config/update";
+import { KnownSecrets } from "./environments/known-secrets";
 import { thisMachine } from "./environments/machine";
 import { KernelFactory } from "./execution/kernel-factory";
 import { ModelCatalog, type CatalogOptions } from "./models/providers/catalog";
@@ -77,6 +78,16 @@ export class Core {
     const kernels = new KernelFactory({ log, config: () => settings.config, configPath, machine });
     const catalog = { workspace: folder, config, secretNames, cache: store.settings, log, machine };
     const environments = new ConfinedCatalog(catalog, kernels.sandbox, sandboxed);
+    const known = new KnownSecrets({
+      workspace: folder,
+      config: () => settings.config,
+      machine: machine ?? thisMachine(),
+    });
+    const savedKey = async (provider: string): Promise<string | undefined> => {
+      const apiKey = await secrets?.(provider);
+      if (apiKey) known.learn({ apiKey });
+      return apiKey;
+    };
     if (options.knownInterpreters) environments.setExternalSource(options.knownInterpreters);
 
     this.services = {
@@ -85,13 +96,14 @@ export class Core {
       store,
       kernels,
       environments,
+      secrets: known,
       provenance,
       checkpoints,
       models: new ModelCatalog({
         config,
         quirks: store.settings,
         log,
-        secrets,
+        secrets: savedKey,
         hosted,
         variables,
         fetch: options.fetch,

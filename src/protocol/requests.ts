@@ -74,6 +74,8 @@ export interface Requests {
   "workspace/addDataFolder": Method<{ folder: string }>;
   "workspace/hasSandbox": Method<None, boolean>;
   "workspace/check": Method<{ name: CheckName }, Diagnosis>;
+  /** The text with the known secrets masked. */
+  "workspace/mask": Method<{ text: string }, string>;
   /** The user wrote this file, so no running cell did. */
   "workspace/noteSave": Method<{ path: string }>;
 

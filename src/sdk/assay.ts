@@ -102,6 +102,11 @@ export class Assay {
     return this.#core.sessions.use(sessionKeyOf(options)).execute(code, options.language ?? "python", options.signal);
   }
 
+  /** A copy of a text or of plain data with the known secrets masked, for a program that passes results on. */
+  mask<Value>(value: Value): Value {
+    return this.#core.services.secrets.mask.all(value);
+  }
+
   /** Ends runs, kernels and MCP servers. Closing twice is harmless. */
   close(): Promise<void> {
     return this.#core.close();

@@ -149,8 +149,10 @@ export class ProvenanceApi {
     const { exportArtifact, exportSession } = await import("../core/provenance/export/export");
     await this.#archive.settled();
     const sources = { archive: this.#archive, environments: this.#services.environments };
-    if ("sessionKey" in what) return exportSession(sources, what.sessionKey, format);
-    return exportArtifact(sources, await this.#require(what), format);
+    const exported = await ("sessionKey" in what
+      ? exportSession(sources, what.sessionKey, format)
+      : exportArtifact(sources, await this.#require(what), format));
+    return this.#services.secrets.mask.all(exported);
   }
 
   /**
@@ -166,10 +168,8 @@ export class ProvenanceApi {
     }: VersionChoice & { inputs?: boolean | undefined; history?: boolean | undefined } = {},
   ): Promise<string> {
     const { writeRecord } = await import("../core/provenance/recipe/record-file");
-    return writeRecord(this.#archive, await recipeOf(this.#archive, await this.#require({ path, version })), {
-      inputs,
-      history,
-    });
+    const recipe = await recipeOf(this.#archive, await this.#require({ path, version }));
+    return writeRecord(this.#archive, this.#services.secrets.mask.all(recipe), { inputs, history });
   }
 
   /** Puts a version back in the workspace. Content that it replaces and that is no version yet becomes one. */

@@ -44,9 +44,9 @@ export class SessionsApi {
     return readSnapshot(this.#store, sessionKey);
   }
 
-  /** A copy with all that `restore` needs to give the model the same history. */
+  /** A copy with all that `restore` needs to give the model the same history. Known secrets are masked. */
   export(sessionKey: string): SessionSnapshot | null {
-    return exportSnapshot(this.#store, sessionKey);
+    return this.#core.services.secrets.mask.all(exportSnapshot(this.#store, sessionKey));
   }
 
   /** Appends a transcript, with no model call: all of it, or nothing. */

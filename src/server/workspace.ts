@@ -30,6 +30,7 @@ export function workspaceHandlers({ core }: Served): Omit<HandlersOf<"client" | 
     },
     "workspace/hasSandbox": () => sandboxAvailable(workspace),
     "workspace/check": ({ name }, { signal }) => CHECKS[name](core, signal),
+    "workspace/mask": ({ text }) => core.services.secrets.mask.text(text),
     "workspace/noteSave": ({ path }) => provenance.noteOutsideWrite(path),
   };
 }

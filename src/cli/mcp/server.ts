@@ -48,12 +48,13 @@ function addKernelTools(server: McpServer, assay: Assay, sessionKey: string): vo
       inputSchema: { code: z.string(), language: z.enum(["python", "r"]).default("python") },
       annotations: RUNS_CODE,
     },
-    async ({ code, language }, { signal }) => cellContent(await assay.execute(code, { sessionKey, language, signal })),
+    async ({ code, language }, { signal }) =>
+      cellContent(assay.mask(await assay.execute(code, { sessionKey, language, signal }))),
   );
   server.registerTool(
     "list_variables",
     { description: "Lists the kernel's variables, with their types, shapes and previews.", annotations: READS },
-    async () => json({ variables: await assay.kernels.variables({ sessionKey }) }),
+    async () => json({ variables: assay.mask(await assay.kernels.variables({ sessionKey })) }),
   );
   server.registerTool(
     "interrupt_kernel",
@@ -90,7 +91,8 @@ function addEnvironmentTools(server: McpServer, assay: Assay, sessionKey: string
   );
 }
 
-function addProvenanceTools(server: McpServer, { provenance }: Assay): void {
+function addProvenanceTools(server: McpServer, assay: Assay): void {
+  const { provenance } = assay;
   server.registerTool(
     "list_generations",
     { description: "Lists the kernels that have run in this workspace, with their interpreters.", annotations: READS },
@@ -114,7 +116,7 @@ function addProvenanceTools(server: McpServer, { provenance }: Assay): void {
       annotations: READS,
     },
     async ({ path }) => {
-      const record = await provenance.of(path);
+      const record = assay.mask(await provenance.of(path));
       const dependents = await provenance.dependents(path);
       if (record || dependents.length > 0) return json({ ...(record ?? { path }), dependents });
       throw new Error(`No cell is recorded as having written ${path}, or made anything from it. See list_artifacts.`);
@@ -130,7 +132,7 @@ function addProvenanceTools(server: McpServer, { provenance }: Assay): void {
       inputSchema: { path },
       annotations: RUNS_CODE,
     },
-    async ({ path }, { signal }) => json({ ...(await provenance.reproduce(path, { signal })) }),
+    async ({ path }, { signal }) => json({ ...assay.mask(await provenance.reproduce(path, { signal })) }),
   );
 }
 

@@ -3,6 +3,7 @@ import { messageOf } from "../../base/errors";
 import type { StopReason } from "../../protocol/agent";
 import type { CheckedNumber } from "../../protocol/conversation";
 import type { AgentEvent } from "../../protocol/events";
+import type { KnownSecrets } from "../environments/known-secrets";
 import type { Model, ModelRequest, Reply } from "../models/model";
 import type { Transcript } from "../transcript/transcript";
 import type { Hooks } from "./hooks";
@@ -47,6 +48,7 @@ export interface RunSetup {
   maxTurns: number;
   meter: Meter;
   stalls: Stalls;
+  secrets: Pick<KnownSecrets, "mask">;
   hooks?: Hooks;
   /** Gets the run's own events. The run waits for it, which is how a slow reader holds it back. Must not throw. */
   observe?: (event: AgentEvent) => void | Promise<void>;
@@ -65,16 +67,24 @@ export function startRun(setup: RunSetup): Run {
   return { ...setup, id: randomUUID(), toolsUsed: [], summaryFailed: false };
 }
 
-/** The one way in which a run asks a model, for a step, a summary or a sub-call: within its budget, and never unseen. */
+/**
+ * The one way in which a run asks a model, for a step, a summary or a sub-call: within its budget, never unseen, and
+ * with no known secret.
+ */
 export async function callModel(
-  { meter, stalls }: Pick<Run, "meter" | "stalls">,
+  { meter, stalls, secrets }: Pick<Run, "meter" | "stalls" | "secrets">,
   model: Model,
   request: ModelRequest,
 ): Promise<Reply> {
   await model.prepare(request.signal);
   meter.budget.check();
   if (!model.info.priced) meter.budget.noteUnpriced(model.info);
-  const reply = await stalls.watch(model, { ...request, onLoss: (usage) => meter.spend(usage) });
+  const { mask } = secrets;
+  // What the model wrote came from masked text, and some providers check that it comes back unchanged.
+  const messages = request.messages.map((message) =>
+    message.role === "assistant" && message.providerData ? message : mask.all(message),
+  );
+  const reply = await stalls.watch(model, { ...request, messages, onLoss: (usage) => meter.spend(usage) });
   meter.spend(reply.usage);
   if (reply.usage.costUsd === null) meter.budget.noteUnpriced(model.info);
   return reply;

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { messageOf } from "../../base/errors";
-import type { Verdict } from "../../protocol/approval";
+import { AssayError, messageOf } from "../../base/errors";
+import { MASKED } from "../../base/mask";
+import type { ProposedEdit, Verdict } from "../../protocol/approval";
 import type { CellResult } from "../../protocol/cell";
 import type { Entry } from "../../protocol/conversation";
 import type { Message } from "../../protocol/message";
@@ -147,12 +148,14 @@ async function performTool(scope: Scope, call: Call, tool: Tool): Promise<Outcom
   try {
     const prepared = await tool.prepare(args, signal);
     const { change } = prepared;
+    if (change) refuseMarks(change);
     if (scope.needsApproval(tool)) transcript.show({ ...entry, status: "waiting" });
     const verdict = await scope.askApproval({ name, arguments: args, entryId: entry.id, change }, tool.effect);
     if (verdict.granted) {
       transcript.show(entry);
       const result = await (change ? scope.recordEdit(change.path, () => prepared.run(signal)) : prepared.run(signal));
-      ({ text, images } = result);
+      text = scope.run.secrets.mask.text(result.text);
+      images = result.images;
       Object.assign(entry, { status: "ok", detail: result.detail });
     } else Object.assign(entry, { status: "denied", detail: (text = verdict.reason) });
   } catch (error) {
@@ -161,6 +164,15 @@ async function performTool(scope: Scope, call: Call, tool: Tool): Promise<Outcom
     Object.assign(entry, { status: "error", detail: signal.aborted ? text : messageOf(error), outsideFolder });
   }
   return storeResult(transcript, call, entry, text, images);
+}
+
+/** A model that rewrites a file which it saw masked would put the mark in the secret's place. */
+function refuseMarks({ before, after }: ProposedEdit): void {
+  const mark = MASKED.exec(after)?.[0];
+  if (mark === undefined || before === null || before.includes(mark)) return;
+  throw new AssayError("tool.file", `${mark} only stands for a secret, and would replace it in the file.`, {
+    remedy: "Use edit_file on the parts around it.",
+  });
 }
 
 function refuse(transcript: Transcript, call: Call, reason: string): Outcome {

@@ -40,7 +40,7 @@ export class CellRun {
   #progressTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly services: Pick<KernelServices, "store" | "provenance">,
+    private readonly services: Pick<KernelServices, "store" | "provenance" | "secrets">,
     private readonly frontend: Pick<Frontend, "key" | "show" | "tell">,
     { cellId = randomUUID(), notes = [], runId, code, language, author }: CellSource,
   ) {
@@ -128,7 +128,8 @@ export class CellRun {
       const { reused, tokensSaved } = cell.subCalls;
       this.notes.push(`${reused} of its answers were reused from the journal, which saved ${tokensSaved} tokens.`);
     }
-    Object.assign(cell, { outputs: execution.outputs, error: execution.error });
+    // Here, before anything cuts a secret in half or stores it.
+    Object.assign(cell, services.secrets.mask.all({ outputs: execution.outputs, error: execution.error }));
     this.end(execution.status);
   }
 

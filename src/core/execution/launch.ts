@@ -3,6 +3,7 @@ import type { Log } from "../../base/log";
 import type { Environment, Language, Selection } from "../../protocol/environment";
 import type { KernelRole } from "../../protocol/generation";
 import type { EnvironmentCatalog } from "../environments/catalog";
+import type { KnownSecrets } from "../environments/known-secrets";
 import type { Kernel } from "../kernels/kernel";
 import type { Provenance } from "../provenance/provenance";
 import type { Store } from "../store/store";
@@ -15,6 +16,7 @@ export interface KernelServices {
   store: Store;
   kernels: KernelFactory;
   environments: EnvironmentCatalog;
+  secrets: KnownSecrets;
   /** Null in an ephemeral run, which leaves nothing on disk. */
   provenance: Provenance | null;
   log: Log;
@@ -77,6 +79,7 @@ export async function launch(
   const { environments, provenance } = services;
   try {
     const activated = await environments.activate(environment, { signal, python: supervisor });
+    services.secrets.learn(activated.variables);
     for (const warning of activated.warnings) frontend.warn(warning);
     notes?.push(...activated.warnings);
     const kernel = await services.kernels.start({

@@ -85,6 +85,7 @@ export class Session {
       model: () => (model ??= this.model(selector)),
       maxTurns: settings.config.agents.defaults.maxTurns,
       stalls: this.root.stalls,
+      secrets: this.services.secrets,
       meter: new Meter(budget, (usage) => {
         this.root.transcript.tell({
           type: "usage",

@@ -51,7 +51,8 @@ export async function saveFigure(context: EditorContext, figure: Figure): Promis
 
 export async function saveReport(context: EditorContext, title: string, html: string): Promise<void> {
   const name = nameFromTitle(title) || "report";
-  await saveAs(context, { title: "Export Report", name, ending: "html", bytes: Buffer.from(html) });
+  const bytes = Buffer.from(await context.client.request("workspace/mask", { text: html }));
+  await saveAs(context, { title: "Export Report", name, ending: "html", bytes });
 }
 
 function decode({ mimeType, data }: Figure): { ending: string; bytes: Buffer } {

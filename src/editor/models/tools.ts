@@ -35,7 +35,9 @@ function runCellTool({ client, active }: EditorContext): vscode.LanguageModelToo
       const result = await client.request("cell/run", cell, { signal: signalOf(token) });
       const { text, images } = cellReport({ ...result, outputs: outputsOf(result) });
       return new vscode.LanguageModelToolResult([
-        new vscode.LanguageModelTextPart(`Status: ${result.status}\n${text}`),
+        new vscode.LanguageModelTextPart(
+          await client.request("workspace/mask", { text: `Status: ${result.status}\n${text}` }),
+        ),
         ...imageParts(images),
       ]);
     },
@@ -57,7 +59,8 @@ function provenanceTool({ client }: EditorContext): vscode.LanguageModelTool<unk
     async invoke({ input }) {
       const { path } = fileInput.parse(input);
       const record = await client.request("artifact/record", { path });
-      const text = record ? JSON.stringify(record) : `Assay has no record of ${path}.`;
+      const found = record ? JSON.stringify(record) : `Assay has no record of ${path}.`;
+      const text = await client.request("workspace/mask", { text: found });
       return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(clip(text, OUTPUT_CHARACTERS))]);
     },
   };

@@ -113,7 +113,15 @@ export class Child implements ChildHandle, Waiter {
       const onReply = (): void => this.#update({ turns: this.status.turns + 1 });
       return await converse(
         agent,
-        startRun({ signal, model: () => setup.model, maxTurns: setup.maxTurns, meter, stalls: agent.stalls, onReply }),
+        startRun({
+          signal,
+          model: () => setup.model,
+          maxTurns: setup.maxTurns,
+          meter,
+          stalls: agent.stalls,
+          secrets: agent.services.secrets,
+          onReply,
+        }),
       );
     } catch (error) {
       return endingOf(error, signal);
