@@ -1,6 +1,6 @@
 // Keeps dist/ in step with the source for those who test it, and keeps it still while they do.
 import { createHash } from "node:crypto";
-import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, globSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { lock } from "proper-lockfile";
 import { REPOSITORY, runProgram, SetupError } from "./setup/programs.mjs";
@@ -31,6 +31,15 @@ export function fingerprint() {
 
 export function readManifest() {
   return existsSync(MANIFEST) ? JSON.parse(readFileSync(MANIFEST, "utf8")) : undefined;
+}
+
+/** Copies an up-to-date build, with the files that it runs, for a long test that the next build should not disturb. */
+export async function copyDist(folder) {
+  await holdDist();
+  for (const part of ["package.json", "dist", "src/workers"]) {
+    cpSync(join(REPOSITORY, part), join(folder, part), { recursive: true });
+  }
+  rmSync(join(HOLDERS, String(process.pid)), { force: true });
 }
 
 /** Builds dist/ if it is missing or stale. No other caller rebuilds it until this process has ended. */

@@ -14,18 +14,19 @@ const PARTS: Record<string, string[]> = {
   ...Object.fromEntries(["kills", "growth", "writers", "disk", "limits"].map((name) => [name, [`stress/${name}.ts`]])),
   findings: ["stress/findings.ts"],
   fuzz: FUZZED,
-  marks: ["test/oracle/marks.test.ts"],
+  marks: ["stress/marks.ts"],
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (chosen.some((name) => !Object.hasOwn(PARTS, name))) stop(`Choose from: ${Object.keys(PARTS).join(", ")}.`);
 if (process.platform !== "linux") stop("The stress tests read /proc and mount small disks, so they need Linux.");
 
-await holdDist();
+// The marks take a copy of their own.
+if (chosen.some((name) => name !== "marks")) await holdDist();
 node("node_modules/mocha/bin/mocha.js", "--timeout", "30m", ...chosen.flatMap((name) => PARTS[name]));
 
 function node(...args: string[]) {
-  const env = { ASSAY_FUZZ_SCALE: "20", ASSAY_ORACLE_SESSIONS: "2000", ...process.env };
+  const env = { ASSAY_FUZZ_SCALE: "20", ...process.env };
   const { status } = spawnSync(process.execPath, args, { cwd: REPOSITORY, env, stdio: "inherit" });
   if (status !== 0) process.exit(status ?? 1);
 }

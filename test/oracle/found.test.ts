@@ -1,9 +1,9 @@
 // Faults that generated sessions found, each cut down to its cause.
 import assert from "node:assert/strict";
+import { describeNeeding } from "../support/needs";
 import { FIRST_CELL } from "./actions";
 import { judge } from "./judge";
 import type { Action, Cell, Step } from "./session";
-import { FAULTS, Tally } from "./tally";
 
 const files = { "data/a.csv": "value\n1\n", "data/b.csv": "value\n2\n" };
 const editB: Step = { type: "change", path: "data/b.csv", how: "write", content: "value\n3\n" };
@@ -18,12 +18,12 @@ function save(writes: string, values: string): Action {
 }
 
 async function assertFaultless(...steps: Step[]) {
-  const tally = new Tally();
-  await judge({ files, steps: [cell(...FIRST_CELL.python), ...steps, { type: "check" }] }, tally);
-  for (const fault of FAULTS) assert.deepEqual(tally.reports(fault), [], fault);
+  const all: Step[] = [cell(...FIRST_CELL.python), ...steps, { type: "check" }];
+  const observations = await judge({ python: "newest", files, steps: all });
+  for (const { outcome, report } of observations) assert.equal(report, null, `${outcome}: ${report}`);
 }
 
-describe("marks that were once wrong", () => {
+describeNeeding(["POSIX"], "marks that were once wrong", () => {
   it("tells a list from those that were computed from it, and from a file that it was written to", () =>
     assertFaultless(
       cell(

@@ -1,10 +1,19 @@
 // Makes up a session from a seed. It knows what analysts do, and nothing of how Assay follows them.
 import { FIRST_CELL, pandas, PYTHON_HABITS, r, sqlite, subprocesses, type Habit } from "./actions";
 import { Namespace, OPTIONAL, Project, SOURCES, Unfit, USER_DATABASE } from "./project";
-import { codeOf, writtenBy, type Action, type Cell, type Change, type Session, type Step } from "./session";
+import {
+  codeOf,
+  writtenBy,
+  type Action,
+  type Cell,
+  type Change,
+  type Language,
+  type Session,
+  type Step,
+} from "./session";
 
 /** The percentage of sessions that have each. Those that start another program are the rarer, as they cost most. */
-const SHARES = { sqlite: 25, secondSession: 20, subprocess: 10, pandas: 8, r: 8 };
+const SHARES = { sqlite: 25, secondSession: 20, subprocess: 10, pandas: 5, r: 8 };
 
 /** How code shows that it uses a file whose path it does not spell out. */
 const MENTIONS: Record<string, string> = {
@@ -42,7 +51,9 @@ export function generate(seed: number): Session {
   }
   for (const kernel of kernels) steps.push(...kernel.saveValues());
   for (let left = 4; left > 0; left--) steps.push(change(project), { type: "check" });
-  return { seed, files: project.files, steps };
+  const needsPackages = habits.includes(pandas) || kernels.some(({ language }) => language === "r");
+  const python = needsPackages ? "science" : dice.pick(["oldest", "newest"] as const);
+  return { seed, python, files: project.files, steps };
 }
 
 class Kernel {
@@ -51,7 +62,7 @@ class Kernel {
   constructor(
     private readonly project: Project,
     private readonly session: string,
-    private readonly language: Cell["language"],
+    readonly language: Language,
     private readonly habits: Habit[],
   ) {}
 

@@ -9,12 +9,14 @@ export interface Action {
   fails?: boolean;
 }
 
-export interface KernelName {
-  session: string;
-  language: "python" | "r";
-}
+export type Language = "python" | "r";
 
-export type Cell = KernelName & { type: "cell"; actions: Action[] };
+export interface Cell {
+  type: "cell";
+  session: string;
+  language: Language;
+  actions: Action[];
+}
 
 /** What a user or another program does to a file. */
 export type Change = { type: "change"; path: string } & (
@@ -35,6 +37,8 @@ export type Step =
 
 export interface Session {
   seed?: number;
+  /** The last two have no packages. By default, the first. */
+  python?: "science" | "oldest" | "newest";
   files: Record<string, string>;
   steps: Step[];
 }

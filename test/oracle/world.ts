@@ -1,7 +1,22 @@
 // A workspace on disk, and what users do to it.
-import { readFileSync, renameSync, rmSync, existsSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
+import { parseEnv } from "node:util";
 import Database from "better-sqlite3";
+import { temporaryFolder } from "../support/folders";
+import type { Runtime } from "./interpreter";
 import type { Change } from "./session";
 
 /** Null stands for no file. */
@@ -9,6 +24,20 @@ export type Bytes = Buffer | null;
 
 export function same(a: Bytes, b: Bytes) {
   return a === null || b === null ? a === b : a.equals(b);
+}
+
+function copyFolder(from: string, to: string) {
+  for (const entry of readdirSync(from, { withFileTypes: true })) {
+    // Python would trust the compiled form of a module whose source has kept its size and time.
+    if (/^(__pycache__|\.assay)$|-shm$/.test(entry.name)) continue;
+    const [source, target] = [join(from, entry.name), join(to, entry.name)];
+    if (entry.isSymbolicLink()) symlinkSync(readlinkSync(source), target);
+    else if (entry.isFile()) writeFileSync(target, readFileSync(source));
+    else {
+      mkdirSync(target);
+      copyFolder(source, target);
+    }
+  }
 }
 
 export class World {
@@ -19,7 +48,22 @@ export class World {
   /** What each change left of a file that a cell had written. */
   readonly edits = new Map<Change, Bytes>();
 
-  constructor(readonly folder: string) {}
+  constructor(
+    readonly folder: string,
+    readonly runtime: Runtime,
+  ) {}
+
+  /** The process variables that the workspace sets. */
+  get variables() {
+    return parseEnv(this.read(".env")?.toString() ?? "");
+  }
+
+  /** The files alone, in a new folder. */
+  copy() {
+    const copy = new World(temporaryFolder(), this.runtime);
+    copyFolder(this.folder, copy.folder);
+    return copy;
+  }
 
   read(path: string): Bytes {
     const file = join(this.folder, path);
