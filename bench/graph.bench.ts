@@ -56,9 +56,13 @@ export const benchmarks: Benchmark[] = Object.entries(SHAPES).map(([name, shape]
 
 async function growth(shape: Shape): Promise<Row[]> {
   await using small = await recorded(shape.cells(shape.sizes[0]));
-  await using large = await recorded(shape.cells(shape.sizes[1]));
+  const recording = recorded(shape.cells(shape.sizes[1]));
+  const blockMs = await longestBlockMs(() => recording);
+  await using large = await recording;
   const [few, many] = shape.sizes.map((size) => size.toLocaleString("en-US"));
-  const rows: Row[] = [];
+  const rows: Row[] = [
+    { name: `Record ${many} ${shape.unit}: longest block`, unit: "ms", value: blockMs, atMost: 100 },
+  ];
   for (const [work, query] of Object.entries(QUERIES)) {
     const [value, theirs] = await inTurns(
       5,

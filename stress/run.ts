@@ -11,7 +11,9 @@ const FUZZED = [
   "test/sdk/imports.test.ts",
 ];
 const PARTS: Record<string, string[]> = {
-  ...Object.fromEntries(["kills", "growth", "writers", "disk", "limits"].map((name) => [name, [`stress/${name}.ts`]])),
+  ...Object.fromEntries(
+    ["kills", "growth", "writers", "disk", "limits", "store"].map((name) => [name, [`stress/${name}.ts`]]),
+  ),
   findings: ["stress/findings.ts"],
   fuzz: FUZZED,
   marks: ["stress/marks.ts"],

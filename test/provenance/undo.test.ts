@@ -111,6 +111,42 @@ describe("the user's own files", () => {
       assert.equal(await rows(), "[(1,), (2,), (3,)]");
     });
   }
+
+  it("come back from a database of 30 MB, whose lock the copy leaves alone", async () => {
+    const { run, provenance, workspace } = await openProject();
+    const connection = `__import__('duckdb').connect(${JSON.stringify(join(workspace, "mine.duckdb"))})`;
+    askPython(
+      SCIENCE_PYTHON,
+      `${connection}.execute('create table t as select random() a from range(4000000)').close()`,
+    );
+    assert.ok(statSync(join(workspace, "mine.duckdb")).size > 20e6);
+    await run("import duckdb\ncon = duckdb.connect('mine.duckdb')");
+    const { cellId, note } = await run("con.execute('delete from t')");
+    assert.equal(note, null);
+    assert.throws(() => askPython(SCIENCE_PYTHON, `${connection}.close()`), /lock|used by another process/);
+    await run("con.close()");
+    await provenance.undo(cellId);
+    assert.equal(
+      askPython(SCIENCE_PYTHON, `print(${connection}.sql('select count(*) from t').fetchone()[0])`),
+      "4000000",
+    );
+  });
+
+  it("come back after h5py changes one in place, or makes it anew", async () => {
+    const { run, provenance, workspace } = await openProject();
+    const path = join(workspace, "mine.h5");
+    askPython(
+      SCIENCE_PYTHON,
+      `__import__('h5py').File(${JSON.stringify(path)}, 'w').create_dataset('a', data=[1]).file.close()`,
+    );
+    const mine = readFileSync(path);
+    for (const mode of ["r+", "a", "w"]) {
+      const { cellId } = await run(`import h5py\nwith h5py.File('mine.h5', '${mode}') as file: file['b'] = [2]`);
+      assert.notDeepEqual(readFileSync(path), mine);
+      assert.deepEqual(await provenance.undo(cellId), ["mine.h5"]);
+      assert.deepEqual(readFileSync(path), mine);
+    }
+  });
 });
 
 describe("freeing space", () => {

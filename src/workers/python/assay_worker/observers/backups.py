@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from ..settings import LIMITS
 
@@ -20,7 +21,7 @@ class Backups:
         self._count = 0
         self._bytes = 0
 
-    def keep(self, path: str, label: str, size: int) -> int | None:
+    def keep(self, path: str, label: str, size: int, *, locked: bool = False) -> int | None:
         """The number of the copy; None when the file is past a limit or cannot be copied."""
         room_bytes = min(LIMITS["copiedFileBytes"], LIMITS["copiedBytesPerCell"] - self._bytes)
         if size > room_bytes or self._count >= LIMITS["copiedFilesPerCell"]:
@@ -30,9 +31,7 @@ class Backups:
         copy = os.path.join(self._folder, str(self._count))
         try:
             os.makedirs(self._folder, exist_ok=True)
-            with open(path, "rb") as source, open(copy, "wb") as target:
-                while chunk := source.read(_CHUNK_BYTES):
-                    target.write(chunk)
+            (_copy_locked if locked else _copy)(path, copy)
             os.chmod(copy, os.stat(path).st_mode & 0o777 | 0o600)
             with open(copy + ".path", "wb") as note:
                 note.write(os.fsencode(label))
@@ -64,3 +63,17 @@ class Backups:
             os.rmdir(self._folder)
         except OSError:
             return
+
+
+def _copy(path: str, copy: str) -> None:
+    with open(path, "rb") as source, open(copy, "wb") as target:
+        while chunk := source.read(_CHUNK_BYTES):
+            target.write(chunk)
+
+
+def _copy_locked(path: str, copy: str) -> None:
+    """On POSIX, a process that closes a file loses all its locks on it. So another process copies a database."""
+    if sys.platform == "win32":
+        _copy(path, copy)
+    elif os.waitpid(os.posix_spawn("/bin/cp", ["cp", os.path.abspath(path), copy], {}), 0)[1] != 0:
+        raise OSError(f"{path} could not be copied.")

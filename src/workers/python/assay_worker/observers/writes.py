@@ -99,11 +99,12 @@ class Writes:
 
     def back_up_database(self, path: str) -> None:
         """Its log may hold commits that the file lacks."""
-        self.back_up(path)
+        if signature_of(path):
+            self.track(path, reads=False, seen=False, locked=True)
         for log in (path + suffix for suffix in LOGS):
             signature = signature_of(log)
             if signature and signature[1] > 0 and self.is_unchanged(self.paths.label(path) or ""):
-                self.back_up(log)
+                self.track(log, reads=False, seen=False)
 
     def announce_candidates(self, paths: list[str]) -> None:
         """Tells Assay which of several cells that run at once has probably written a file unseen."""
@@ -116,7 +117,9 @@ class Writes:
             self._report.lists.setdefault("aimed", {}).update(dict.fromkeys(labels))
             self.backups.append_listing("aimed", labels)
 
-    def track(self, path: str, *, reads: bool, seen: bool = True, appends: bool = False) -> _Target | None:
+    def track(
+        self, path: str, *, reads: bool, seen: bool = True, appends: bool = False, locked: bool = False
+    ) -> _Target | None:
         label = self.paths.label(path)
         if label is None:
             return None
@@ -133,7 +136,7 @@ class Writes:
             if target.before and target.before == self._own.get(label):
                 target.copy = "own"
             elif target.before and self.backups and not os.path.isabs(label):
-                target.copy = self.backups.keep(path, label, target.before[1])
+                target.copy = self.backups.keep(path, label, target.before[1], locked=locked)
         if reads and (target.before or target.seen):
             statement = self.reads.statement
             unread = label in statement.appends or label not in statement.reads
