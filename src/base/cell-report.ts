@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Cell, CellResult, Display, Output } from "../protocol/cell";
+import { describeFindings, openFindings, type Finding } from "../protocol/finding";
 import type { Message } from "../protocol/message";
 import type { Image } from "../protocol/model";
 import { clip, fenced, listed } from "./text";
@@ -10,7 +11,7 @@ const IMAGES = 4;
 
 /** A finished cell as any model is told of it: Assay's own, the editor's, or an MCP client's. Each adds the status. */
 export function cellReport(
-  cell: Pick<Cell, "status" | "outputs" | "error" | "artifacts" | "note">,
+  cell: Pick<Cell, "status" | "outputs" | "error" | "artifacts" | "note"> & { findings: Finding[] },
   characters = OUTPUT_CHARACTERS,
 ): { text: string; images: Image[] } {
   const traceback = clip(errorText(cell.error), TRACEBACK_CHARACTERS);
@@ -20,6 +21,7 @@ export function cellReport(
     printed || (cell.status === "ok" && "(no output)"),
     traceback,
     files.length > 0 && `[Files written: ${listed(files)}]`,
+    findingsText(cell.findings),
     cell.note && `[Assay] ${cell.note}`,
   ];
   const images = cell.outputs.flatMap((output) => (output.type === "display" ? imageOf(output.display) : []));
@@ -29,12 +31,14 @@ export function cellReport(
 /** The report as a message: the result of the cell's tool call, or else the next user message. */
 export function cellMessage(cell: Cell, toolCallId?: string): Message {
   const { text, images } = cellReport(cell);
+  const findings = openFindings(cell.findings);
   const typed =
     cell.author === "user" && `[The user ran this cell]\n${fenced(clip(cell.code, OUTPUT_CHARACTERS), cell.language)}`;
   return {
     ...(toolCallId === undefined ? { role: "user" } : { role: "tool", tool_call_id: toolCallId, name: "run_cell" }),
     content: [typed, `[Cell result: ${cell.status}]`, text].filter(Boolean).join("\n"),
     ...(images.length > 0 && { images }),
+    ...(findings.length > 0 && { findings }),
     assay: "cell",
     cellId: cell.cellId,
   };
@@ -60,6 +64,14 @@ export function printedText(outputs: Output[]): string {
     return `${output.type === "value" ? output.text : (output.display.data["text/plain"] ?? "")}\n`;
   });
   return stripVTControlCharacters(pieces.join("")).trimEnd();
+}
+
+/** Empty when there is none to say. */
+export function findingsText(findings: Finding[]): string {
+  const lines = describeFindings(openFindings(findings));
+  const advice =
+    "[Assay] Check this before you rely on the result. Correct the code, or tell the user why it does no harm.";
+  return lines.length === 0 ? "" : [...lines, advice].join("\n");
 }
 
 function errorText(error: Cell["error"]): string {

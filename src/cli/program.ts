@@ -4,6 +4,7 @@ import { VERSION } from "../base/version";
 import { addArtifacts } from "./commands/artifacts";
 import { addDoctor } from "./commands/doctor";
 import { addEnvs } from "./commands/envs";
+import { addFindings } from "./commands/findings";
 import { addGenerations } from "./commands/generations";
 import { addMcp } from "./commands/mcp";
 import { addProvenance } from "./commands/provenance";
@@ -20,6 +21,7 @@ const COMMANDS = [
   addGenerations,
   addArtifacts,
   addProvenance,
+  addFindings,
   addReproduce,
   addVersions,
   addSessions,

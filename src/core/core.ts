@@ -75,7 +75,8 @@ export class Core {
     const { folder, store, provenance, checkpoints, memory, emit } = workspace;
     const machine = variables && thisMachine(variables);
     const sandboxed = (): boolean => settings.approval === "sandbox";
-    const kernels = new KernelFactory({ log, config: () => settings.config, configPath, machine });
+    const findings = (): boolean | undefined => this.#overrides.findings;
+    const kernels = new KernelFactory({ log, config: () => settings.config, findings, configPath, machine });
     const catalog = { workspace: folder, config, secretNames, cache: store.settings, log, machine };
     const environments = new ConfinedCatalog(catalog, kernels.sandbox, sandboxed);
     const known = new KnownSecrets({
@@ -147,9 +148,9 @@ export class Core {
     this.selection.pin(await this.services.environments.resolve(nameOrPath));
   }
 
-  configure({ model, modelPreset, approval }: Overrides): void {
+  configure({ model, modelPreset, approval, findings }: Overrides): void {
     const { settings } = this.services;
-    this.#overrides = { model, modelPreset, approval };
+    this.#overrides = { model, modelPreset, approval, findings };
     settings.model = { model, modelPreset };
     settings.approval = approval ?? settings.config.agents.defaults.approval;
     for (const session of this.#sessions.open) session.root.tree.approvals.review();

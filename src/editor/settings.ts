@@ -5,7 +5,8 @@ import type { Overrides } from "../protocol/workspace";
 export function readSettings(): Overrides {
   const modelPreset = userSetting("modelPreset");
   const approval = (["ask", "sandbox", "auto"] as const).find((mode) => mode === userSetting("approval"));
-  return { model: modelPreset ? undefined : userSetting("model"), modelPreset, approval };
+  const findings = vscode.workspace.getConfiguration("assay").get("findings") === false ? false : undefined;
+  return { model: modelPreset ? undefined : userSetting("model"), modelPreset, approval, findings };
 }
 
 /** The workspace's settings are never read: a cloned repository must not choose where data goes, or what runs unasked. */

@@ -1,5 +1,6 @@
 import type { ArtifactState, Reason } from "./artifact-state";
 import type { ArtifactRef } from "./cell";
+import type { RecordedFinding } from "./finding";
 import type { ReportedEnvironment } from "./generation";
 
 /** `observed`: the kernel saw it. `inferred`: only this cell could have done it. `ambiguous`: others could too. */
@@ -74,6 +75,8 @@ export interface ProvenanceRecord extends ArtifactSummary {
   /** Compiled code or a subprocess ran, whose reads cannot all be seen. */
   inputsMayBeMissing: boolean;
   environment: ArtifactEnvironment;
+  /** Those of the statements that it rests on, at any distance. Oldest first. */
+  findings: RecordedFinding[];
   /** What this record does not know or does not hold, in sentences. */
   notes: string[];
 }

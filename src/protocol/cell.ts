@@ -1,5 +1,5 @@
 import type { Language } from "./environment";
-import type { Finding } from "./finding";
+import type { Finding, RecordedFinding } from "./finding";
 
 export type CellStatus = "ok" | "error" | "interrupted" | "crashed" | "denied";
 
@@ -31,6 +31,8 @@ export interface Cell {
   /** What the model was told beside the output. */
   note: string | null;
   artifacts: ArtifactRef[];
+  /** Those that were new to its conversation. */
+  findings: RecordedFinding[];
   /** The user's files that the cell overwrote or deleted, and that Undo can bring back. */
   undoable: string[];
   /** Model calls made from inside the cell. `reused` of the finished ones came from the journal. */

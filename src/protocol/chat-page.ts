@@ -85,6 +85,7 @@ export const fromChatPageSchema = z.discriminatedUnion("type", [
   // The first switches to sandbox mode, and lets the cell that waits run in it.
   message(["use-sandbox", "show-diff"], { approvalId: id }),
   message(["stop-cell", "undo-cell"], { cellId: id }),
+  message(["dismiss-finding"], { id, dismissed: z.boolean() }),
   message(["insert-code"], { code: text, language }),
   message(["copy"], { text }),
   message(["open-child", "stop-child"], { agentId: id }),

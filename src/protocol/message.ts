@@ -1,3 +1,4 @@
+import type { Finding } from "./finding";
 import type { Image, ProviderData } from "./model";
 
 export const ROLES = ["user", "assistant", "tool", "system"] as const;
@@ -17,6 +18,8 @@ export interface Message {
   assay?: "cell" | "note" | "command";
   /** The cell whose result this is. */
   cellId?: string;
+  /** Those that `content` tells of, if any. */
+  findings?: Finding[];
   /** In an export: the end of `content` that context providers added, for the model alone. */
   runtimeContext?: { sources: string[]; suffix: string };
   [field: string]: unknown;

@@ -4,6 +4,7 @@ import type { ArtifactSummary, ProvenanceRecord } from "./artifact";
 import type { Generation } from "./generation";
 import type { Lineage } from "./lineage";
 import type { Difference, ReplayPlan, ReplayProgress, Reproduction } from "./reproduction";
+import type { RowStep } from "./row-step";
 
 export interface Details {
   record: ProvenanceRecord;
@@ -18,6 +19,7 @@ export interface Details {
   childName: string | null;
   generation: Generation | null;
   lineage: Lineage;
+  rows: RowStep[];
 }
 
 export interface ChartSpec {
@@ -91,6 +93,7 @@ export const fromProvenancePageSchema = z.discriminatedUnion("type", [
   // Opens an artifact's page, or with no version the file itself.
   z.object({ type: z.literal("open-input"), path: z.string(), version: z.int().nullable() }),
   z.object({ type: z.literal("reveal-cell"), cellId: z.string() }),
+  z.object({ type: z.literal("dismiss-finding"), id: z.string(), dismissed: z.boolean() }),
   z.object({ type: z.literal("copy"), text: z.string() }),
 ]);
 

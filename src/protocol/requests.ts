@@ -111,6 +111,8 @@ export interface Requests {
   /** Brings back the files that it overwrote or deleted, and gives their paths. */
   "cell/planUndo": Method<{ cellId: string }, UndoPlan>;
   "cell/undo": Method<{ cellId: string }, Undone>;
+  /** In the whole workspace. With false, a dismissal is taken back. */
+  "cell/dismissFinding": Method<{ id: string; dismissed: boolean }>;
   "cell/get": Method<{ cellId: string }, CellSummary | null>;
 
   /** The live ones, Python's first. No request about kernels or tables starts one. */

@@ -4,6 +4,8 @@ import type { ModelInfo, ModelSelector } from "./model";
 /** What a client chooses for its own sessions. What is left out follows the config. */
 export interface Overrides extends ModelSelector {
   approval?: ApprovalMode;
+  /** Whether tables are watched. */
+  findings?: boolean;
 }
 
 /** What a client brings. None of it reaches the sessions of another. */

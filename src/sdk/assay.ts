@@ -8,6 +8,7 @@ import type { Turn } from "../core/sessions/turn";
 import type { CellResult } from "../protocol/cell";
 import type { Attachment } from "../protocol/conversation";
 import { EnvironmentsApi } from "./environments";
+import { FindingsApi } from "./findings";
 import { KernelsApi } from "./kernels";
 import { MemoryApi } from "./memory";
 import {
@@ -29,6 +30,7 @@ import type { StreamEvent } from "./stream-events";
 export class Assay {
   readonly environments: EnvironmentsApi;
   readonly provenance: ProvenanceApi;
+  readonly findings: FindingsApi;
   readonly sessions: SessionsApi;
   readonly kernels: KernelsApi;
   readonly memory: MemoryApi;
@@ -74,6 +76,7 @@ export class Assay {
     this.#core = core;
     this.environments = new EnvironmentsApi(core);
     this.provenance = new ProvenanceApi(core.services);
+    this.findings = new FindingsApi(core);
     this.sessions = new SessionsApi(core);
     this.kernels = new KernelsApi(core);
     this.memory = new MemoryApi(core);

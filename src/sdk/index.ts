@@ -53,7 +53,9 @@ export type { Hook, HookContext, RunResult, ToolCall, ToolEvent } from "../core/
 export type { ApprovalDecision, ApprovalMode, ApprovalRequest } from "../protocol/approval";
 export type { StopReason } from "../protocol/agent";
 export type { ArtifactRef, CellResult, CellStatus } from "../protocol/cell";
-export type { Finding, FindingKind } from "../protocol/finding";
+export type { Finding, FindingKind, RecordedFinding } from "../protocol/finding";
+export type { FindingChoice, FindingsApi } from "./findings";
+export type { RowStep } from "../protocol/row-step";
 export type { Environment, EnvironmentKind, Language } from "../protocol/environment";
 export type { CellError, Display } from "../protocol/cell";
 export type {

@@ -1,7 +1,9 @@
 import { resolve } from "node:path";
 import { AssayError } from "../base/errors";
+import { inSlices } from "../base/pacing";
 import type { Archive } from "../core/provenance/archive/archive";
 import { compareEnvironments } from "../core/provenance/differences/environments";
+import { Graph } from "../core/provenance/graph/graph";
 import { lineageOf } from "../core/provenance/lineage";
 import type { Provenance } from "../core/provenance/provenance";
 import { planOf } from "../core/provenance/recipe/plan";
@@ -16,6 +18,7 @@ import {
 } from "../core/provenance/records";
 import { planUndo, storedContent } from "../core/provenance/restoring";
 import { freeVersions, planFree } from "../core/provenance/retention";
+import { rowsOf } from "../core/provenance/tables/rows";
 import type { RebuildServices } from "../core/rebuild/replay-kernel";
 import type { Subject } from "../core/rebuild/subject";
 import type { Store } from "../core/store/store";
@@ -39,6 +42,7 @@ import type { Exported, ExportFormat } from "../protocol/export";
 import type { Generation } from "../protocol/generation";
 import type { Lineage } from "../protocol/lineage";
 import type { Difference, ReplayPlan, ReproduceOptions, Reproduction } from "../protocol/reproduction";
+import type { RowStep } from "../protocol/row-step";
 
 /** `assay.provenance`. A path is relative to the workspace, or absolute. */
 export class ProvenanceApi {
@@ -99,6 +103,12 @@ export class ProvenanceApi {
 
   async lineage(path: string, { version }: VersionChoice = {}): Promise<Lineage> {
     return lineageOf(this.#archive, await this.#require({ path, version }));
+  }
+
+  /** The count of rows at each step from the raw data to an artifact, in the order in which the steps ran. */
+  async rows(path: string, { version }: VersionChoice = {}): Promise<RowStep[]> {
+    const row = await this.#require({ path, version });
+    return inSlices(rowsOf(new Graph(this.#store), row));
   }
 
   /** The file that holds a version's bytes. It must not be changed. */

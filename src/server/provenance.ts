@@ -38,6 +38,7 @@ export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifac
         childName: store.children.get(record.agentId ?? "")?.name ?? null,
         generation: store.generations.get(record.generationId ?? "") ?? null,
         lineage,
+        rows: await provenance.rows(path, { version }),
       };
     },
     "artifact/versions": ({ path, limit }) => provenance.versions(path, { limit }),

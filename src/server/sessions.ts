@@ -92,6 +92,7 @@ export function sessionHandlers({ core, assay }: Served): HandlersOf<"session" |
       const paths = await assay.provenance.undo(cellId);
       return { paths: [...paths], kept: paths.kept };
     },
+    "cell/dismissFinding": ({ id, dismissed }) => (dismissed ? assay.findings.dismiss(id) : assay.findings.restore(id)),
     "cell/get"({ cellId }) {
       const cell = assay.provenance.cell(cellId);
       if (!cell) return null;

@@ -96,6 +96,7 @@ export function cell(id: string, code: string, parts: Partial<Cell> = {}): Entry
       error: null,
       note: null,
       artifacts: [],
+      findings: [],
       undoable: [],
       subCalls: null,
       startedAt: new Date(startedAt).toISOString(),

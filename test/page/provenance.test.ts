@@ -36,6 +36,7 @@ const DETAILS: Details = {
   sessionTitle: "Rain in Seattle",
   childName: null,
   generation: null,
+  rows: [],
   lineage: lineage(
     [
       fileNode("raw.csv", null),
@@ -64,6 +65,7 @@ const DETAILS: Details = {
     ],
     inputs: [{ path: "sums.csv", sha256: HASH }],
     inputsMayBeMissing: true,
+    findings: [],
     notes: ["The kernel did not see this write."],
     environment: {
       ...{ interpreter: "/work/.venv/bin/python", environmentName: ".venv", environmentRoot: "/work/.venv" },

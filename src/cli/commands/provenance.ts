@@ -68,8 +68,9 @@ export function addProvenance(program: Command): void {
           await save(options.record, text);
           tell(["It holds:", ...holdingsIn(text)].join("\n  "));
         }
-        if (options.json) printJson({ ...record, dependents });
-        else print(describeRecord(record, dependents));
+        const rows = await provenance.rows(address.path, address);
+        if (options.json) printJson({ ...record, rows, dependents });
+        else print(describeRecord(record, rows, dependents));
       }),
     );
 }

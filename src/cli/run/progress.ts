@@ -4,6 +4,7 @@ import type { ChildStatus } from "../../protocol/agent";
 import type { Cell } from "../../protocol/cell";
 import type { Entry, Stall } from "../../protocol/conversation";
 import type { AssayEvent } from "../../protocol/events";
+import { describeFindings, openFindings } from "../../protocol/finding";
 import { describeCost, formatCost, type Usage } from "../../protocol/usage";
 import { stopping } from "../io/exit";
 import { harmless, oneLine, streamsAreShared, tell } from "../io/terminal";
@@ -42,7 +43,10 @@ export class Progress {
     // No child starts before its root has been heard from.
     this.#rootAgentId ??= event.agentId;
     if (event.type === "child") return this.#child(event.child);
-    if (event.agentId !== this.#rootAgentId) return;
+    if (event.agentId !== this.#rootAgentId) {
+      if (event.type === "entry" && event.entry.type === "cell") this.#findings(event.entry.cell, "[child] ");
+      return;
+    }
     if (event.type === "text.delta" && this.#showsWork) this.#words(event);
     if (event.type === "text.completed") this.endLine();
     if (event.type === "entry") this.#entry(event.entry);
@@ -133,8 +137,14 @@ export class Progress {
     this.#cells.delete(cellId);
     if (cell.error)
       this.#say(plain(cell.error.traceback.trimEnd() || `${cell.error.name}: ${cell.error.message}`), "red");
+    this.#findings(cell);
     const files = filesWritten(cell.artifacts);
     this.#once(cellId, `[cell ${status}]${files ? ` wrote ${files}` : ""}`, "dim");
+  }
+
+  #findings({ cellId, findings }: Cell, prefix = ""): void {
+    const lines = describeFindings(openFindings(findings)).map((line) => prefix + line);
+    if (lines.length > 0 && this.#showsWork) this.#once(`${cellId} findings`, lines.join("\n"), "yellow");
   }
 
   #child({ agentId, name, task, state, stopReason, error, environmentName, turns, usage }: ChildStatus): void {

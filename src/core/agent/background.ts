@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { printedText } from "../../base/cell-report";
+import { findingsText, printedText } from "../../base/cell-report";
 import { AssayError, messageOf } from "../../base/errors";
 import type { Log } from "../../base/log";
 import type { Cell } from "../../protocol/cell";
@@ -19,8 +19,8 @@ export interface Peek {
 
 /** What an agent is told of its cells that run, each in a kernel of its own, while the conversation goes on. */
 export class BackgroundCells {
-  /** The status of each cell that has ended unseen. */
-  readonly #unreported = new Map<string, string>();
+  /** The cells that have ended unseen. */
+  readonly #unreported = new Map<string, Pick<Cell, "status" | "findings">>();
 
   constructor(
     private readonly runner: CellRunner,
@@ -38,7 +38,7 @@ export class BackgroundCells {
     const cellId = randomUUID();
     const commit = (cell: Cell, save: () => void): void => {
       this.store.write(save);
-      this.#unreported.set(cellId, cell.status);
+      this.#unreported.set(cellId, { status: cell.status, findings: cell.findings });
       this.transcript.settle({ id: cellId, type: "cell", cell });
     };
     this.runner
@@ -52,7 +52,7 @@ export class BackgroundCells {
   }
 
   peek(cellId: string): Peek {
-    const { status, outputs, error } = this.#find(cellId);
+    const { status, outputs, error, findings } = this.#find(cellId);
     this.#unreported.delete(cellId);
     const stream = (name: string): string =>
       outputs.map((output) => (output.type === "stream" && output.name === name ? output.text : "")).join("");
@@ -60,7 +60,7 @@ export class BackgroundCells {
       status: this.running.some((cell) => cell.cellId === cellId) ? "running" : status,
       stdout: stream("stdout"),
       stderr: stream("stderr"),
-      output: printedText(outputs),
+      output: [printedText(outputs), findingsText(findings)].filter(Boolean).join("\n"),
       error: error && (error.traceback || error.message),
     };
   }
@@ -74,8 +74,8 @@ export class BackgroundCells {
 
   /** One sentence for each cell that has ended unseen. */
   takeNews(): string[] {
-    const news = [...this.#unreported].map(
-      ([id, status]) => `A background cell ended (${status}): host.exec_peek("${id}")`,
+    const news = [...this.#unreported].map(([id, { status, findings }]) =>
+      `A background cell ended (${status}): host.exec_peek("${id}")\n${findingsText(findings)}`.trimEnd(),
     );
     this.#unreported.clear();
     return news;

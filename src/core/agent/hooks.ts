@@ -3,6 +3,7 @@ import type { Log } from "../../base/log";
 import { abortable } from "../../base/waiting";
 import type { StopReason } from "../../protocol/agent";
 import type { CheckedNumber } from "../../protocol/conversation";
+import type { Finding } from "../../protocol/finding";
 import type { Message } from "../../protocol/message";
 import type { Usage } from "../../protocol/usage";
 
@@ -28,6 +29,8 @@ export interface RunResult {
     sessionUsage: Usage;
     completionBullets: string[];
     numbers: CheckedNumber[];
+    /** What Assay noticed about the data in this run's cells. Those of children are in their own conversations. */
+    findings: (Finding & { cellId: string })[];
     /** Lasting faults that this run was the first to meet, such as a server that cuts the prompt. */
     warnings: string[];
   };

@@ -3,6 +3,7 @@ import { messageOf } from "../../base/errors";
 import type { StopReason } from "../../protocol/agent";
 import type { CheckedNumber } from "../../protocol/conversation";
 import type { AgentEvent } from "../../protocol/events";
+import type { Finding } from "../../protocol/finding";
 import type { KnownSecrets } from "../environments/known-secrets";
 import type { Model, ModelRequest, Reply } from "../models/model";
 import type { Transcript } from "../transcript/transcript";
@@ -59,12 +60,14 @@ export interface RunSetup {
 export interface Run extends RunSetup {
   id: string;
   toolsUsed: string[];
+  /** Those that its own cells said. */
+  findings: (Finding & { cellId: string })[];
   /** A summary that failed would be paid for again at every turn. */
   summaryFailed: boolean;
 }
 
 export function startRun(setup: RunSetup): Run {
-  return { ...setup, id: randomUUID(), toolsUsed: [], summaryFailed: false };
+  return { ...setup, id: randomUUID(), toolsUsed: [], findings: [], summaryFailed: false };
 }
 
 /**

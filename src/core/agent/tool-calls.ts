@@ -111,7 +111,8 @@ async function performCell(scope: Scope, call: Call): Promise<Outcome> {
   const { result, submission } = await (call.origin === "text"
     ? scope.runCell({ ...parsed.data, cellId: call.id, notes: call.notes })
     : scope.runCell(parsed.data, call.id));
-  const { status, error, note, value, stdout } = result;
+  const { cellId, status, error, note, value, stdout, findings } = result;
+  scope.run.findings.push(...findings.map((finding) => ({ ...finding, cellId })));
   const failure = error ? `${error.name}: ${error.message}` : (note ?? status);
   return {
     status,

@@ -2,7 +2,10 @@ import { randomUUID } from "node:crypto";
 import { codeOf, messageOf } from "../../base/errors";
 import type { Cell, CellResult, CellStatus, Output } from "../../protocol/cell";
 import type { Environment, Language } from "../../protocol/environment";
+import { openFindings } from "../../protocol/finding";
 import type { Execution, HostCall, HostCallHandler, Kernel } from "../kernels/kernel";
+import { toCellFindings } from "../store/tables/findings";
+import { triage } from "./findings";
 import type { Frontend } from "./frontend";
 import { CellJournal } from "./journal";
 import type { KernelServices } from "./launch";
@@ -37,10 +40,11 @@ export class CellRun {
   readonly #stop = new AbortController();
   #execution: Execution | undefined;
   #saveCapture: (() => void) | undefined;
+  #saveFindings: (() => void) | undefined;
   #progressTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly services: Pick<KernelServices, "store" | "provenance" | "secrets">,
+    private readonly services: Pick<KernelServices, "store" | "provenance" | "secrets" | "kernels">,
     private readonly frontend: Pick<Frontend, "key" | "show" | "tell">,
     { cellId = randomUUID(), notes = [], runId, code, language, author }: CellSource,
   ) {
@@ -60,6 +64,7 @@ export class CellRun {
       error: null,
       note: null,
       artifacts: [],
+      findings: [],
       undoable: [],
       subCalls: null,
       startedAt: new Date().toISOString(),
@@ -122,6 +127,9 @@ export class CellRun {
       Object.assign(cell, files);
       this.#saveCapture = save;
     }
+    const isWatched = kernel.watchesTables && services.kernels.findingsEnabled;
+    const { findings, rows } = execution;
+    this.#takeFindings(isWatched ? services.secrets.mask.all({ findings, rows }) : null);
     await Promise.all(this.awaited);
     this.notes.push(...execution.notes, ...describeProgress(execution, cell.subCalls?.finished ?? 0));
     if (cell.subCalls?.reused) {
@@ -156,11 +164,12 @@ export class CellRun {
     store(cell, () => {
       this.services.store.cells.save(cell);
       this.#saveCapture?.();
+      this.#saveFindings?.();
       this.journal.settle(status);
     });
     const { stdout = "", stderr = "", value = null, displays = [] } = this.#execution ?? {};
     const { cellId, generationId, error, artifacts, note } = cell;
-    const findings = (this.#execution?.findings ?? []).map(({ kind, line, message }) => ({ kind, line, message }));
+    const findings = openFindings(cell.findings);
     return { cellId, generationId, status, stdout, stderr, value, displays, error, artifacts, findings, note };
   }
 
@@ -173,6 +182,16 @@ export class CellRun {
       this.#progressTimer = undefined;
       this.show();
     }, PROGRESS_INTERVAL_MS);
+  }
+
+  /** With null, the cell is recorded as not watched. */
+  #takeFindings(watched: Pick<Execution, "findings" | "rows"> | null): void {
+    const { cell } = this;
+    const { cellId } = cell;
+    const table = this.services.store.findings;
+    const findings = triage(watched?.findings ?? [], (id) => table.isKnown(id, cell));
+    cell.findings = toCellFindings(findings.map((finding) => ({ ...finding, cellId, dismissed: false })));
+    this.#saveFindings = () => table.save(cellId, findings, watched?.rows ?? null);
   }
 
   #relay(output: Output): void {

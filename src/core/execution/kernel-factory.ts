@@ -22,6 +22,8 @@ const GRACE_MS = 5_000;
 export interface FactoryOptions {
   log: Log;
   config: () => Config;
+  /** Overrides the config's `findings.enabled`. */
+  findings?: () => boolean | undefined;
   /** The config file, which sandboxed kernels may not read. */
   configPath?: string;
   /** By default, with this process's variables. */
@@ -65,6 +67,10 @@ export class KernelFactory {
     this.#templates = new Templates(options.log);
   }
 
+  get findingsEnabled(): boolean {
+    return this.options.findings?.() ?? this.options.config().findings.enabled;
+  }
+
   async start(options: StartOptions): Promise<Kernel> {
     const starting = this.#start(options, AbortSignal.any([options.signal, this.#closing.signal]));
     this.#starting.add(starting);
@@ -101,7 +107,7 @@ export class KernelFactory {
     const { privateFolder } = launch;
     if (privateFolder) void launch.process.ended.then(() => this.#leftovers.add(privateFolder));
     // A replay repeats cells that were watched when they first ran.
-    const findings = this.options.config().findings.enabled && options.scratchWorkspace === undefined;
+    const findings = this.findingsEnabled && options.scratchWorkspace === undefined;
     const { report, placement, cwd, scratch } = await shakeHands(launch, connection, { ...options, findings }, signal);
     let generation: Generation;
     try {
@@ -126,6 +132,7 @@ export class KernelFactory {
       scratch,
       sharesFiles: launch.sharesFiles,
       sandboxed: options.sandbox,
+      watchesTables: findings,
       annotate: launch.annotate,
       graceMs: this.options.graceMs ?? GRACE_MS,
       closeGeneration: (reason, detail) => {

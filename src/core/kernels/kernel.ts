@@ -17,7 +17,7 @@ export interface Execution {
   progress: { line: number | null; assigned: { name: string; type: string; length: number | null }[] } | null;
   /** Sentences that the model must hear: a reloaded module, a restored `host`, where the full output is. */
   notes: string[];
-  /** Both are empty unless the kernel was started with `findings`. */
+  /** Both are empty unless the kernel watches tables. */
   findings: ReportedFinding[];
   rows: ReportedRowStep[];
   /** What each of the kernel's observers saw, by its name; parsed by whoever asked for the observer. */
@@ -65,6 +65,8 @@ export interface Kernel {
   /** Whether it sees this machine's files, under the same paths. */
   readonly sharesFiles: boolean;
   readonly sandboxed: boolean;
+  /** Whether it reports findings and counts of rows. */
+  readonly watchesTables: boolean;
   readonly cwd: string;
   /** Its private temporary folder, on its side. */
   readonly scratch: string;

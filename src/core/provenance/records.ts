@@ -19,6 +19,7 @@ import { Graph } from "./graph/graph";
 import type { ReadNode } from "./graph/nodes";
 import { States, type Subject } from "./graph/state";
 import { subjectsOf } from "./graph/subjects";
+import { findingsOf } from "./tables/findings";
 
 const ROWS_PER_READ = 1000;
 
@@ -77,6 +78,7 @@ export async function recordOf(archive: Archive, row: VersionRow): Promise<Prove
     inputs: reads.inputs,
     inputsMayBeMissing: row.cellId === null ? authorOf(row) !== "file-tool" : reads.doubts.length > 0,
     environment: environmentOf(archive, row),
+    findings: await inSlices(findingsOf(graph, row)),
     notes: notesOn(row, reads),
   };
 }

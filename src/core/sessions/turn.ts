@@ -138,7 +138,7 @@ class TurnInProgress {
     return { type: "run.started", model: this.#model?.model ?? null, modelPreset: this.#model?.modelPreset ?? null };
   }
 
-  #result({ toolsUsed, meter }: Run, ending: Ending): RunResult {
+  #result({ toolsUsed, meter, findings }: Run, ending: Ending): RunResult {
     const { stopReason, content = "", submission, numbers = [] } = ending;
     return {
       content,
@@ -155,6 +155,7 @@ class TurnInProgress {
         sessionUsage: this.#sessionUsage ?? { ...meter.usage },
         completionBullets: submission?.bullets ?? [],
         numbers,
+        findings,
         warnings: this.#warnings,
       },
     };

@@ -3,6 +3,7 @@ import { Sql } from "./database/sql";
 import { CellTable } from "./tables/cells";
 import { CheckpointTable } from "./tables/checkpoints";
 import { ChildTable } from "./tables/children";
+import { FindingTable } from "./tables/findings";
 import { GenerationTable } from "./tables/generations";
 import { GraphTable } from "./tables/graph";
 import { HashTable } from "./tables/hashes";
@@ -28,6 +29,7 @@ export class Store {
   readonly children: ChildTable;
   readonly generations: GenerationTable;
   readonly cells: CellTable;
+  readonly findings: FindingTable;
   readonly journal: JournalTable;
   readonly history: HistoryTable;
   readonly checkpoints: CheckpointTable;
@@ -51,7 +53,8 @@ export class Store {
     this.transcript = new TranscriptTable(sql);
     this.children = new ChildTable(sql, this.processes.ownId);
     this.generations = new GenerationTable(sql, this.processes.ownId);
-    this.cells = new CellTable(sql, this.processes.ownId);
+    this.findings = new FindingTable(sql);
+    this.cells = new CellTable(sql, this.processes.ownId, this.findings);
     this.journal = new JournalTable(sql);
     this.history = new HistoryTable(sql);
     this.checkpoints = new CheckpointTable(sql);

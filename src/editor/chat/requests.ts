@@ -52,6 +52,8 @@ export async function serveRequest(origin: Origin, message: FromChatPage): Promi
       return client.request("cell/stop", { sessionKey, cellId: message.cellId });
     case "undo-cell":
       return undoCell(context, message.cellId);
+    case "dismiss-finding":
+      return client.request("cell/dismissFinding", { id: message.id, dismissed: message.dismissed });
     case "insert-code":
       return insertCode(message.code, message.language);
     case "copy":

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
+import { counted } from "../../base/text";
 import type { CellResult } from "../../protocol/cell";
 
 const SHOWN_CHARACTERS = 100;
@@ -80,7 +81,8 @@ function textOf({ stdout, value, error }: CellResult): string {
   return stripVTControlCharacters(stdout + (error?.traceback ?? value ?? "")).trimEnd();
 }
 
-function firstWords({ status, error, displays }: CellResult, output: string): string {
+function firstWords({ status, error, displays, findings }: CellResult, output: string): string {
+  if (status === "ok" && findings.length > 0) return `${counted(findings.length, "finding")} in the chat`;
   const lines = (error ? `${error.name}: ${error.message}` : status === "ok" ? output : status).split("\n");
   if (!error && (lines.length > 1 || displays.length > 0)) return "output in the chat";
   const [line = ""] = lines;

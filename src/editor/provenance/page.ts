@@ -128,6 +128,9 @@ export class ProvenancePage {
           (await this.context.client.request("cell/get", { cellId: message.cellId })) ?? {};
         return cellId && executeCommand("assay.revealCell", { sessionKey, agentId, cellId });
       }
+      case "dismiss-finding":
+        await this.context.client.request("cell/dismissFinding", { id: message.id, dismissed: message.dismissed });
+        return this.refresh();
       case "copy":
         return vscode.env.clipboard.writeText(message.text);
     }

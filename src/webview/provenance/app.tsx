@@ -12,6 +12,7 @@ import { LineageView } from "./lineage";
 import { PreviewView } from "./preview";
 import type { Details, Inquiry, Preview } from "../../protocol/provenance-page";
 import { Section } from "./section";
+import { Findings, Rows } from "./tables";
 
 export function App(): VNode | null {
   const [details, setDetails] = useState<Details | null>();
@@ -53,10 +54,12 @@ export function App(): VNode | null {
     <main>
       <Heading details={details} replaying={inquiry?.kind === "replay"} />
       {inquiry && <InquiryPanel inquiry={inquiry} name={name} />}
+      {record.findings.length > 0 && <Findings details={details} />}
       <div class="pair">
         <Section title="Preview">{preview && <PreviewView preview={preview} label={name} />}</Section>
         <Facts details={details} />
       </div>
+      {details.rows.length > 0 && <Rows details={details} />}
       {record.cellId !== null && <LineageView key={`${record.path}@${record.version}`} details={details} />}
       {dependents.length > 0 && <Dependents dependents={dependents} />}
       {isComputed(record) && (

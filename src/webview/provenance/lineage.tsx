@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { counted } from "../../base/text";
-import type { LineageNode } from "../../protocol/lineage";
+import type { Lineage, LineageNode } from "../../protocol/lineage";
 import type { Details } from "../../protocol/provenance-page";
 import { Code } from "../shared/code";
 import { Button, Icon, IconButton } from "../shared/controls";
@@ -19,7 +19,7 @@ export function LineageView({ details }: { details: Details }): VNode {
   const cells = lineage.nodes.filter((node) => node.type === "cell");
   const [chosenId, choose] = useState(record.cellId);
   const chosen = cells.find(({ id }) => id === chosenId);
-  const nameOf = (cell: CellNode): string => `Cell ${lineage.omitted.cells + cells.indexOf(cell) + 1}`;
+  const nameOf = (cell: CellNode): string => cellName(lineage, cell.cellId);
   const { width, height, nodes, edges } = useMemo(() => layOut(lineage), [lineage]);
 
   const frame = useRef<HTMLDivElement>(null);
@@ -88,6 +88,12 @@ export function LineageView({ details }: { details: Details }): VNode {
       )}
     </div>
   );
+}
+
+/** Cells are numbered within one lineage. */
+export function cellName({ nodes, omitted }: Lineage, cellId: string): string {
+  const index = nodes.filter((node) => node.type === "cell").findIndex((cell) => cell.cellId === cellId);
+  return index < 0 ? "An earlier cell" : `Cell ${omitted.cells + index + 1}`;
 }
 
 function CellButton(props: { cell: CellNode; name: string; chosen: boolean; onChoose: () => void }): VNode {

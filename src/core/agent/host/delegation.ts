@@ -3,8 +3,11 @@ import { AssayError } from "../../../base/errors";
 import { listed } from "../../../base/text";
 import { abortable, within } from "../../../base/waiting";
 import type { ChildResult } from "../../../protocol/agent";
+import { distinct } from "../../store/tables/findings";
 import { delegate, type ChildTask } from "./delegate";
 import { hostMethod, modelNamed, texts, type CallSite, type HostMethod } from "./site";
+
+const CHILD_FINDINGS = 3;
 
 const id = z.string();
 const task = z.string().regex(/\S/, "expected the task in words");
@@ -58,7 +61,7 @@ export const delegationMethods: Record<string, HostMethod> = {
         wait: wait ?? true,
         fresh: fresh ?? false,
       });
-      tellOfSharedFiles(
+      tellOfChildren(
         site,
         results.filter((result) => typeof result !== "string"),
       );
@@ -87,7 +90,7 @@ export const delegationMethods: Record<string, HostMethod> = {
       const ended = abortable(Promise.all(wanted.map((agentId) => children.ended(agentId))), signal);
       await (typeof timeout === "number" ? within(ended, timeout * 1000) : ended);
       const results = wanted.map((agentId) => children.result(agentId));
-      tellOfSharedFiles(site, results);
+      tellOfChildren(site, results);
       return typeof ids === "string" ? results[0] : results;
     },
   ),
@@ -99,6 +102,23 @@ export const delegationMethods: Record<string, HostMethod> = {
     return children.result(args.id);
   }),
 };
+
+function tellOfChildren(site: CallSite, results: ChildResult[]): void {
+  tellOfSharedFiles(site, results);
+  tellOfFindings(site, results);
+}
+
+/** A child may have passed over what it was told. Children often do the same work, so each finding is said once. */
+function tellOfFindings({ cell, findings }: CallSite, results: ChildResult[]): void {
+  const { sessionKey } = cell.cell;
+  const found = results.flatMap(({ child_id: agentId, name }) =>
+    findings.saidTo({ sessionKey, agentId }).flatMap((one) => (one.dismissed ? [] : { ...one, name })),
+  );
+  for (const { kind, message, name } of distinct(found).slice(0, CHILD_FINDINGS)) {
+    const note = `A cell of the child "${name}" had a finding (${kind}), which it may or may not have corrected: ${message}`;
+    if (!cell.notes.includes(note)) cell.notes.push(note);
+  }
+}
 
 /** Each child reports a file as its own, though only the last write is there. */
 function tellOfSharedFiles({ cell, children }: CallSite, results: ChildResult[]): void {

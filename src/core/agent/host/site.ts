@@ -11,6 +11,7 @@ import type { Model } from "../../models/model";
 import { ModelCatalog } from "../../models/providers/catalog";
 import { selectorFor } from "../../models/selector";
 import { Provenance } from "../../provenance/provenance";
+import type { FindingTable } from "../../store/tables/findings";
 import type { Question } from "../approvals";
 import { Assignment } from "../assignment";
 import { BackgroundCells } from "../background";
@@ -34,6 +35,7 @@ export interface CallSite {
   environments: EnvironmentCatalog;
   models: ModelCatalog;
   toolbox: Toolbox;
+  findings: FindingTable;
   provenance: Provenance | null;
   subCalls: LimitFunction;
   workspaceFacts: WorkspaceFacts;

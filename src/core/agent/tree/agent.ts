@@ -176,6 +176,7 @@ export class Agent {
           models: services.models,
           toolbox: services.toolbox,
           provenance: services.provenance,
+          findings: services.store.findings,
           subCalls: tree.subCalls,
           workspaceFacts: tree.workspaceFacts,
           setActivity: (text) => transcript.setActivity(text),

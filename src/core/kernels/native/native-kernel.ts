@@ -19,6 +19,7 @@ export interface KernelParts extends Pick<Spawned, "cwd" | "scratch"> {
   generation: Generation;
   sharesFiles: boolean;
   sandboxed: boolean;
+  watchesTables: boolean;
   /** How long an interrupted cell may go on before its kernel is killed. */
   graceMs: number;
   annotate: Launch["annotate"];
@@ -31,6 +32,7 @@ export class NativeKernel implements Kernel {
   readonly ended: Promise<Generation>;
   readonly sharesFiles: boolean;
   readonly sandboxed: boolean;
+  readonly watchesTables: boolean;
   readonly cwd: string;
   readonly scratch: string;
   readonly #connection: Connection;
@@ -47,6 +49,7 @@ export class NativeKernel implements Kernel {
 
   constructor(parts: KernelParts) {
     ({ sharesFiles: this.sharesFiles, sandboxed: this.sandboxed, cwd: this.cwd, scratch: this.scratch } = parts);
+    this.watchesTables = parts.watchesTables;
     this.#connection = parts.connection;
     this.#generation = parts.generation;
     this.#graceMs = parts.graceMs;

@@ -1,9 +1,10 @@
 import type { Cell } from "../../../protocol/cell";
 import { fromJson, type Sql } from "../database/sql";
+import { toCellFindings, type FindingTable } from "./findings";
 
 /** The fields of a cell that no query filters on share one JSON column. */
 type Outcome = Pick<Cell, "environmentName" | "outputs" | "error" | "note" | "artifacts" | "undoable" | "subCalls">;
-type Row = Omit<Cell, keyof Outcome> & { outcome: string };
+type Row = Omit<Cell, keyof Outcome | "findings"> & { outcome: string };
 
 const COLUMNS = `cell_id AS cellId, session_key AS sessionKey, agent_id AS agentId, generation_id AS generationId,
   language, author, status, code, started_at AS startedAt, ended_at AS endedAt, outcome`;
@@ -12,6 +13,7 @@ export class CellTable {
   constructor(
     private readonly sql: Sql,
     private readonly processId: string,
+    private readonly findings: FindingTable,
   ) {}
 
   /** Cells are ordered by their dispatch, which for one that waited for approval is later than its first save. */
@@ -60,8 +62,10 @@ export class CellTable {
   }
 
   #select(clause: string, ...parameters: unknown[]): Cell[] {
-    return this.sql
-      .all<Row>(`SELECT ${COLUMNS} FROM cells ${clause}`, ...parameters)
-      .map(({ outcome, ...row }) => ({ ...row, ...fromJson<Outcome>(outcome) }));
+    return this.sql.all<Row>(`SELECT ${COLUMNS} FROM cells ${clause}`, ...parameters).map(({ outcome, ...row }) => ({
+      ...row,
+      ...fromJson<Outcome>(outcome),
+      findings: toCellFindings(this.findings.ofCell(row.cellId)),
+    }));
   }
 }

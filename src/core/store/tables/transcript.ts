@@ -81,6 +81,11 @@ export class TranscriptTable {
     )?.seq;
   }
 
+  hasEntry({ sessionKey, agentId }: AgentKey, entryId: string): boolean {
+    const query = "SELECT 1 FROM transcript WHERE session_key = ? AND agent_id = ? AND entry_id = ?";
+    return this.sql.get(query, sessionKey, agentId, entryId) !== undefined;
+  }
+
   hasCells(agent: AgentKey): boolean {
     return this.sql.get(`SELECT 1 FROM transcript WHERE ${OF_AGENT} AND view ->> 'type' = 'cell'`, agent) !== undefined;
   }

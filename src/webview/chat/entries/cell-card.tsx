@@ -3,8 +3,10 @@ import { useState } from "preact/hooks";
 import type { ChildStatus } from "../../../protocol/agent";
 import type { PendingApproval } from "../../../protocol/approval";
 import type { Cell } from "../../../protocol/cell";
+import { splitFindings } from "../../../protocol/finding";
 import { Code } from "../../shared/code";
 import { Icon, IconButton, type Tone } from "../../shared/controls";
+import { FindingList } from "../../shared/findings";
 import { LANGUAGE_NAMES } from "../../shared/format";
 import { CopyButton } from "../copy-button";
 import { Elapsed } from "../elapsed";
@@ -56,6 +58,14 @@ export function CellCard({ cell, approval, delegates, offerSandbox, nextEnvironm
       {subCalls && !onlyChildren && <SubCalls counts={subCalls} running={cell.endedAt === null} />}
       {delegates && <Delegation delegates={delegates} />}
       <Outputs cell={cell} />
+      {cell.findings.length > 0 && (
+        <FindingList
+          findings={cell.findings}
+          named={splitFindings(cell.findings.filter(({ dismissed }) => !dismissed)).named}
+          placeOf={({ line }) => `line ${line}`}
+          onDismiss={(id, dismissed) => post({ type: "dismiss-finding", id, dismissed })}
+        />
+      )}
       {note && status !== "denied" && (
         <details class="cell-part muted small" open={status === "crashed"}>
           <summary>Note</summary>

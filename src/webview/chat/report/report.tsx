@@ -1,7 +1,9 @@
 import type { VNode } from "preact";
 import type { Cell } from "../../../protocol/cell";
 import type { Entry } from "../../../protocol/conversation";
+import { FINDING_LABELS } from "../../../protocol/finding";
 import { Code } from "../../shared/code";
+import { FindingText } from "../../shared/findings";
 import { LANGUAGE_NAMES } from "../../shared/format";
 import { CELL_STATES } from "../entries/cell-card";
 import { describeTool } from "../entries/tool-call";
@@ -54,6 +56,15 @@ function ReportCell({ cell }: { cell: Cell }): VNode {
         <Code code={code} language={language} wrap />
       </details>
       <Outputs cell={cell} whole />
+      {cell.findings.map(({ kind, line, message, dismissed }) => (
+        <p class={dismissed ? "finding dismissed muted" : "finding"}>
+          <strong>
+            {FINDING_LABELS[kind]}, line {line}
+            {dismissed && " (dismissed)"}:
+          </strong>{" "}
+          <FindingText text={message} />
+        </p>
+      ))}
       {artifacts
         .filter(({ kind }) => kind === "file")
         .map(({ path, sha256 }) => (
