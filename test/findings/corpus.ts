@@ -16,6 +16,8 @@ const CORPUS = join(import.meta.dirname, "corpus");
 const HEADING = /^# %% ([a-z-]+)(?:: (.*))?\r?\n/m;
 const KINDS = ["join-multiplied", "join-unmatched", "rows-dropped", "values-coerced", "misread", "sentinel"];
 
+/** A cell whose value is the list of the errors that the Python worker's watching kept to itself. */
+export const FAULTS = "__import__('sys').modules['assay_worker.watching'].faults";
 export const FILES = readdirSync(CORPUS).filter((name) => /\.(py|R)$/.test(name));
 
 export interface Outcome {
@@ -51,6 +53,10 @@ export async function runFile(file: string, { watching = true } = {}) {
     // A warning names its cell, whose id is new in each run.
     const output = JSON.stringify([result.stdout, result.stderr, result.value]).replace(/<cell [\w-]+>/g, "<cell>");
     outcomes.push({ file, label, title, findings, output });
+  }
+  if (file.endsWith(".py")) {
+    const { value } = await assay.execute(FAULTS);
+    if (value !== "[]") throw new Error(`The watching of ${file} had faults of its own: ${value}`);
   }
   await assay.close();
   return { outcomes, files: hashes(workspace) };

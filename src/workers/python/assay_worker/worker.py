@@ -9,7 +9,7 @@ import os
 import sys
 from typing import Any, NoReturn
 
-from . import display, frames, patches
+from . import display, frames, patches, watching
 from .cells.runner import CellRunner
 from .channel import Channel
 from .frames import Message
@@ -74,6 +74,8 @@ class Worker:
         observers = {name: _module("observers", name).Observer(session) for name in params["observers"]}
         self._cells = CellRunner(session, self._interrupts, self._streams, observers)
         patches.install(session)
+        if params["findings"]:
+            watching.install()
         sys.argv = [""]
         _add_working_folder()
         version = sys.version.split()[0]

@@ -12,6 +12,7 @@ from typing import Any
 from .. import FOLDER
 from ..display.text import shorten
 from ..session import Session
+from ..watching import WRAPPER_FILE
 from .compiler import Bindings, CompiledCell
 
 MAX_MESSAGE_CHARACTERS = 10_000
@@ -60,7 +61,11 @@ def _format(error: BaseException) -> str:
 def _users_frames(stack: list[traceback.FrameSummary]) -> list[traceback.FrameSummary]:
     """Without the worker's frames, and without what it went through to reach the cell, such as asyncio."""
     first = next((at for at, frame in enumerate(stack) if frame.filename.startswith("<cell ")), 0)
-    return [frame for frame in stack[first:] if not frame.filename.startswith((FOLDER, "<frozen importlib"))]
+    return [
+        frame
+        for frame in stack[first:]
+        if not frame.filename.startswith((FOLDER, "<frozen importlib")) and not frame.filename.endswith(WRAPPER_FILE)
+    ]
 
 
 def _assigned(session: Session, cell: CompiledCell, before: Bindings, line: int | None) -> list[dict[str, Any]]:

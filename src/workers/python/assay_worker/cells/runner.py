@@ -11,6 +11,7 @@ from .. import display
 from ..interrupts import Alarms, Interrupts
 from ..session import Session
 from ..streams import Streams
+from ..watching import running
 from . import sources
 from .compiler import Bindings, CompiledCell, Compiler
 from .reloading import LocalModules
@@ -47,7 +48,10 @@ class CellRunner:
             observer.before_cell(cellId, cell and cell.tree)
 
         before = Bindings(session.namespace, cell)
-        failure = self._attempt(self._execute, cell, result) if cell else failure
+        if cell:
+            running.begin(filename, cell.tree, session.workspace)
+            failure = self._attempt(self._execute, cell, result)
+            result.update(running.end())
         if os.getpid() != self._pid:
             self._end_forked_process(failure)
         for observer in self._observers.values():
@@ -102,6 +106,7 @@ class CellRunner:
         return self._evaluate(cell.expression)
 
     def _begin_statement(self, index: int) -> None:
+        running.statement = index
         if self._observers and os.getpid() == self._pid:
             with self._interrupts.deferred:
                 for observer in self._observers.values():

@@ -6,7 +6,7 @@ import functools
 import os
 import sys
 from collections.abc import Callable
-from types import FrameType, FunctionType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from .. import FOLDER
@@ -122,12 +122,8 @@ def watch(
     def watched(*arguments: Any, **keywords: Any) -> Any:
         before(arguments, keywords)
         frame = sys._getframe().f_back or sys._getframe()
-        scope = dict(frame.f_locals) if sees_variables else {}
-        scope.update(__function=function, __arguments=arguments, __keywords=keywords)
-        place = frame.f_code
-        code = _CALL.replace(co_filename=place.co_filename, co_name=place.co_name, co_firstlineno=frame.f_lineno or 1)
         try:
-            result = eval(code, frame.f_globals, scope)
+            result = eval(*stand_in(frame, function, arguments, keywords, sees_variables=sees_variables))
         except BaseException as error:
             if (own := error.__traceback__) and own.tb_next:
                 own.tb_next = own.tb_next.tb_next
@@ -137,6 +133,17 @@ def watch(
         return result
 
     replace(owner, name, watched)
+
+
+def stand_in(
+    frame: FrameType, function: object, arguments: object, keywords: object, *, sees_variables: bool = False
+) -> tuple[CodeType, dict[str, Any], dict[str, Any]]:
+    """What `eval` needs to make a call that seems to come from `frame`."""
+    scope = dict(frame.f_locals) if sees_variables else {}
+    scope.update(__function=function, __arguments=arguments, __keywords=keywords)
+    place = frame.f_code
+    code = _CALL.replace(co_filename=place.co_filename, co_name=place.co_name, co_firstlineno=frame.f_lineno or 1)
+    return code, frame.f_globals, scope
 
 
 def replace(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:

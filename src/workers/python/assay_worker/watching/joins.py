@@ -1,0 +1,169 @@
+"""Judges a join by how often each of its keys occurs on each side."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from .calls import Call
+from .wording import clipped, counted, examples, listed, share, shown
+
+# Up to this many rows, keys are always compared. Above it, only when the counts of rows leave room for a fault.
+SMALL = 20_000
+MAX_EXAMPLES = 2000
+
+Key = tuple[Any, ...]
+
+
+class Group(NamedTuple):
+    """All the keys that occur `left` times on the left and `right` times on the right."""
+
+    left: int
+    right: int
+    keys: int
+    example: Key
+
+
+class Comparison(NamedTuple):
+    groups: list[Group]
+    # Some of the keys that only one side has, and some that both have. A missing value is None.
+    left_only: list[Key]
+    right_only: list[Key]
+    shared: list[Key]
+
+    def swapped(self) -> Comparison:
+        groups = [group._replace(left=group.right, right=group.left) for group in self.groups]
+        return Comparison(groups, self.right_only, self.left_only, self.shared)
+
+
+class Join(NamedTuple):
+    # `inner`, `left`, `right` or `outer`.
+    how: str
+    on: list[str]
+    left_rows: int
+    right_rows: int
+    rows: int
+    # The user has said that keys may repeat, or has asked to see which rows matched.
+    expects_repeats: bool
+    expects_gaps: bool
+    # The other table has only keys, and so can only be there to choose rows.
+    only_filters: bool
+
+
+def describe(how: str, on: Iterable[str]) -> str:
+    keys = listed(map(clipped, on))
+    return f"{how} join on {keys}" if keys else f"{how} join"
+
+
+def check(call: Call, join: Join, compare: Callable[[], Comparison], may_have_gaps: Callable[[], bool]) -> None:
+    """`may_have_gaps` is a quick look at the result of an outer join, for rows that were left empty."""
+    if not call.checks or not join.left_rows or not join.right_rows:
+        return
+    if join.left_rows + join.right_rows > SMALL:
+        kept = {"left": join.left_rows, "right": join.right_rows}.get(join.how, max(join.left_rows, join.right_rows))
+        if join.rows == kept and (join.how == "inner" or not may_have_gaps()):
+            return
+    comparison = compare()
+    if join.how == "right":
+        join, comparison = join._replace(left_rows=join.right_rows, right_rows=join.left_rows), comparison.swapped()
+    if not join.expects_repeats:
+        _check_repeats(call, join, comparison.groups)
+    if not join.expects_gaps:
+        _check_gaps(call, join, comparison)
+
+
+def check_lookup(call: Call, name: str, rows: int, lost: int, absent: list[Any], known: list[Any]) -> None:
+    """For a column that was mapped through a dictionary."""
+    hint = _hint([(key,) for key in absent], [(key,) for key in known])
+    if hint or not _is_handled(call):
+        call.find(
+            "join-unmatched",
+            f"map:{name}",
+            f"The lookup of {clipped(name) or 'a column'} left {share(lost, rows)} empty, having no entry for keys "
+            f"such as {examples(absent)}{hint}",
+        )
+
+
+def _check_repeats(call: Call, join: Join, groups: list[Group]) -> None:
+    repeated = [group for group in groups if group.left and group.right > 1]
+    on_both = [group for group in repeated if group.left > 1]
+    right_keys = sum(group.keys for group in groups if group.right)
+    right_repeats = sum(group.keys for group in groups if group.right > 1)
+    is_lookup = right_repeats * 10 <= right_keys
+    if not (repeated if is_lookup else on_both):
+        return
+    culprits = repeated if is_lookup else on_both
+    count, worst = sum(group.keys for group in culprits), max(culprits, key=lambda group: group.left * group.right)
+    verb = "repeats" if count == 1 else "repeat"
+    if is_lookup:
+        cause = f"{count:,} of the other table's {right_keys:,} keys {verb}: {shown(worst.example)} is there "
+        cause += f"{worst.right:,} times"
+    else:
+        cause = f"{counted(count, 'key')} {verb} on both sides: {shown(worst.example)} has {worst.left:,} rows on one "
+        cause += f"and {worst.right:,} on the other"
+    call.find(
+        "join-multiplied",
+        join.on,
+        f"The {describe(join.how, join.on)} turned {counted(join.left_rows, 'row')} into {join.rows:,}, "
+        f"because {cause}",
+    )
+
+
+def _check_gaps(call: Call, join: Join, comparison: Comparison) -> None:
+    matched = [group for group in comparison.groups if group.left and group.right]
+    # An inner join is about the table whose keys repeat. That the other has keys to spare is no loss.
+    is_reversed = (
+        join.how == "inner"
+        and all(group.left <= 1 for group in comparison.groups)
+        and sum(group.keys for group in comparison.groups if group.right > 1) * 10
+        > sum(group.keys for group in comparison.groups if group.right)
+    )
+    rows = join.right_rows if is_reversed else join.left_rows
+    groups, absent, spare, shared = comparison.swapped() if is_reversed else comparison
+    lost = sum(group.left * group.keys for group in groups if not group.right)
+    if not lost:
+        return
+    hint = _hint(absent, spare + shared)
+    if matched and not hint:
+        chooses_rows = join.only_filters or (not spare and lost * 2 > rows)
+        if join.how == "outer" or (chooses_rows if join.how == "inner" else _is_handled(call)):
+            return
+    outcome = "dropped {} for want of a match" if join.how == "inner" else "found no match for {}"
+    call.find(
+        "join-unmatched",
+        join.on,
+        f"The {describe(join.how, join.on)} {outcome.format(share(lost, rows))}"
+        f"{' of the right table' if is_reversed else ''}, with keys such as {examples(absent)}{hint}",
+    )
+
+
+def _is_handled(call: Call) -> bool:
+    return call.statement_has("fillna", "fill_null", "isna", "isnull", "is_null", "combine_first")
+
+
+def _without_zeros(text: str) -> str:
+    return re.sub(r"(?<!\d)0+(?=\d)", "", text)
+
+
+def _as_text(value: object) -> str:
+    return re.sub(r"^(-?\d+)\.0$| 00:00:00$", r"\1", str(value))
+
+
+_DIFFERENCES: dict[str, Callable[[str], str]] = {
+    "type": str,
+    "case": str.casefold,
+    "spaces": lambda text: "".join(text.split()),
+    "leading zeros": _without_zeros,
+    "case and spaces": lambda text: "".join(text.casefold().split()),
+}
+
+
+def _hint(absent: list[Key], others: list[Key]) -> str:
+    texts = {key: tuple(map(_as_text, key)) for key in (*absent, *others) if None not in key}
+    for difference, normalise in _DIFFERENCES.items():
+        known = {tuple(map(normalise, texts[key])): key for key in others if key in texts}
+        for key in absent:
+            if key in texts and (twin := known.get(tuple(map(normalise, texts[key])))):
+                return f"; {shown(key)} and {shown(twin)} differ only by {difference}"
+    return ""

@@ -1,0 +1,62 @@
+"""Finds a code for "missing", such as -999, among measurements."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from .calls import Call
+from .column import Column, words_of
+from .wording import clipped, share, shown, words
+
+_NINES = [10**digits - 1 for digits in range(2, 10)]
+_MAGNITUDES = {
+    *(nines - less for nines in _NINES for less in (0, 1, 2)),
+    *(float(f"{nines}.{decimals}") for nines in _NINES[:4] for decimals in ("9", "99", "999")),
+    *(777, 888, 7777, 8888, 77777, 88888, 1e20, 1e30, 9.969209968386869e36),
+}
+_CODES = frozenset((*_MAGNITUDES, *(-code for code in _MAGNITUDES), -9, -66, -77, -88, -666, -32767, -32768, 32767))
+# In these, 999 is one label among others.
+_LABELS = frozenset(words("id code key zip fips iso pid index"))
+
+
+def check(call: Call, columns: Iterable[Column], *, just_read: bool = False) -> None:
+    """A table that was just read is no finding if the cell goes on to name the code, as in `replace(-999, nan)`."""
+    for column in columns:
+        if column.kind not in ("integer", "float") or not (extremes := column.extremes()):
+            continue
+        # A code in single precision is a little off.
+        for extreme in extremes:
+            code = round(extreme, 3) if abs(extreme) < 1e4 else extreme
+            if code in _CODES and not (just_read and call.goes_on_to(code, -code)):
+                _check_code(call, column, code, extreme)
+
+
+def _check_code(call: Call, column: Column, code: float, stored: float) -> None:
+    others = column.extremes(without={*_CODES, stored})
+    if others is None or words_of(column.name) & _LABELS:
+        return
+    count = column.count(stored)
+    if _stands_apart(code, count, *others) and not _is_price(code, column):
+        low, high = (shown(float(f"{value:.6g}")) for value in others)
+        call.find(
+            "sentinel",
+            f"{column.name}:{shown(code)}",
+            f"{clipped(column.name) or 'A column'} is {shown(code)} in {share(count, len(column))}, which looks like a "
+            f"code for a missing value, since the rest run from {low} to {high}",
+        )
+
+
+def _stands_apart(code: float, count: int, low: float, high: float) -> bool:
+    gap, spread = max(low - code, code - high), high - low
+    if code < 0 <= low:
+        return code <= -99 or (count > 1 and spread > 0)
+    if abs(code) < 100:
+        # Such a number is often a true outlier.
+        return code != -9 and spread > 0 and gap > spread * (1 if count > 1 else 5)
+    return gap > spread * (0.25 if count > 2 else 1)
+
+
+def _is_price(code: float, column: Column) -> bool:
+    """999 is at home among 199 and 499."""
+    others = {shown(value) for value in column.sample(200) if value not in _CODES}
+    return code > 0 and sum(text.endswith(("9", ".95")) for text in others) > len(others) * 0.6
