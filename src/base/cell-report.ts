@@ -11,21 +11,28 @@ const IMAGES = 4;
 
 /** A finished cell as any model is told of it: Assay's own, the editor's, or an MCP client's. Each adds the status. */
 export function cellReport(
-  cell: Pick<Cell, "status" | "outputs" | "error" | "artifacts" | "note"> & { findings: Finding[] },
+  cell: Pick<Cell, "status" | "outputs" | "error" | "artifacts" | "note" | "tables"> & Pick<CellResult, "savedFigures"> & { findings: Finding[] },
   characters = OUTPUT_CHARACTERS,
 ): { text: string; images: Image[] } {
   const traceback = clip(errorText(cell.error), TRACEBACK_CHARACTERS);
   const printed = clip(printedText(cell.outputs), characters - traceback.length);
   const files = cell.artifacts.filter(({ kind }) => kind === "file").map(({ path }) => path);
+  const shown = cell.outputs
+    .flatMap((output) => (output.type === "display" ? imageOf(output.display) : []))
+    .slice(-IMAGES);
+  const saved = (cell.savedFigures ?? []).slice(0, IMAGES - shown.length);
   const parts = [
     printed || (cell.status === "ok" && "(no output)"),
     traceback,
+    ...(cell.tables ?? []).map((line) => `[Table ${line}]`),
     files.length > 0 && `[Files written: ${listed(files)}]`,
+    saved.length > 0 &&
+      `[Pictures of ${listed(saved.map(({ name }) => name))} follow${shown.length > 0 ? " those that were shown" : ""}]`,
     findingsText(cell.findings),
     cell.note && `[Assay] ${cell.note}`,
   ];
-  const images = cell.outputs.flatMap((output) => (output.type === "display" ? imageOf(output.display) : []));
-  return { text: parts.filter(Boolean).join("\n"), images: images.slice(-IMAGES) };
+  const images = [...shown, ...saved.map(({ mimeType, data }) => ({ mimeType, data }))];
+  return { text: parts.filter(Boolean).join("\n"), images };
 }
 
 /** The report as a message: the result of the cell's tool call, or else the next user message. */
@@ -61,7 +68,7 @@ export function outputsOf({ stdout, stderr, displays, value }: CellResult): Outp
 export function printedText(outputs: Output[]): string {
   const pieces = outputs.map((output) => {
     if (output.type === "stream") return output.text;
-    return `${output.type === "value" ? output.text : (output.display.data["text/plain"] ?? "")}\n`;
+    return `${output.type === "value" ? output.text : (output.display.text ?? output.display.data["text/plain"] ?? "")}\n`;
   });
   return stripVTControlCharacters(pieces.join("")).trimEnd();
 }

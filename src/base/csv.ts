@@ -12,21 +12,24 @@ const CHUNK_BYTES = 64 * 1024;
  */
 export async function parseTable(path: string, text: string, options: Options = {}): Promise<string[][] | null> {
   if (!/\.[ct]sv$/i.test(path)) return null;
+  try {
+    return await parseRows(text, { delimiter: /\.tsv$/i.test(path) ? "\t" : delimiterOf(text), ...options });
+  } catch (error) {
+    if (error instanceof CsvError) return null;
+    throw error;
+  }
+}
+
+export function parseRows<Row = string[]>(text: string, options: Options): Promise<Row[]> {
   const parser = parse({
-    delimiter: /\.tsv$/i.test(path) ? "\t" : delimiterOf(text),
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_quotes: true,
     skip_empty_lines: true,
     ...options,
   });
-  try {
-    return (await Readable.from(chunksOf(Buffer.from(text)))
-      .pipe(parser)
-      .toArray()) as string[][];
-  } catch (error) {
-    if (error instanceof CsvError) return null;
-    throw error;
-  }
+  return Readable.from(chunksOf(Buffer.from(text)))
+    .pipe(parser)
+    .toArray() as Promise<Row[]>;
 }
 
 /** The one that parts the header into the most columns. */

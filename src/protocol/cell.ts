@@ -30,6 +30,8 @@ export interface Cell {
   error: CellError | null;
   /** What the model was told beside the output. */
   note: string | null;
+  /** A line for each table that it made or reshaped, as the model was told. */
+  tables?: string[];
   artifacts: ArtifactRef[];
   /** Those that were new to its conversation. */
   findings: RecordedFinding[];
@@ -55,6 +57,10 @@ export interface CellResult {
   artifacts: ArtifactRef[];
   /** What Assay noticed about the data, and had not said before. */
   findings: Finding[];
+  /** A line for each table that the cell made or reshaped. Absent when there is none. */
+  tables?: string[];
+  /** Absent when there is none. */
+  savedFigures?: SavedFigure[];
   /** What else there is to know: variables that were kept or lost, a switch of environment. */
   note: string | null;
 }
@@ -65,6 +71,17 @@ export interface Display {
   data: Record<string, string>;
   /** For a picture too large to send to a model, a reduced PNG in base64. */
   reduced?: string;
+  /** What a model reads, where `text/plain` only names the object, as it does for Markdown and HTML. */
+  text?: string;
+}
+
+/** A picture, for a model, of a figure that a cell saved to a file. */
+export interface SavedFigure {
+  /** The file's name. */
+  name: string;
+  mimeType: string;
+  /** Base64. */
+  data: string;
 }
 
 export type Output =

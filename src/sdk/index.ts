@@ -57,7 +57,7 @@ export type { Finding, FindingKind, RecordedFinding } from "../protocol/finding"
 export type { FindingChoice, FindingsApi } from "./findings";
 export type { RowStep } from "../protocol/row-step";
 export type { Environment, EnvironmentKind, Language } from "../protocol/environment";
-export type { CellError, Display } from "../protocol/cell";
+export type { CellError, Display, SavedFigure } from "../protocol/cell";
 export type {
   EndedReason,
   Generation,

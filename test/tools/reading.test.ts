@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { listDataFiles } from "../../src/core/tools/files/data-files";
+import { listProjectFiles } from "../../src/core/tools/files/project-files";
 import { splitLines } from "../../src/core/tools/files/open-file";
 import { temporaryFolder } from "../support/folders";
 import { seeded } from "../support/seeded";
@@ -13,6 +13,8 @@ const read = (content: string | Buffer, args = {}, path = "f") =>
   toolsOver({ [path]: content }).text("read_file", { path, ...args });
 const numbered = (count: number, name: (index: number) => string) =>
   Object.fromEntries(Array.from({ length: count }, (_, index) => [name(index), "x"]));
+
+const listDataFiles = async (workspace: string) => (await listProjectFiles(workspace)).dataFiles;
 
 describe("read_file", () => {
   it("shows what decides how a table parses", async () => {

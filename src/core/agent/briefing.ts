@@ -14,20 +14,28 @@ export interface Opening {
 /**
  * Brings the model up to date without changing anything that it was sent before, which a provider has cached: the
  * system prompt and the tools stay as they first were, and what has changed joins the conversation as news. Only a
- * compaction, a new tool or other rules start them afresh.
+ * compaction, a new tool or other rules start them afresh. What is `outdated` is always news; null leaves it as told.
  */
 export function brief(
   transcript: Pick<Transcript, "briefings" | "brief">,
   sections: Sections,
   tools: ToolSpec[],
+  outdated: string | null = null,
 ): Opening {
-  const [opening, ...news] = transcript.briefings();
+  const briefings = transcript.briefings();
+  const [opening, ...news] = briefings;
   const holds =
     opening?.kind === "opening" &&
     RULES.every((title) => opening.sections[title] === sections[title]) &&
     tools.every((tool) => opening.tools.some((offered) => sameTool(offered, tool)));
   if (!holds) {
-    transcript.brief({ type: "briefing", kind: "opening", sections, tools });
+    transcript.brief({
+      type: "briefing",
+      kind: "opening",
+      sections,
+      tools,
+      ...(outdated && { outdated, text: describeOutdated(outdated) }),
+    });
     return { system: systemPrompt(sections), tools };
   }
 
@@ -36,12 +44,21 @@ export function brief(
   const changed = Object.entries({ ...sections, [UNAVAILABLE]: gone.join(", ") }).filter(
     ([title, text]) => text !== (known[title] ?? ""),
   );
-  if (changed.length > 0) {
-    const parts = changed.map(([title, text]) => `# ${title}\n\n${describeChange(known[title] ?? "", text)}`);
-    const text = ["These sections of your instructions have changed.", ...parts].join("\n\n");
-    transcript.brief({ type: "briefing", kind: "news", sections: Object.fromEntries(changed), text });
+  const parts = changed.map(([title, text]) => `# ${title}\n\n${describeChange(known[title] ?? "", text)}`);
+  if (parts.length > 0) parts.unshift("These sections of your instructions have changed.");
+  const told = briefings.findLast((briefing) => briefing.outdated !== undefined)?.outdated ?? "";
+  const update = outdated !== null && outdated !== told && { outdated };
+  if (update) parts.push(describeOutdated(update.outdated));
+  if (parts.length > 0) {
+    const text = parts.join("\n\n");
+    transcript.brief({ type: "briefing", kind: "news", sections: Object.fromEntries(changed), text, ...update });
   }
   return { system: systemPrompt(opening.sections), tools: opening.tools };
+}
+
+function describeOutdated(lines: string): string {
+  if (lines === "") return "Nothing rests on changed data any more.";
+  return `These rest on data that has since changed. Make them again before you use or quote them, or say that they are old.\n${lines}`;
 }
 
 /** The lines that went and came, or the whole section where that is as short. */

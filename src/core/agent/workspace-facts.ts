@@ -3,13 +3,12 @@ import type { Log } from "../../base/log";
 import { abortable } from "../../base/waiting";
 import type { Environment, Language, Selection } from "../../protocol/environment";
 import type { EnvironmentCatalog } from "../environments/catalog";
-import { listDataFiles } from "../tools/files/data-files";
+import { listProjectFiles, type ProjectFiles } from "../tools/files/project-files";
 import { readInstructions } from "../tools/files/instructions";
 import type { Skills } from "../tools/skills/skills";
 import type { Memory } from "./memory";
 
-export interface WorkspaceContents {
-  dataFiles: string;
+export interface WorkspaceContents extends ProjectFiles {
   instructions: string;
   memory: string;
   skills: { name: string; description: string }[];
@@ -67,7 +66,7 @@ export class WorkspaceFacts {
       log.warn(`AGENTS.md is left out of the prompt. ${messageOf(error)}`);
       return "";
     });
-    const [dataFiles, skills] = await Promise.all([listDataFiles(workspace), this.sources.skills.list()]);
-    return { dataFiles, skills, instructions: await instructions, memory: memory.read() };
+    const [files, skills] = await Promise.all([listProjectFiles(workspace), this.sources.skills.list()]);
+    return { ...files, skills, instructions: await instructions, memory: memory.read() };
   }
 }

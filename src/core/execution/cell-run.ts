@@ -138,6 +138,7 @@ export class CellRun {
     }
     // Here, before anything cuts a secret in half or stores it.
     Object.assign(cell, services.secrets.mask.all({ outputs: execution.outputs, error: execution.error }));
+    if (execution.tables.length > 0) cell.tables = execution.tables;
     this.end(execution.status);
   }
 
@@ -161,7 +162,10 @@ export class CellRun {
   commit(store: (cell: Cell, save: () => void) => void): CellResult {
     const { cell } = this;
     const status = cell.status as CellStatus;
-    store(cell, () => {
+    const { savedFigures = [] } = this.#execution ?? {};
+    // The pictures go into the model's message, and are not kept a second time with the cell.
+    const pictures = savedFigures.length > 0 && { savedFigures };
+    store({ ...cell, ...pictures }, () => {
       this.services.store.cells.save(cell);
       this.#saveCapture?.();
       this.#saveFindings?.();
@@ -170,7 +174,8 @@ export class CellRun {
     const { stdout = "", stderr = "", value = null, displays = [] } = this.#execution ?? {};
     const { cellId, generationId, error, artifacts, note } = cell;
     const findings = openFindings(cell.findings);
-    return { cellId, generationId, status, stdout, stderr, value, displays, error, artifacts, findings, note };
+    const forModel = { ...(cell.tables && { tables: cell.tables }), ...pictures };
+    return { cellId, generationId, status, stdout, stderr, value, displays, error, artifacts, findings, note, ...forModel };
   }
 
   /** Adds to the progress on the cell's card. */

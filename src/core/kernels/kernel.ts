@@ -1,4 +1,4 @@
-import type { CellError, Display, Output } from "../../protocol/cell";
+import type { CellError, Display, Output, SavedFigure } from "../../protocol/cell";
 import type { EndedReason, Generation } from "../../protocol/generation";
 import type { ReportedFinding, ReportedRowStep } from "./watching";
 
@@ -20,6 +20,9 @@ export interface Execution {
   /** Both are empty unless the kernel watches tables. */
   findings: ReportedFinding[];
   rows: ReportedRowStep[];
+  /** A line for each table that the cell made or reshaped. */
+  tables: string[];
+  savedFigures: SavedFigure[];
   /** What each of the kernel's observers saw, by its name; parsed by whoever asked for the observer. */
   observations: Record<string, unknown>;
 }

@@ -21,6 +21,12 @@ export const KERNEL_LIMITS = {
   findingsPerCell: 20,
   rowStepsPerCell: 200,
 
+  /** What the model is told after a cell. Missing values are counted only in a table of up to so many values. */
+  tablesPerCell: 6,
+  tableLineColumns: 30,
+  tableLineValues: 1_000_000,
+  savedFiguresPerCell: 4,
+
   previewCharacters: 120,
   previewItems: 12,
   tableCellCharacters: 500,

@@ -16,7 +16,7 @@ import { labelOf } from "./archive/paths";
 import { ancestryOf, certainPart } from "./graph/ancestry";
 import { downstreamOf, madeFrom } from "./graph/dependents";
 import { Graph } from "./graph/graph";
-import type { ReadNode } from "./graph/nodes";
+import { remembered, type ReadNode } from "./graph/nodes";
 import { States, type Subject } from "./graph/state";
 import { subjectsOf } from "./graph/subjects";
 import { findingsOf } from "./tables/findings";
@@ -81,6 +81,27 @@ export async function recordOf(archive: Archive, row: VersionRow): Promise<Prove
     findings: await inSlices(findingsOf(graph, row)),
     notes: notesOn(row, reads),
   };
+}
+
+/** Adds to each the code that wrote it, and the files that went into it. */
+export async function withOrigins(
+  { store, versions }: Archive,
+  summaries: ArtifactSummary[],
+): Promise<(ArtifactSummary & Pick<ProvenanceRecord, "code" | "inputs">)[]> {
+  const graph = new Graph(store);
+  const codes = new Map<string, string | null>();
+  const codeOf = (cellId: string): string | null =>
+    remembered(codes, cellId, () => store.cells.get(cellId)?.code ?? null);
+  function* all(): Pausable<Awaited<ReturnType<typeof withOrigins>>> {
+    const found = [];
+    for (const summary of summaries) {
+      const row = versions.get(summary.path, summary.version);
+      const inputs = row ? (yield* readsOf(graph, row)).inputs : [];
+      found.push({ ...summary, inputs, code: summary.cellId === null ? null : codeOf(summary.cellId) });
+    }
+    return found;
+  }
+  return inSlices(all());
 }
 
 export function environmentOf(archive: Archive, row: VersionRow): ArtifactEnvironment {

@@ -28,7 +28,7 @@ export function noteMessage(text: string): Message {
 export function withNews(rows: MessageRow[], briefings: BriefingRow[]): Message[] {
   const placed = [...rows];
   for (const { seq, sentThroughSeq, briefing } of briefings) {
-    if (briefing.kind !== "news") continue;
+    if (briefing.text === undefined) continue;
     const note = noteMessage(briefing.text);
     const at = placed.findLastIndex((row) => row.seq <= sentThroughSeq || (row.seq < seq && isResult(row.message)));
     const [before, after] = [placed[at], placed[at + 1]];

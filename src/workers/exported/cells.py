@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from assay_worker.display.figures import finish_figures, render
+from assay_worker.display.wide_tables import SHOWN_COLUMNS, widen_polars
 
 ROOT = os.getcwd()
 shown: list[bytes] = []
@@ -40,7 +41,8 @@ def start(variables: dict[str, Any]) -> None:
     sys.meta_path.insert(0, _ImportWatcher())
     after_import("matplotlib", lambda matplotlib: matplotlib.rcParams.update(backend="agg"))
     after_import("matplotlib.pyplot", _open_no_window)
-    after_import("pandas", lambda pandas: pandas.set_option("display.max_columns", 20))
+    after_import("pandas", lambda pandas: pandas.set_option("display.max_columns", SHOWN_COLUMNS))
+    after_import("polars", widen_polars)
     if sys.platform == "linux":
         after_import("multiprocessing.context", _prefer_fork)
     if "get_ipython" in variables:

@@ -1,6 +1,6 @@
 # Runs one cell as the console would: statement by statement, printing each visible value.
 
-include("conditions", "figures", "flow/effects", "show", "values/bindings")
+include("conditions", "figures", "flow/effects", "new-tables", "saved-figures", "show", "values/bindings")
 
 execute_cell <- function(cell_id, code, stopped) {
   session$cell_count <- session$cell_count + 1L
@@ -16,10 +16,12 @@ execute_cell <- function(cell_id, code, stopped) {
   for (observer in session$observers) observer$before_cell(cell_id)
   failure <- if (stopped) interruption(list()) else catch_failure(run_statements(cell))
   notes <- reset_output()
-  cell$effects <- with_plain_options(follow_cell(cell, rebound_since(before)))
+  rebound <- rebound_since(before)
+  cell$effects <- with_plain_options(follow_cell(cell, rebound))
   observations <- with_plain_options(lapply(session$observers, observation_of, cell))
 
   result <- list(status = "ok", notes = json_array(notes), observations = json_object(observations))
+  result <- c(result, for_model(c(rebound, all.names(cell$statements, unique = TRUE))))
   if (is.null(failure)) return(c(result, cell$shown))
   include("failure")
   utils::modifyList(result, with_plain_options(describe_failure(failure, cell)))
@@ -28,6 +30,12 @@ execute_cell <- function(cell_id, code, stopped) {
 # An observer's fault must not cost the cell its result. Assay takes a missing observation for "unknown".
 observation_of <- function(observer, cell) {
   tryCatch(observer$after_cell(cell), error = function(error) NULL)
+}
+
+# After the observers have reported, since what this reads is no input of the cell.
+for_model <- function(names) {
+  tables <- tryCatch(with_plain_options(describe_new_tables(names)), error = function(error) NULL)
+  list(tables = json_array(tables), savedFigures = take_saved_figures())
 }
 
 source_lines <- function(code) {

@@ -23,12 +23,17 @@ send <- function(message) {
   writeBin(line, outbox)
 }
 
-# `data` is by MIME type. Waiting for the response keeps later text after the display.
-send_display <- function(data) {
+# Sends Assay a request, and gives its response.
+ask <- function(method, params) {
   suspendInterrupts({
-    session$display_count <- (session$display_count %||% 0L) + 1L
-    send(list(id = session$display_count, method = "display", params = list(data = data)))
+    session$request_count <- (session$request_count %||% 0L) + 1L
+    send(list(id = session$request_count, method = method, params = params))
     receive()
   })
+}
+
+# `data` is by MIME type. Waiting for the response keeps later text after the display.
+send_display <- function(data) {
+  ask("display", list(data = data))
   invisible()
 }

@@ -21,8 +21,12 @@ frame_display <- function(frame) {
 
 # A tibble or a data.table abridges itself, where a plain data frame would print 99,999 values.
 printed_frame <- function(frame, rows, size) {
-  if (is.null(rows) || !identical(class(frame), "data.frame")) return(printed_by(print_value(frame)))
-  ends <- printed_by(print_value(frame[rows, , drop = FALSE]))
+  printed <- function(value) printed_by(with_wide_tibbles(print_value(value)))
+  if (!is.null(rows) && inherits(frame, "tbl_df")) {
+    return(sprintf("%s\nIts last %d rows:\n%s", printed(frame), END_ROWS, printed(utils::tail(frame, END_ROWS))))
+  }
+  if (is.null(rows) || !identical(class(frame), "data.frame")) return(printed(frame))
+  ends <- printed(frame[rows, , drop = FALSE])
   sprintf("%s\n[%s; the first and last %d rows are shown]", ends, size, END_ROWS)
 }
 

@@ -1,6 +1,6 @@
 # Answers Assay's requests, one at a time. Interrupts are suspended, except where a request allows them.
 
-include("session", "channel", "cell")
+include("session", "channel", "cell", "host")
 
 SERVICES <- c("checkpoints", "completion", "inspection", "provenance", "tables")
 

@@ -25,6 +25,9 @@ start_session <- function(params) {
   guard_quit()
   redirect_view()
   capture_figures()
+  watch_saved_figures()
+  widen_tibbles()
+  offer_host()
   for (name in params$observers) {
     include(paste0("observers/", name))
     session$observers[[name]] <- worker[[paste0(name, "_observer")]]()

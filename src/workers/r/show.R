@@ -16,6 +16,25 @@ show_value <- function(value, trailing) {
   NULL
 }
 
+# A tibble would print three digits, and only name the columns that do not fit. The cell's own options win.
+with_wide_tibbles <- function(code) {
+  wide <- list(pillar.sigfig = 7L, pillar.width = 1000L, pillar.print_max = 60L)
+  unset <- vapply(names(wide), function(name) is.null(getOption(name) %||% getOption(sub("pillar", "tibble", name))), NA)
+  chosen <- options(wide[unset])
+  on.exit(options(chosen))
+  code
+}
+
+# For `print` too, unless it writes to a file or a variable.
+widen_tibbles <- function() {
+  widen <- function(...) {
+    narrow <- utils::getS3method("print", "tbl", envir = asNamespace("pillar"))
+    wide <- function(x, ...) if (sink.number() > 0L) narrow(x, ...) else with_wide_tibbles(narrow(x, ...))
+    registerS3method("print", "tbl", wide, envir = baseenv())
+  }
+  if (isNamespaceLoaded("pillar")) widen() else setHook(packageEvent("pillar", "onLoad"), widen)
+}
+
 # R's own `View` needs a window.
 redirect_view <- function() {
   view <- function(x, title) {

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
 import type { HostCall } from "../../kernels/kernel";
-import type { Provenance } from "../../provenance/provenance";
 import { delegationMethods } from "./delegation";
 import { environmentMethods } from "./environments";
 import { sendFiles } from "./files";
+import { provenanceMethods } from "./provenance";
 import { hostMethod, requireApproval, texts, type CallSite, type HostMethod } from "./site";
 import { llm } from "./sub-calls";
 
@@ -16,6 +16,7 @@ const METHODS = new Map<string, HostMethod>(
     send_files: sendFiles,
     ...delegationMethods,
     ...environmentMethods,
+    ...provenanceMethods,
 
     submit_output: hostMethod(
       { output: z.unknown().default(null), completion_bullets: texts.nullish() },
@@ -37,13 +38,6 @@ const METHODS = new Map<string, HostMethod>(
     exec_peek: hostMethod({ id }, (args, { background }) => background.peek(args.id)),
     exec_interrupt: hostMethod({ id }, (args, { background }) => background.interrupt(args.id)),
 
-    artifacts: hostMethod({}, (_args, site) =>
-      provenanceOf(site).artifactsOf({ sessionKey: site.cell.cell.sessionKey }),
-    ),
-    save_artifact: hostMethod({ path: z.string() }, ({ path }, site) =>
-      provenanceOf(site).saveArtifact(path, site.cell.cell),
-    ),
-
     "mcp.call": hostMethod(
       { server: z.string(), tool: z.string(), args: z.record(z.string(), z.unknown()).nullish() },
       async ({ server, tool, args }, site, { signal }) => {
@@ -63,11 +57,4 @@ export async function answerHostCall(site: CallSite, call: HostCall): Promise<un
       remedy: "help(host) lists what does.",
     });
   return await method(site, call);
-}
-
-function provenanceOf({ provenance }: CallSite): Provenance {
-  if (provenance) return provenance;
-  throw new AssayError("usage.host", "Artifacts are not available in an ephemeral run, which records nothing.", {
-    remedy: "Do this in a run that is not ephemeral.",
-  });
 }

@@ -8,6 +8,7 @@ import { brief } from "../briefing";
 import { runLoop, type LoopSetup } from "../loop";
 import { toolSpecs } from "../loop-tools";
 import { BudgetError } from "../meter";
+import { Outdated } from "../outdated";
 import { promptSections } from "../prompt";
 import { endingOf, explain, succeeded, type Ending, type Run } from "../run";
 import type { Agent } from "./agent";
@@ -50,7 +51,7 @@ export function announce({ transcript, assignment }: Agent, ending: Ending): voi
 async function setUpLoop(agent: Agent, run: Run): Promise<LoopSetup> {
   const { transcript, runner, assignment, services } = agent;
   const { approvals, workspaceFacts } = agent.tree;
-  const { workspace, settings, store } = services;
+  const { workspace, settings, store, provenance, log } = services;
   const { signal } = run;
   services.checkTrust();
   const contents = await workspaceFacts.contents(signal);
@@ -58,6 +59,8 @@ async function setUpLoop(agent: Agent, run: Run): Promise<LoopSetup> {
   if (!assignment) for (const warning of warnings) transcript.warn(warning);
   await run.model().prepare(signal);
   const owesOutput = assignment?.schema !== undefined;
+  const outdated =
+    provenance && new Outdated({ archive: provenance.archive, slots: runner.slots, withResults: !assignment, log });
 
   return {
     transcript,
@@ -81,7 +84,7 @@ async function setUpLoop(agent: Agent, run: Run): Promise<LoopSetup> {
         mayDelegate: agent.depth < settings.config.limits.depth,
         context: runner.context?.description ?? null,
       });
-      return brief(transcript, sections, toolSpecs(tools, cells, owesOutput));
+      return brief(transcript, sections, toolSpecs(tools, cells, owesOutput), await outdated?.describe(signal));
     },
     compact: (kept) => agent.compact(run, kept),
     runCell: (source, toolCallId) => agent.runCell(run, { ...source, author: "model" }, toolCallId),

@@ -17,8 +17,12 @@ export const reportSchema = z.object({
 });
 
 export const displaySchema = z
-  .object({ data: strings, reduced: z.string().nullish() })
-  .transform(({ data, reduced }) => ({ data: { "text/plain": "", ...data }, ...(reduced ? { reduced } : {}) }));
+  .object({ data: strings, reduced: z.string().nullish(), text: z.string().optional() })
+  .transform(({ data, reduced, text }) => ({
+    data: { "text/plain": "", ...data },
+    ...(reduced ? { reduced } : {}),
+    ...(text ? { text } : {}),
+  }));
 
 const assignedSchema = z.object({ name: z.string(), type: z.string(), length: z.number().nullable().default(null) });
 
@@ -34,6 +38,8 @@ export const outcomeSchema = z.object({
   notes: z.array(z.string()).default([]),
   findings: findingsSchema,
   rows: rowStepsSchema,
+  tables: z.array(z.string()).default([]),
+  savedFigures: z.array(z.object({ name: z.string(), mimeType: z.string(), data: z.string() })).default([]),
   observations: z.record(z.string(), z.unknown()).default({}),
 });
 

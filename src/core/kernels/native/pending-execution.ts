@@ -52,7 +52,15 @@ export class PendingExecution {
     const error = { name: "KernelCrash", message: cause, traceback: "" };
     // The spill file has gone with the kernel.
     this.#output.spill = undefined;
-    const unreported = { value: null, progress: null, findings: [], rows: [], observations: {} };
+    const unreported = {
+      value: null,
+      progress: null,
+      findings: [],
+      rows: [],
+      tables: [],
+      savedFigures: [],
+      observations: {},
+    };
     return { ...this.#output.finish(null), ...unreported, status: "crashed", error };
   }
 

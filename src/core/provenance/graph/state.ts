@@ -1,7 +1,7 @@
 // The one place where an artifact's state is decided.
 import { inSlices, mapInSlices, type Pausable } from "../../../base/pacing";
 import type { ArtifactSummary, FileChange } from "../../../protocol/artifact";
-import type { ArtifactState } from "../../../protocol/artifact-state";
+import type { ArtifactState, Reason } from "../../../protocol/artifact-state";
 import { toVersion, type VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive/archive";
 import { ancestryOf, certainPart, type Ancestry } from "./ancestry";
@@ -38,7 +38,10 @@ export class States {
   ) {}
 
   static async of(archive: Archive, graph: Graph, rows: VersionRow[]): Promise<States> {
-    const targets = await mapInSlices(rows, (row) => graph.version(row));
+    return States.ofNodes(archive, graph, await mapInSlices(rows, (row) => graph.version(row)));
+  }
+
+  static async ofNodes(archive: Archive, graph: Graph, targets: Node[]): Promise<States> {
     const ancestry = await inSlices(ancestryOf(graph, targets, "today"));
     const checks = await ReadChecks.of(archive, graph, ancestry.keys());
     return new States(graph, ancestry, checks, await inSlices(propagate(graph, ancestry, checks)));
@@ -54,6 +57,11 @@ export class States {
       stale: state !== "current" && state !== "unknown",
       changes: toFileChanges(changes),
     };
+  }
+
+  /** The first few changes behind any node, such as the value of a variable. */
+  changesBehind(node: Node): Reason[] {
+    return (this.behind.get(node)?.changes ?? []).map(toReason);
   }
 
   /** A summary has only the first few. */

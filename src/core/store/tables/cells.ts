@@ -3,7 +3,10 @@ import { fromJson, type Sql } from "../database/sql";
 import { toCellFindings, type FindingTable } from "./findings";
 
 /** The fields of a cell that no query filters on share one JSON column. */
-type Outcome = Pick<Cell, "environmentName" | "outputs" | "error" | "note" | "artifacts" | "undoable" | "subCalls">;
+type Outcome = Pick<
+  Cell,
+  "environmentName" | "outputs" | "error" | "note" | "artifacts" | "undoable" | "subCalls" | "tables"
+>;
 type Row = Omit<Cell, keyof Outcome | "findings"> & { outcome: string };
 
 const COLUMNS = `cell_id AS cellId, session_key AS sessionKey, agent_id AS agentId, generation_id AS generationId,
@@ -18,8 +21,8 @@ export class CellTable {
 
   /** Cells are ordered by their dispatch, which for one that waited for approval is later than its first save. */
   save(cell: Cell): void {
-    const { environmentName, outputs, error, note, artifacts, undoable, subCalls } = cell;
-    const outcome: Outcome = { environmentName, outputs, error, note, artifacts, undoable, subCalls };
+    const { environmentName, outputs, error, note, artifacts, undoable, subCalls, tables } = cell;
+    const outcome: Outcome = { environmentName, outputs, error, note, artifacts, undoable, subCalls, tables };
     const changing = [cell.status, cell.endedAt ? null : this.processId, cell.endedAt, JSON.stringify(outcome)];
     const update = "UPDATE cells SET status = ?, running_on = ?, ended_at = ?, outcome = ? WHERE cell_id = ?";
     if (cell.endedAt && this.sql.run(update, ...changing, cell.cellId) > 0) return;

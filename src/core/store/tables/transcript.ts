@@ -9,11 +9,18 @@ type WithoutId<E> = E extends unknown ? Omit<E, "id"> : never;
 export type View = WithoutId<Exclude<Entry, { type: "cell" }>> | { type: "cell" } | Briefing;
 
 /** What a model was told beside the conversation. It is kept so that it can be sent again unchanged, and is never shown. */
-export type Briefing = { type: "briefing"; sections: Record<string, string> } &
+export type Briefing = {
+  type: "briefing";
+  sections: Record<string, string>;
+  /** The words in which the model heard the news, within the conversation. */
+  text?: string;
+  /** What rested on changed data, where the text tells of that. */
+  outdated?: string;
+} &
   /** The system prompt, by the titles of its sections, and the tools. */
   (
     | { kind: "opening"; tools: { name: string; description: string; parameters: Record<string, unknown> }[] }
-    /** The sections that have changed since, and the words in which the model heard of it. */
+    /** The sections that have changed since. */
     | { kind: "news"; text: string }
   );
 

@@ -16,8 +16,8 @@ export interface OpenFile {
   headText: string | null;
   /** Whether `head` has bytes that are not valid in the encoding. */
   isMisread: boolean;
-  /** The first `size` bytes. Check `size` first. */
-  bytes(): Promise<Buffer>;
+  /** By default all of them: check `size` first. */
+  bytes(start?: number, end?: number): Promise<Buffer>;
   text(signal: AbortSignal): AsyncGenerator<string>;
 }
 
@@ -58,7 +58,7 @@ export async function withFile<T>(
       codec,
       headText: looksBinary(text) ? null : text,
       isMisread: text.includes(UNDECODED) && !startsWith(head, codec.encode(text)),
-      bytes: () => readAt(handle, 0, size),
+      bytes: (start = 0, end = size) => readAt(handle, start, end - start),
       async *text(signal) {
         const decoder = codec.decoder();
         for (let position = 0; position < size; position += CHUNK_BYTES) {

@@ -5,6 +5,7 @@ import { defineTool, type Tool, type ToolResult } from "../tool";
 import { encodingArgument, GIVE_ENCODING, pathArgument } from "./arguments";
 import { binaryFormat, dimensionsOf, imageType } from "./binary";
 import { Confinement, type FileScope } from "./confinement";
+import { profileOf, type Profile } from "./data-profile";
 import { renderNotebook } from "./notebook";
 import { splitLines, withFile, type OpenFile } from "./open-file";
 import { withExplainedErrors } from "./system-errors";
@@ -28,7 +29,8 @@ export function readFileTool(scope: FileScope): Tool {
     name: "read_file",
     description:
       "Shows numbered lines of a text file as they are, with its size, encoding and line endings. Shows a notebook " +
-      "as cells and an image as an image. Use it to look at a data file before you load it in a cell.",
+      "as cells and an image as an image. For CSV, TSV, Excel, Parquet, Feather and SQLite files it gives a profile: " +
+      "sheets or tables, separator, header row, types and missing values. Use it before you load a data file in a cell.",
     effect: "read",
     arguments: {
       path: pathArgument.describe("Relative to the workspace."),
@@ -44,7 +46,7 @@ export function readFileTool(scope: FileScope): Tool {
           const asNotebook = !raw && /\.ipynb$/i.test(path);
           const range = { offset: Math.max(1, offset), limit };
           const { facts, body, images } = await withFile(place, encoding, (file) =>
-            view(file, range, asNotebook, signal),
+            view(file, range, { asNotebook, profile: () => profileOf(file, place, encoding) }, signal),
           );
           const detail = `${showName(place.shown)}: ${facts.join(", ")}`;
           return { text: [detail, ...body].join("\n"), detail, ...(images && { images }) };
@@ -59,16 +61,33 @@ interface View {
   images?: ToolResult["images"];
 }
 
-async function view(file: OpenFile, range: Range, asNotebook: boolean, signal: AbortSignal): Promise<View> {
+interface Reading {
+  asNotebook: boolean;
+  profile: () => Promise<Profile>;
+}
+
+async function view(
+  file: OpenFile,
+  range: Range,
+  { asNotebook, profile }: Reading,
+  signal: AbortSignal,
+): Promise<View> {
   const facts = [formatBytes(file.size)];
   const mimeType = imageType(file.head);
   if (mimeType !== undefined) return viewImage(file, mimeType);
   const known = binaryFormat(file.head);
   if (known !== undefined || file.headText === null) {
+    const found = await profile();
+    if ("text" in found && found.text) return { facts, body: [found.text] };
     const what =
       known === undefined ? `It starts with the bytes ${file.head.toString("hex", 0, 16)}` : `It is ${known}`;
     const orElse = known === undefined ? ", or set encoding if it is UTF-16 text" : "";
-    return { facts: [...facts, "binary"], body: [`${what}. Load it in a cell to see what it holds${orElse}.`] };
+    return {
+      facts: [...facts, "binary"],
+      body: [
+        `${what}. ${"problem" in found ? `${found.problem} ` : ""}Load it in a cell to see what it holds${orElse}.`,
+      ],
+    };
   }
   if (asNotebook) {
     const notebook = file.size <= MAX_NOTEBOOK_BYTES ? renderNotebook(file.codec.decode(await file.bytes())) : null;
@@ -84,6 +103,8 @@ async function view(file: OpenFile, range: Range, asNotebook: boolean, signal: A
       `[${UNDECODED} is in the file, or stands for bytes that are not valid ${file.codec.name}. ${GIVE_ENCODING}]`,
     );
   }
+  const found = range.offset === 1 && (await profile());
+  if (found && "text" in found && found.text) body.push("", `Profile: ${found.text}`);
   return { facts: [...facts, ...describeText(file, file.headText)], body };
 }
 

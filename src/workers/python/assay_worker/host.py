@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -140,8 +141,19 @@ class Host(_Api):
         return self._send("exec_interrupt", id=id)
 
     def artifacts(self) -> Any:
-        """List the files and figures that this session's cells have made."""
+        """List the files and figures that cells have made in this workspace, in any session.
+
+        Each is a dict with `path`, `state`, `reasons`, `inputs` and `code`, among others.
+        """
         return self._send("artifacts")
+
+    def provenance(self, path: str | os.PathLike[str]) -> Any:
+        """Return an artifact's whole record: its state, code, inputs and environment. None if no cell wrote it."""
+        return self._send("provenance", path=os.fspath(path) if isinstance(path, os.PathLike) else path)
+
+    def stale(self) -> Any:
+        """List the artifacts that are stale, edited or missing, as `artifacts` does."""
+        return self._send("stale")
 
     def save_artifact(self, path: str) -> Any:
         """Record a file of the workspace as an artifact."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from . import import_hooks
 from .cells import sources
-from .display import display
+from .display import display, wide_tables
 from .session import Session
 
 MATPLOTLIB_BACKEND = f"module://{__package__}.display.matplotlib_backend"
@@ -24,7 +24,10 @@ def install(session: Session) -> None:
             "multiprocessing.context": _prefer_fork,
             "multiprocessing.spawn": lambda module: _send_definitions(module, session),
             "subprocess": _find_own_python,
-            "pandas": _show_columns,
+            "pandas": wide_tables.widen_pandas,
+            "polars": wide_tables.widen_polars,
+            "rich.table": _widen_rich,
+            "matplotlib.figure": _note_saved_figures,
             "matplotlib": _draw_inline,
             "matplotlib.pyplot": _stay_inline,
             "plotly.io._renderers": lambda module: setattr(module, "show", _show_plotly),
@@ -70,10 +73,17 @@ def _find_own_python(subprocess: Any) -> None:
     subprocess.Popen.__init__ = __init__
 
 
-def _show_columns(pandas: Any) -> None:
-    """Outside a notebook pandas assumes a terminal, and hides the columns that do not fit in 80 characters."""
-    if hasattr(pandas, "get_option") and pandas.get_option("display.max_columns") == 0:
-        pandas.set_option("display.max_columns", 20)
+def _widen_rich(module: Any) -> None:
+    from .display.rich_tables import widen_rich
+
+    widen_rich(module)
+
+
+def _note_saved_figures(module: Any) -> None:
+    from .display.saved_figures import note_saving
+    from .observers.callers import watch
+
+    watch(module.Figure, "savefig", note_saving)
 
 
 def _draw_inline(matplotlib: Any) -> None:

@@ -14,6 +14,7 @@ from ..streams import Streams
 from ..watching import running
 from . import sources
 from .compiler import Bindings, CompiledCell, Compiler
+from .new_tables import NewTables
 from .reloading import LocalModules
 
 _CO_COROUTINE = 0x80
@@ -27,6 +28,7 @@ class CellRunner:
         self._observers = observers
         self._compiler = Compiler(session, self._begin_statement)
         self._modules = LocalModules(session)
+        self._tables = NewTables(session)
         self._alarms = Alarms()
         self._pid = os.getpid()
 
@@ -71,11 +73,20 @@ class CellRunner:
         self._streams.flush()
         result["observations"] = {name: observer.after_cell() for name, observer in self._observers.items()}
         self._modules.record_imports()
+        self._attempt(self._add_for_model, code, result)
         if restored := session.restore_reserved():
             result["notes"].append(_describe_restored(restored))
         if cell is None or not cell.defines:
             sources.uncache_lines(filename)
         return result
+
+    def _add_for_model(self, code: str, result: dict[str, Any]) -> None:
+        """After the observers have reported, since what this reads is no input of the cell."""
+        if "matplotlib.figure" in sys.modules:
+            from ..display.saved_figures import take_saved_figures
+
+            result["savedFigures"] = take_saved_figures()
+        result["tables"] = self._tables.after_cell(code)
 
     def _attempt(self, work: Any, *arguments: object) -> Any:
         try:

@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 from . import charts, images
+from .readable import readable_text
 from .text import shorten
 
 MAX_FORM_CHARACTERS = 24 * 1024 * 1024
@@ -47,6 +48,8 @@ def from_raw(forms: Any) -> dict[str, Any]:
             data[str(kind)] = text
         if kind in ("image/png", "image/jpeg") and "reduced" not in shown and (smaller := images.reduce(text)):
             shown["reduced"] = _as_text("image/png", smaller)
+    if text := readable_text(data):
+        shown["text"] = shorten(text)
     data["text/plain"] += omissions
     if len(data) == 1 and "reduced" in shown:
         data["image/png"] = shown.pop("reduced")

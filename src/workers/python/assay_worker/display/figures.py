@@ -28,18 +28,22 @@ def finish_figures(show: Callable[[Any], None] | None) -> None:
 
 
 def render(figure: Any) -> bytes:
-    content = _draw(figure)
+    content = draw_figure(figure)
     _shown[figure] = hash(content)
     figure.stale = False
     return content
 
 
+def was_shown(figure: Any) -> bool:
+    return figure in _shown
+
+
 def _is_as_shown(figure: Any) -> bool:
     # Saving a figure also marks it as stale.
-    return figure in _shown and (not figure.stale or hash(_draw(figure)) == _shown[figure])
+    return figure in _shown and (not figure.stale or hash(draw_figure(figure)) == _shown[figure])
 
 
-def _draw(figure: Any) -> bytes:
+def draw_figure(figure: Any) -> bytes:
     """At the figure's own size, unless that would cut off a label or a legend."""
     content = _save(figure, None)
     return _save(figure, "tight") if _overflows(figure) else content
