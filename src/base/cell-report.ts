@@ -11,7 +11,8 @@ const IMAGES = 4;
 
 /** A finished cell as any model is told of it: Assay's own, the editor's, or an MCP client's. Each adds the status. */
 export function cellReport(
-  cell: Pick<Cell, "status" | "outputs" | "error" | "artifacts" | "note" | "tables"> & Pick<CellResult, "savedFigures"> & { findings: Finding[] },
+  cell: Pick<Cell, "status" | "outputs" | "error" | "artifacts" | "note" | "tables"> &
+    Pick<CellResult, "savedFigures"> & { findings: Finding[] },
   characters = OUTPUT_CHARACTERS,
 ): { text: string; images: Image[] } {
   const traceback = clip(errorText(cell.error), TRACEBACK_CHARACTERS);

@@ -175,7 +175,20 @@ export class CellRun {
     const { cellId, generationId, error, artifacts, note } = cell;
     const findings = openFindings(cell.findings);
     const forModel = { ...(cell.tables && { tables: cell.tables }), ...pictures };
-    return { cellId, generationId, status, stdout, stderr, value, displays, error, artifacts, findings, note, ...forModel };
+    return {
+      cellId,
+      generationId,
+      status,
+      stdout,
+      stderr,
+      value,
+      displays,
+      error,
+      artifacts,
+      findings,
+      note,
+      ...forModel,
+    };
   }
 
   /** Adds to the progress on the cell's card. */
