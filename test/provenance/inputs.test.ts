@@ -1,34 +1,12 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { describeState } from "../../src/protocol/artifact-state";
+import { renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { itOnPosix } from "../kernels/pythons";
-import type { Setup } from "../support/assay";
 import { temporaryFolder } from "../support/folders";
 import { SCIENCE_PYTHON } from "../support/toolchain";
-import { meet, openProject, sha256 } from "./project";
-
-const TABLE = "a\n1\n2\n";
-const OTHER = "a\n1\n3\n4\n";
-
-async function open(files: Record<string, string>, setup: Setup = {}) {
-  const project = await openProject({ files, ...setup });
-  await project.run("def save(name, value):\n    with open(name, 'w') as file: file.write(repr(value))");
-  const put = (path: string, content = OTHER) => {
-    mkdirSync(dirname(join(project.workspace, path)), { recursive: true });
-    project.write(path, content);
-  };
-  /** Each path must be in that state. */
-  async function expect(state: string, ...paths: string[]) {
-    for (const path of paths) {
-      const found = await project.record(path);
-      assert.equal(found.state, state, `${path} is ${describeState(found)}`);
-    }
-  }
-  const why = async (path: string) => (await project.record(path)).reasons.map(({ detail }) => detail).join(" ");
-  return { ...project, put, expect, why, remove: (path: string) => rmSync(join(project.workspace, path)) };
-}
+import { open, OTHER, TABLE } from "./marks";
+import { meet, sha256 } from "./project";
 
 describe("the inputs of a Python cell", () => {
   it("include a listing, whoever makes it", async () => {

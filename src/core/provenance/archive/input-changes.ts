@@ -155,15 +155,21 @@ async function compareListing(
   const [before, now, made] = [new Set(entries), new Set(names), new Set(own)];
   const suffixes = new Set(entries.map(suffixOf));
   const added: string[] = [];
+  const unlike: string[] = [];
   for (const name of names.filter((name) => !before.has(name) && !made.has(name))) {
     const versions = await versionsAt(archive, labels([name])[0] ?? "");
-    // Code that lists a whole folder picks what it wants, and a figure among tables is not that.
-    const unlike = part === undefined && entries.length > 0 && !suffixes.has(suffixOf(name));
-    if (!versions || !(unlike || versions.every(isResult))) added.push(name);
+    if (versions?.every(isResult)) continue;
+    // Code that lists a whole folder often picks what it wants, and a figure among tables may not be that.
+    const isUnlike = versions && part === undefined && entries.length > 0 && !suffixes.has(suffixOf(name));
+    (isUnlike ? unlike : added).push(name);
   }
   const lost = entries.filter((name) => !now.has(name));
-  const found = labels([...entries.filter((name) => now.has(name)), ...added]);
-  if (added.length + lost.length === 0) return { kind: "same", part, found };
+  const found = labels([...entries.filter((name) => now.has(name)), ...added, ...unlike]);
+  if (added.length + lost.length + unlike.length === 0) return { kind: "same", part, found };
+  if (added.length + lost.length === 0) {
+    const detail = `${folder} was listed whole and now has ${few(unlike)}, which the code may or may not pass over.`;
+    return { kind: "unknown", part, found, detail };
+  }
   const news = [
     ...(added.length > 0
       ? [`has ${added.length === 1 ? "a new file" : `${added.length} new files`}, ${few(added)}`]

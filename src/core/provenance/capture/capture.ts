@@ -11,6 +11,7 @@ import { answerKey, WAITING_METHODS } from "../archive/answers";
 import type { Archive } from "../archive/archive";
 import { keepOriginals } from "../archive/own-versions";
 import type { Contender } from "./attribution";
+import { addWrittenCompanions } from "./companion-reads";
 import { settle, settleWithStrangers } from "./contention";
 import type { EnvironmentTracker } from "./environment";
 import { fetchedOutputs } from "./fetching";
@@ -160,6 +161,7 @@ export class Capture implements Contender {
     const { notes, displays } = execution;
     const { archive, budget, watcher, emit } = this.services;
     const { cellId } = this.cell;
+    addWrittenCompanions(report);
     await this.#pace.rest();
     const [outputs, copies, databases] = await Promise.all([
       this.kernel.sharesFiles

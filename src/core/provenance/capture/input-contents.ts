@@ -24,6 +24,7 @@ export interface Reading {
   /** The files and folders that the cell made, and the files that it made, changed or removed. */
   created: Set<string>;
   changed: Set<string>;
+  startedMs: number;
   endedMs: number;
 }
 
@@ -46,9 +47,18 @@ export async function inspectInputs(archive: Archive, reading: Reading, inputs: 
 async function hashHere(archive: Archive, reading: Reading, named: Input[]): Promise<Input[]> {
   const direct = [...named, ...(await linkTargets(archive, reading, named))];
   const known = new Set(direct.map(keyOf));
+  const written = new Set(reading.report.writes);
+  // The rest of what the cell changed may be the work of another program.
+  const isOwn = (path: string, main: string): boolean =>
+    reading.changed.has(path) &&
+    (written.has(path) || reading.changed.has(main) || reading.created.has(path) || Boolean(databaseOfLog(path)));
   const companions = direct
-    .flatMap((input) => companionsOf(input.path).map(({ path, awaited }) => ({ input: { ...input, path }, awaited })))
-    .filter(({ input }) => !reading.changed.has(input.path) && !known.has(keyOf(input)) && known.add(keyOf(input)));
+    .flatMap((input) =>
+      companionsOf(input.path)
+        .filter(({ path }) => !isOwn(path, input.path))
+        .map(({ path, awaited }) => ({ input: { ...input, path }, awaited })),
+    )
+    .filter(({ input }) => !known.has(keyOf(input)) && known.add(keyOf(input)));
   const paths = [...new Set([...direct, ...companions.map(({ input }) => input)].map(({ path }) => path))];
   const files = new Map((await archive.hash(paths)).map((file, index) => [paths[index], file]));
   const inspect = (input: Input, awaited: boolean): Input[] => {
@@ -64,8 +74,18 @@ async function hashHere(archive: Archive, reading: Reading, named: Input[]): Pro
   };
   return [
     ...direct.flatMap((input) => inspect(input, !input.inferred && reading.report.unsignedSinceMs !== undefined)),
-    ...companions.flatMap(({ input, awaited }) => inspect(input, awaited)),
+    ...companions.flatMap(({ input, awaited }) => {
+      const file = files.get(input.path);
+      const unsure = file && changedUnsigned(input.path, file, reading) && !databaseOfLog(input.path);
+      return unsure ? [input] : inspect(input, awaited);
+    }),
   ];
+}
+
+/** Whether a file changed since the cell began, with nothing to tell if that came before its reading or after. */
+function changedUnsigned(path: string, { changedMs }: Fingerprint, { report, changed, startedMs }: Reading): boolean {
+  const meanwhile = changedMs > startedMs + CLOCK_SLACK_MS && changedMs <= Date.now() + CLOCK_SLACK_MS;
+  return (meanwhile || changed.has(path)) && !Object.hasOwn(report.opened, path);
 }
 
 const keyOf = ({ path, statement }: Input): string => `${statement}\0${path}`;

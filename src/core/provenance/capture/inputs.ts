@@ -9,6 +9,7 @@ import type { Contender } from "./attribution";
 import { inspectInputs, type Reading } from "./input-contents";
 import type { Outputs } from "./outputs";
 import type { Report, StatementReport } from "./report";
+import type { Window } from "./watcher";
 
 /** How long a cell's result waits for the hashes of its inputs. They are filled in afterwards. */
 const WAIT_MS = { withOutputs: 2000, without: 250 };
@@ -25,7 +26,7 @@ export class CellInputs {
 
   constructor(
     private readonly archive: Archive,
-    private readonly reader: Contender & { state: { dotenv?: Record<string, string> } },
+    private readonly reader: Contender & { window: Window; state: { dotenv?: Record<string, string> } },
     report: Report,
     outputs: Outputs,
     originals: Original[],
@@ -33,7 +34,8 @@ export class CellInputs {
     const absent = Object.keys(report.before).filter((path) => report.before[path] === "absent");
     const created = new Set([...absent, ...report.made, ...outputs.newFiles, ...outputs.newFolders]);
     const changed = new Set([...outputs.files.keys(), ...Object.keys(report.before)]);
-    this.#reading = { kernel: reader.kernel, report, created, changed, endedMs: reader.ended?.atMs ?? Date.now() };
+    const times = { startedMs: reader.window.sinceMs, endedMs: reader.ended?.atMs ?? Date.now() };
+    this.#reading = { kernel: reader.kernel, report, created, changed, ...times };
     this.listed = [
       ...fileInputs(archive, this.#reading, originals),
       ...(report.statements ?? []).flatMap((statement, index) =>

@@ -58,6 +58,7 @@ export class ReadChecks {
     if (replaced && !isInside(path))
       return doubt(`${path} is outside the workspace, and the code that read it changed it.`);
 
+    if (cause.kind === "unknown" && !replaced) return only(cause);
     const onDisk = sha256 ? graph.store.versions.matching(path, sha256) : undefined;
     const editor = onDisk?.cellId ? graph.cells.get(onDisk.cellId) : undefined;
     if (!onDisk || !editor || !(yield* this.#descent.searching(onDisk, read))) return only(cause);

@@ -16,6 +16,8 @@ class Accesses:
         self.reads: dict[str, Opened | None] = {}
         # Handed to code whose reads cannot be seen.
         self.suspects: set[str] = set()
+        # The paths and patterns, as they were given, that it handed to a reader which may read them later.
+        self.lazy: set[str] = set()
         self.writes: set[str] = set()
         # Those of `reads` that it only added to, and never looked at.
         self.appends: set[str] = set()

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import ast
 import builtins
-import re
 from types import FunctionType
 
 from . import libraries
+from .caches import keeps_only_results
 from .effects import Effects
+from .evaluated import use_names_in_arguments
+from .scripts import read_script
 from .statement import StatementReader
 from .syntax import SyntaxReader
 
 MAX_MODULE_DEPTH = 4
+_FIXED = ("value", "library")
 
 
 class CallReader(SyntaxReader):
@@ -27,6 +30,8 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
     effects.file_facts |= name in libraries.FILE_FACTS and not reader.printing
     if isinstance(call.func, ast.Attribute) and getattr(call.func.value, "id", "") == "__magics__":
         return _analyse_magic(reader, name, call)
+    if (entries := _analyse_cached_call(reader, call)) is not None:
+        return entries
     owners = reader.visit(call.func)
     expressions = [*call.args, *(keyword.value for keyword in call.keywords)]
     was_printing, reader.printing = reader.printing, reader.printing or (name == "print" and not _has_file(call))
@@ -50,11 +55,17 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
     if users or name in libraries.READERS or name.startswith(libraries.READER_PREFIXES):
         effects.file_arguments += [] if isinstance(call.func, ast.Name) and name == "open" else expressions
     if name in libraries.STRING_EVALUATORS:
-        _use_names_in_strings(reader, expressions)
+        use_names_in_arguments(reader, expressions)
     if name in libraries.SQL_RUNNERS or name.startswith(("read_sql", "read_database")):
         effects.sql_arguments += expressions[:1]
+    if name == "run_path" and call.args:
+        effects.scripts.append(str(getattr(call.args[0], "value", None) or reader.resolve(call.args[0])))
+    if name == "exec_module":
+        reader.changed |= arguments
+    if name == "to_sql":
+        effects.table_writers.append(call)
     if name == "delegate":
-        _use_names_in_strings(reader, [keyword.value for keyword in call.keywords if keyword.arg == "share"])
+        use_names_in_arguments(reader, [keyword.value for keyword in call.keywords if keyword.arg == "share"])
     if users or _follow_into_module(reader, call, each):
         return everything | returned
     for source in everything if flow.modules else ():
@@ -64,13 +75,12 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
         if name in libraries.PURE_BUILTINS and not _has_file(call):
             return set()
 
-    for keyword in call.keywords:
-        if keyword.arg == "out":
-            reader.change(reader.visit(keyword.value))
     changed = {owner for owner in owners if _changes_owner(reader, owner, name, call)}
+    reader.note_setting(changed, call.func)
+    changed |= _changed_arguments(reader, name, call, each)
     trusted = all(flow.kind(owner)[1] in libraries.KNOWN_PACKAGES for owner in owners)
-    given = {source for source in arguments if flow.kind(source)[0] not in ("value", "library")}
-    if not trusted or name in libraries.ARGUMENT_CHANGERS:
+    given = {source for source in arguments if flow.kind(source)[0] not in _FIXED}
+    if not trusted or name in libraries.ARGUMENT_CHANGERS or _may_overwrite(reader, owners, call):
         reader.change(given)
     else:
         reader.change({source for source in given if flow.kind(source)[0] == "object" and source not in flow.code})
@@ -81,6 +91,71 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
         views = name in libraries.VIEWS or name in ("DataFrame", "Series")
         return {source for source in everything if views or flow.kind(source)[0] != "table"} | returned
     return everything | returned
+
+
+def _analyse_cached_call(reader: StatementReader, call: ast.Call) -> set[str] | None:
+    """None unless it calls, or clears, a cached function that a cell defined."""
+    flow = reader.flow
+    clears = isinstance(call.func, ast.Attribute) and call.func.attr == "cache_clear" and reader.is_certain
+    callee = getattr(call.func, "value", call.func) if clears else call.func
+    function = reader.resolve(callee)
+    if not isinstance(callee, ast.Name) or not keeps_only_results(function, callee.id) or callee.id not in flow.code:
+        return None
+    reader.used.add(callee.id)
+    if clears:
+        reader.certain |= flow.caches.entries(function)
+        return set()
+    expressions = [*call.args, *(keyword.value for keyword in call.keywords)]
+    arguments = reader.visit_all(expressions)
+    stored, entries = flow.caches.entry(function, _cache_key(reader, call, expressions))
+    reader.used |= entries
+    reader.changed.add(stored)
+    reader.effects.file_arguments += expressions
+    return arguments | entries | reader.enter(flow.code[callee.id], arguments)
+
+
+def _cache_key(reader: StatementReader, call: ast.Call, expressions: list[ast.expr]) -> object:
+    """None unless the value of each argument is known."""
+    values = []
+    for node in expressions:
+        known = isinstance(node, ast.Name) and reader.is_certain and not reader.flow.is_rebound(node.id)
+        value = node.value if isinstance(node, ast.Constant) else reader.resolve(node) if known else ...
+        if libraries.kind_of(value)[0] != "value":
+            return None
+        values.append(value)
+    return *values, tuple(keyword.arg for keyword in call.keywords)
+
+
+def _changed_arguments(reader: StatementReader, name: str, call: ast.Call, each: list[set[str]]) -> set[str]:
+    """The sources of an output array, of `rows` in `map(rows.append, new)`, and of `d` in `dict.update(d)`."""
+    positional, named = _by_parameter(call, each)
+    changed = [named[keyword] for keyword in ("out", "output") if keyword in named]
+    if "numpy" in reader.effects.packages:
+        function = reader.resolve(call.func)
+        if type(function).__name__ == "ufunc":
+            changed += positional[getattr(function, "nin", 0) :]
+        elif function is not None and name in libraries.OUTPUT_POSITIONS:
+            changed += positional[libraries.OUTPUT_POSITIONS[name] :]
+    for node, sources in zip([*call.args, *(keyword.value for keyword in call.keywords)], each):
+        if isinstance(node, ast.Attribute) and node.attr in libraries.CONTAINER_CHANGERS:
+            changed.append({source for source in sources if reader.flow.kind(source)[0] == "container"})
+    if isinstance(call.func, ast.Attribute) and name in libraries.CONTAINER_CHANGERS:
+        owner = reader.resolve(call.func.value)
+        if isinstance(vars(builtins).get(getattr(call.func.value, "id", "")) if owner is None else owner, type):
+            changed += positional[:1]
+    return {source for sources in changed for source in sources if reader.flow.kind(source)[0] not in _FIXED}
+
+
+def _may_overwrite(reader: StatementReader, owners: set[str], call: ast.Call) -> bool:
+    """Whether a function or an estimator has been told that it need not copy its data."""
+    estimators = (reader.flow.namespace.get(owner) for owner in owners if reader.flow.kind(owner)[1] == "sklearn")
+    if any(getattr(estimator, "__dict__", {}).get("copy") is False for estimator in estimators):
+        return True
+    for keyword in (*call.keywords, *getattr(getattr(call.func, "value", None), "keywords", ())):
+        name, value = keyword.arg or "", getattr(keyword.value, "value", None)
+        if (name == "copy" and value is False) or (name.startswith("overwrite_") and value is not False):
+            return True
+    return False
 
 
 def _keeps_to_itself(kind: str, package: str) -> bool:
@@ -126,13 +201,16 @@ def _follow_into_module(reader: StatementReader, call: ast.Call, each: list[set[
         reader.changed.add(module.state)
     reader.effects.called |= inner.effects.called
     reader.effects.file_facts |= inner.effects.file_facts
+    reader.effects.configures |= inner.effects.configures
     return True
 
 
 def _analyse_magic(reader: StatementReader, name: str, call: ast.Call) -> set[str]:
     """A magic's arguments are text, which may name any variable."""
-    _use_names_in_strings(reader, call.args)
-    reader.effects.opaque |= name in ("run", "timeit", "cell_timeit", "reset")
+    followed = name == "run" and read_script(reader, getattr(call.args[0], "value", ""))
+    if not followed or any(mark in getattr(call.args[0], "value", "") for mark in "{$"):
+        use_names_in_arguments(reader, call.args)
+    reader.effects.opaque |= name in ("run", "timeit", "cell_timeit", "reset") and not followed
     reader.effects.native |= name in ("run", "timeit", "cell_timeit")
     if name in ("cd", "env", "config", "matplotlib"):
         reader.changed.add("@settings")
@@ -148,11 +226,12 @@ def _changes_owner(reader: StatementReader, owner: str, method: str, call: ast.C
         # `sys.path.insert`, `plt.rcParams.update`; `os.remove` and `np.append` are not of this kind.
         nested = isinstance(call.func, ast.Attribute) and not isinstance(call.func.value, (ast.Name, ast.Call))
         direct = not any(isinstance(node, ast.Call) for node in ast.walk(call.func))
-        setter = method in libraries.SETTERS or method == "set" or method.startswith(libraries.SETTER_PREFIXES)
-        return direct and (setter or (nested and method in libraries.CONTAINER_CHANGERS))
+        return direct and (libraries.is_setter(method) or (nested and method in libraries.CONTAINER_CHANGERS))
     if any(keyword.arg == "inplace" for keyword in call.keywords):
         return True
     if kind == "table":
+        if _is_on_item(call) and method in (*libraries.CONTAINER_CHANGERS, "fit", "partial_fit"):
+            return method in libraries.TABLE_CHANGERS or libraries.has_object_column(reader.flow.namespace.get(owner))
         return method in libraries.TABLE_CHANGERS and not (package == "polars" and method == "sort")
     if kind == "container":
         return method not in libraries.CONTAINER_READERS
@@ -163,6 +242,12 @@ def _changes_owner(reader: StatementReader, owner: str, method: str, call: ast.C
     )
 
 
+def _is_on_item(call: ast.Call) -> bool:
+    """As in `df["tags"][0].add(tag)` and `df.at[0, "model"].fit(x)`."""
+    item = getattr(call.func, "value", None)
+    return isinstance(item, ast.Subscript) and isinstance(item.value, (ast.Subscript, ast.Attribute))
+
+
 def _kept_by(reader: StatementReader, owner: str, given: set[str]) -> set[str]:
     """A table or a file copies what it is given, and drawing on a figure never changes the data in it."""
     kind, package = reader.flow.kind(owner)
@@ -171,13 +256,3 @@ def _kept_by(reader: StatementReader, owner: str, given: set[str]) -> set[str]:
     if package in libraries.NATIVE_PACKAGES:
         return {source for source in given if reader.flow.kind(source)[0] == "object"}
     return given
-
-
-def _use_names_in_strings(reader: StatementReader, expressions: list[ast.expr]) -> None:
-    namespace = reader.flow.namespace
-    for node in (node for expression in expressions for node in ast.walk(expression)):
-        value = namespace.get(node.id) if isinstance(node, ast.Name) else getattr(node, "value", None)
-        for text in value if type(value) is list else [value]:
-            words = re.findall(r"[\w\x80-\U0010ffff]+", text[:100_000]) if type(text) is str else []
-            for word in namespace.keys() & words:
-                reader.use(word)

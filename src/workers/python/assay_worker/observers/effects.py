@@ -23,14 +23,24 @@ class Effects:
         self.called: set[str] = set()
         self.packages: set[str] = set()
         self.modules: set[str] = set()
+        # The modules that its own `import` statements name.
+        self.imported: set[str] = set()
+        # The paths of the scripts that it ran.
+        self.scripts: list[str] = []
         # What its variables keep hold of: figures, databases, modules and threads.
         self.carried: set[str] = set()
         # It ran code that can reach files without an audit event.
         self.native = False
         # It computes with the size or the time of a file.
         self.file_facts = False
+        # It sets an option of a library, as against a seed or a process variable.
+        self.configures = False
         self.file_arguments: list[ast.expr] = []
         self.sql_arguments: list[ast.expr] = []
+        self.table_writers: list[ast.Call] = []
+
+    def carried_as(self, prefix: str) -> set[str]:
+        return {held.removeprefix(prefix) for held in self.carried if held.startswith(prefix)}
 
     def follow_with(self, later: Effects) -> None:
         self.uses |= later.uses - self.defines

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from .. import import_hooks
@@ -30,7 +31,9 @@ class _Running(NamedTuple):
 
 
 class InstalledPackages:
-    def __init__(self) -> None:
+    def __init__(self, before_import: Callable[[], None]) -> None:
+        """`before_import` is to call `look`, since one cell may install a package, import it and replace it."""
+        self._before_import = before_import
         self._times: list[tuple[str, int]] | None = None
         self._on_disk: dict[str, _Distribution] = {}
         self._conda: dict[str, str] = {}
@@ -38,7 +41,12 @@ class InstalledPackages:
         self._replaced: dict[str, _Running] = {}
         self._moved = True
         self._last: dict[str, dict[str, str]] | None = None
-        import_hooks.listeners.append(self._imported_ns.__setitem__)
+        import_hooks.listeners.append(self._on_import)
+
+    def _on_import(self, name: str, at_ns: int) -> None:
+        if "." not in name and name not in getattr(sys, "stdlib_module_names", ()):
+            self._before_import()
+        self._imported_ns[name] = at_ns
 
     def look(self, workspace: str) -> None:
         """Costs one `stat` for each folder while nothing changes."""

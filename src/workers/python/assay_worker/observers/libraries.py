@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import types
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
@@ -49,9 +51,11 @@ CONNECTION_CHANGERS = _words("""
 FILE_FACTS = _words("getsize getmtime getctime st_size st_mtime st_mtime_ns st_ctime st_birthtime")
 
 SETTERS = _words("""
-    seed use rc rcdefaults chdir putenv umask setlocale setcontext getcontext filterwarnings simplefilter basicConfig
-    seterr setstate setrecursionlimit reset_option switch_backend Config xkcd enable tzset
+    seed manual_seed use rc rcdefaults chdir putenv umask setlocale setcontext getcontext filterwarnings
+    simplefilter basicConfig seterr setstate setrecursionlimit reset_option switch_backend Config xkcd enable tzset
 """)
+# What these set is followed under a name of its own.
+NAMED_SETTINGS = _words("environ putenv seed manual_seed set_state setstate")
 SETTER_PREFIXES = ("set_", "register", "enable_", "disable_")
 ARGUMENT_CHANGERS = _words("""
     shuffle heapify heappush heappop heappushpop heapreplace insort insort_left insort_right copyto put place putmask
@@ -59,7 +63,7 @@ ARGUMENT_CHANGERS = _words("""
 """)
 TABLE_CHANGERS = _words("""
     append clear drop_in_place extend fill insert insert_column itemset partition pop put remove replace_column resize
-    reverse scatter setfield setflags sort update byteswap __setitem__ __delitem__ __iadd__
+    isetitem reverse scatter setfield setflags sort update byteswap __setitem__ __delitem__ __iadd__
 """)
 CONTAINER_CHANGERS = TABLE_CHANGERS | _words("""
     add appendleft difference_update discard extendleft intersection_update move_to_end popitem popleft rotate
@@ -83,8 +87,11 @@ PURE_BUILTINS = _words(
     "print display repr str len type isinstance id hash format bool int float round abs callable range"
 )
 NAMESPACE_READERS = _words("eval exec globals locals __import__ get_ipython")
-# Calls whose string arguments may name variables: `df.query("a > @limit")`, SQL over a DataFrame, a formula.
-STRING_EVALUATORS = _words("query eval sql execute evaluate ols glm logit from_formula dmatrix dmatrices")
+# Calls in whose string arguments any word may be a variable.
+STRING_EVALUATORS = _words("eval evaluate dmatrix model_matrix")
+FORMULA_PACKAGES = _words("bambi formulaic lifelines linearmodels patsy pyfixest statsmodels")
+# How many arguments these of NumPy take before the array that they write to.
+OUTPUT_POSITIONS = {"clip": 3, "dot": 2, "round": 2, "around": 2, "cumsum": 3, "take": 3}
 SQL_RUNNERS = _words("execute executemany executescript sql")
 READER_PREFIXES = ("read", "scan_", "load", "open", "from_", "imread", "Parquet", "memory_map", "Excel")
 READERS = _words("dataset Dataset File connect sql execute query fromfile genfromtxt memmap")
@@ -94,6 +101,7 @@ _SCALARS = frozenset((str, bytes, int, float, complex, bool, range, type(None)))
 _CONTAINERS = _words("list tuple dict set frozenset bytearray deque Counter OrderedDict")
 _SAMPLED_ITEMS = 20
 _MAX_FLAT_ITEMS = 10_000
+_MAX_PARTS = 500
 _PANDAS_WATCHERS = ("pandas.core.groupby", "pandas.core.window", "pandas.core.resample", "pandas.io.formats")
 _CODE = (types.FunctionType, types.BuiltinFunctionType, type)
 
@@ -128,6 +136,10 @@ def kind_of(value: object) -> tuple[str, str]:
     return "object", package
 
 
+def is_setter(name: str) -> bool:
+    return name in SETTERS or name == "set" or name.startswith(SETTER_PREFIXES)
+
+
 def module_of(value: object) -> str:
     """The module that it is, or in which it or its class was defined."""
     cls = type(value)
@@ -138,13 +150,35 @@ def module_of(value: object) -> str:
 
 
 def holds_objects(value: object, depth: int = 2) -> bool:
-    """Whether a figure, a connection or a function could be reached through it. It looks at a few items only."""
+    """Whether a figure, a connection, a file or a function could be reached through it. It samples the items."""
     kind, _ = kind_of(value)
+    if kind == "table":
+        return type(value).__name__ in ("LazyFrame", "memmap", "NpzFile")
     if kind != "container":
         return kind in ("object", "stream") or (depth < 2 and kind == "library")
     items: Any = value.values() if isinstance(value, dict) else value
     # What is empty now may be filled by a thread.
     return not items or depth == 0 or any(holds_objects(item, depth - 1) for item in islice(items, _SAMPLED_ITEMS))
+
+
+def holds_text(value: object, depth: int = 2) -> bool:
+    if depth > 0 and kind_of(value)[0] == "container":
+        items: Any = value.values() if isinstance(value, dict) else value
+        return any(holds_text(item, depth - 1) for item in islice(items, _SAMPLED_ITEMS))
+    return type(value).__name__ in ("str", "StringIO")
+
+
+def parts_of(values: Iterable[object]) -> set[int]:
+    """The identities of the values that can change, and of the nearest such objects within them."""
+    found: dict[int, object] = {}
+    waiting = list(values)
+    for value in islice(waiting, _MAX_PARTS):
+        kind, _ = kind_of(value)
+        if kind not in ("value", "library") and id(value) not in found and type(value) is not types.FunctionType:
+            found[id(value)] = value
+            if kind != "table" and not (kind == "container" and len(value) > _MAX_PARTS):  # type: ignore[arg-type]
+                waiting += gc.get_referents(value)
+    return {identity for identity, value in found.items() if type(value) not in (tuple, frozenset, object)}
 
 
 def may_share(value: object, source: object) -> bool:
@@ -190,6 +224,12 @@ def watches_its_data(value: object) -> bool:
     if package == "pandas":
         return kind != "library" and type(value).__module__.startswith(("pandas.api.typing", *_PANDAS_WATCHERS))
     return kind == "object" and package in ("altair", "scipy", "statsmodels", "seaborn")
+
+
+def has_object_column(table: Any) -> bool:
+    if kind_of(table) != ("table", "pandas"):
+        return False
+    return any(dtype == "object" for dtype in (table.dtypes if table.ndim == 2 else [table.dtype]))
 
 
 def _is_array_of_objects(value: Any) -> bool:

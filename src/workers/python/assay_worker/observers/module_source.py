@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import ast
+import warnings
 from collections.abc import Iterator
 
+from .module_settings import name_of, settings_of
+
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-# A call of these at the top of a module leaves the results of other code as they were.
-_HARMLESS = frozenset(
-    ("print", "path", "warnings", "logging", "logger", "makedirs", "mkdir", "use", "load_dotenv", "__all__")
-)
 
 
 class ModuleSource:
@@ -24,7 +23,7 @@ class ModuleSource:
         self.imports = {module for _, module in imports}
         self.names_imported = [pair for node in at_load for pair in _imports(node, package)]
         self.used_at_load = {module for name, module in imports if name in named_at_load}
-        self.called = {_name_of(node.func) for node in nodes if isinstance(node, ast.Call)}
+        self.called = {name_of(node.func) for node in nodes if isinstance(node, ast.Call)}
         # A decorator may keep state, or change what the function does.
         self.functions = {
             node.name: node for node in tree.body if isinstance(node, ast.FunctionDef) and not node.decorator_list
@@ -32,7 +31,17 @@ class ModuleSource:
         self.runs_code = any(isinstance(node, (ast.Call, ast.Subscript)) for node in at_load)
         self.rebinds_globals = any(isinstance(node, ast.Global) for node in nodes)
         # Loading it may change how all later code behaves, as a module of plot styles does.
-        self.changes_settings = any(map(_changes_settings, at_load))
+        self.settings = settings_of(at_load, self.functions, dict(imports))
+
+
+def parse_file(path: str) -> ast.Module | None:
+    try:
+        # Running it has given its warnings already.
+        with open(path, "rb") as source, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source.read())
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return None
 
 
 def _run_at_load(node: ast.AST) -> Iterator[ast.AST]:
@@ -53,16 +62,3 @@ def _imports(node: ast.AST, package: str) -> Iterator[tuple[str, str]]:
         start = package.rsplit(".", node.level - 1)[0] if node.level else ""
         base = ".".join(filter(None, (start, node.module)))
         yield from ((alias.asname or alias.name, f"{base}.{alias.name}") for alias in node.names)
-
-
-def _changes_settings(node: ast.AST) -> bool:
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        return _HARMLESS.isdisjoint(map(_name_of, ast.walk(node.value.func)))
-    if not isinstance(node, (ast.Attribute, ast.Subscript)) or not isinstance(node.ctx, ast.Store):
-        return False
-    # `pd.options.x = 1` and `rcParams["x"] = 1`, but not `TABLE["x"] = 1`.
-    return isinstance(node.value, ast.Attribute) or _name_of(node.value) in ("rcParams", "environ")
-
-
-def _name_of(node: ast.AST) -> str:
-    return str(getattr(node, "attr", None) or getattr(node, "id", ""))

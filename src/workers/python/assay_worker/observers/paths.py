@@ -9,12 +9,14 @@ from collections.abc import Iterable
 from ..settings import FOLDERS
 
 _CODE_SUFFIXES = (".py", ".pyc", ".so", ".pth", ".ttf", ".otf", ".pem")
+_DEVICES = ("/dev/", "/proc/", "/sys/")
 
 
 class Paths:
     """A label is relative to the workspace with forward slashes, or absolute for a file outside it."""
 
     def __init__(self, workspace: str, scratch: str) -> None:
+        self._workspace = workspace
         self._roots = _prefixes((workspace,))
         environment = _prefixes((sys.prefix, sys.base_prefix, scratch))
         self._skipped_inside = tuple(p for p in environment if p.startswith(self._roots) and p not in self._roots)
@@ -62,10 +64,20 @@ class Paths:
         folder = self._folder_label(os.path.dirname(path) or ".")
         return None if folder is None else folder + os.path.basename(path)
 
+    def label_of_data(self, path: str) -> str | None:
+        """For a file that is known to be data, which counts in a hidden folder or one of the system's too."""
+        absolute = os.path.abspath(path)
+        if os.path.normcase(absolute).startswith((*self._environment, *_DEVICES)) or self.is_inside(absolute):
+            return None
+        return absolute if set(absolute.split(os.sep)).isdisjoint(FOLDERS["skipped"]) else None
+
     def folder_label(self, path: str) -> str | None:
         """The workspace itself is a dot."""
         label = self._folder_label(path)
         return None if label is None else os.path.normpath(label) if os.path.isabs(label) else label[:-1] or "."
+
+    def path_of(self, label: str) -> str:
+        return os.path.join(self._workspace, label)
 
     def is_inside(self, path: str) -> bool:
         return os.path.normcase(path).startswith(self._roots)

@@ -26,7 +26,7 @@ class Observer:
         self._session = session
         self._files = FileAccess(session.workspace, session.scratch)
         self._workspace = session.workspace
-        self._installed = InstalledPackages()
+        self._installed = InstalledPackages(self._look_at_packages)
         self._statements = Statements(session, self._files)
         self._tree: ast.Module | None = None
         display.listeners.append(self._statements.on_display)
@@ -78,6 +78,9 @@ class Observer:
         if tree is not None or "native" in report or "writes" in report:
             self._add_installed(report)
         return report
+
+    def _look_at_packages(self) -> None:
+        self._files.handle(self._installed.look, (self._workspace,), settle=False)
 
     def _add_installed(self, report: dict[str, object]) -> None:
         changes = self._installed.changes(self._workspace)

@@ -18,6 +18,29 @@ from .paths import Paths, as_text
 MAX_SIGNED = 1000
 TOO_MANY = "It used more files than can be recorded for one cell."
 _MISSING: Opened = (-1, 0, None)
+_DATA_SUFFIXES = tuple(
+    f".{suffix}"
+    for group in (
+        ("csv", "tsv", "xls", "xlsx", "ods", "dta", "sav", "sas7bdat", "rds", "jsonl", "fasta", "vcf", "fits", "nii"),
+        (
+            "parquet",
+            "feather",
+            "arrow",
+            "h5",
+            "hdf5",
+            "nc",
+            "mat",
+            "npy",
+            "npz",
+            "pkl",
+            "pt",
+            "safetensors",
+            "shp",
+            "tif",
+        ),
+    )
+    for suffix in group
+)
 _MAGIC = frozenset("*?[")
 
 
@@ -30,6 +53,8 @@ class Reads:
         self.background = Accesses()
         # Paths as `open` got them, until they are labelled.
         self.pending: dict[object, Opened | None] = {}
+        # Those of them that the user's own code opened, or gave to a reader of data.
+        self._chosen: set[object] = set()
         self._is_unchanged = is_unchanged
         self._is_all_unchanged = is_all_unchanged
         self.start()
@@ -49,6 +74,8 @@ class Reads:
         self.signatures_left -= 1
         if self.signatures_left == 0:
             self.unsigned_since_ms = time.time() * 1000
+        if is_called_by_user():
+            self._chosen.add(path)
         return state_of(path) or _MISSING
 
     def settle(self) -> None:
@@ -58,6 +85,9 @@ class Reads:
         paths = list(self.pending)
         states = [self.pending.pop(path, None) for path in paths]
         labels = self.paths.label_each(paths)
+        if None in labels:
+            labels = [label or self._label_if_data(path) for path, label in zip(paths, labels)]
+        self._chosen.clear()
         if (
             len(paths) > MAX_SIGNED
             and self._is_all_unchanged()
@@ -75,6 +105,13 @@ class Reads:
                 self.add(label, opened)
             elif not os.path.lexists(as_text(path) or ""):
                 self.statement.absent.add(label)
+
+    def _label_if_data(self, given: object) -> str | None:
+        """Libraries keep their own settings and caches in hidden folders, and people keep data there too."""
+        path = as_text(given)
+        if path and (given in self._chosen or path.lower().removesuffix(".gz").endswith(_DATA_SUFFIXES)):
+            return self.paths.label_of_data(path)
+        return None
 
     def add(self, label: str, opened: Opened | None, *, then_changed: bool = False) -> None:
         """`then_changed`: it was read as it was before the cell, though it may no longer be so."""
@@ -140,6 +177,7 @@ class Reads:
             path = os.path.join(glob.escape(path), "**")
         elif os.path.lexists(path) or _MAGIC.isdisjoint(path):
             self.pending.setdefault(path, state_of(path) or _MISSING)
+            self._chosen.add(path)
             return
         else:
             self.on_pattern("", path)

@@ -1,9 +1,10 @@
-"""Which files a piece of SQL names."""
+"""Which files and tables a piece of SQL names."""
 
 from __future__ import annotations
 
 import os
 import re
+from typing import NamedTuple
 
 from .files import is_path
 
@@ -12,6 +13,24 @@ _READER = re.compile(r"read_\w+|\w+_scan|parquet_\w+|sniff_csv|st_read\w*|glob")
 _FILE_NAME = re.compile(r".*\.(csv|tsv|txt|parquet|json|jsonl|ndjson|xlsx|arrow|db|duckdb|sqlite)(\.gz|\.zst)?", re.I)
 _QUERIES = frozenset(("select", "from", "with", "describe", "show", "summarize", "values", "pivot", "unpivot", "("))
 _CHANGERS = frozenset(("insert", "update", "delete", "create", "drop", "alter", "merge", "nextval", "setseed"))
+# With one of these, a table may rest on others that a query does not name, or have a name that is not spelled out.
+_LINKER = re.compile(
+    r"\b(attach|function|import|macro|query|query_table|references|rename|sequence|trigger|use|view)\b"
+)
+_CATALOGS = ("show", "sqlite_", "duckdb_", "pragma_", "pg_", "information_schema", "last_insert_rowid", "total_changes")
+_CHANGE = re.compile(
+    r"""\s*(create\s+(?:or\s+replace\s+)?(?:temp\w*\s+)?table|drop\s+table|alter\s+table|update|delete\s+from|insert\s+into)
+    \s+(if\s+(?:not\s+)?exists\s+)?(?:main\.)?(\w+|"\w+")(?=[\s(;]|$)([^;]*);?\s*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_VIEW = re.compile(r'\bview\s+(?:if\s+not\s+exists\s+)?(?:\w+\.)?"?(\w+)', re.IGNORECASE)
+
+
+class Target(NamedTuple):
+    table: str
+    # Nothing of what it held is left, unless the statement also reads it.
+    is_replaced: bool
+    is_read: bool
 
 
 class SqlFiles:
@@ -57,6 +76,34 @@ def is_query(text: str) -> bool:
     """Whether it certainly changes nothing in the database."""
     words = [token.lower() for token in _tokens(text.strip().rstrip(";"))]
     return bool(words) and words[0] in _QUERIES and ";" not in words and _CHANGERS.isdisjoint(words)
+
+
+def target_of(text: str) -> Target | None:
+    """The one table that a statement changes. None where that is not plain."""
+    match = _CHANGE.fullmatch(text)
+    if not match or links_tables(text) or match[3].lower() == "or":
+        return None
+    verb, table = match[1].split()[0].lower(), match[3].strip('"').lower()
+    return Target(table, verb == "drop" or (verb == "create" and not match[2]), table in words_of(match[4]))
+
+
+def links_tables(text: str) -> bool:
+    return _LINKER.search(text.lower()) is not None
+
+
+def reads_named_tables(text: str) -> bool:
+    """Whether it is a query of no tables but those that it names."""
+    words = words_of(text)
+    return is_query(text) and not (links_tables(text) or any(word.startswith(_CATALOGS) for word in words))
+
+
+def view_made_by(text: str) -> str | None:
+    match = _VIEW.search(text)
+    return match[1].lower() if match else None
+
+
+def words_of(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
 
 
 def _tokens(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Protocol
 
 from . import libraries
+from .caches import Caches
 from .effects import Effects
 from .user_modules import LoadedModule
 
@@ -24,6 +25,7 @@ class Flow(Protocol):
     namespace: dict[str, object]
     code: dict[str, set[ast.AST]]
     modules: dict[str, LoadedModule]
+    caches: Caches
     # How many calls into the user's modules have been followed to get here.
     depth: int
 
@@ -32,6 +34,8 @@ class Flow(Protocol):
     def earlier_package(self, name: str) -> str: ...
 
     def was_loaded(self, name: str) -> bool: ...
+
+    def is_rebound(self, name: str) -> bool: ...
 
     def inside(self, module: LoadedModule, arguments: dict[str, object]) -> Flow: ...
 
@@ -50,6 +54,10 @@ class StatementReader:
         self.used: set[str] = set()
         self.bound: set[str] = set()
         self.uncertain: set[str] = set()
+        # What it replaces if it ends well, though it is no assignment.
+        self.certain: set[str] = set()
+        # Every string in the code that has been read.
+        self.texts: list[str] = []
         self.changed: set[str] = set()
         self.imported: set[str] = set()
         # Whether the visit is among the arguments of `print`.
@@ -67,8 +75,15 @@ class StatementReader:
         # Whether this point may be skipped, or come round again.
         self._conditional = False
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether this point is reached once, if the statement ends well."""
+        return not (self._conditional or self._inside_function or self.locals)
+
     def visit(self, node: ast.AST | None) -> set[str]:
         if node is None or isinstance(node, _LEAVES):
+            if isinstance(node, ast.Constant) and type(node.value) is str:
+                self.texts.append(node.value)
             return set()
         self.effects.visits += 1
         if self.effects.visits > MAX_VISITS:
@@ -101,6 +116,13 @@ class StatementReader:
         """Empty unless the package is the user's."""
         return [module for name, module in self.flow.modules.items() if name.partition(".")[0] == package]
 
+    def note_setting(self, owners: set[str], node: ast.AST) -> None:
+        """`node` is what the code calls, or assigns to, in order to change those variables."""
+        kinds = map(self.flow.kind, owners)
+        if any(kind == "library" and not self.modules_of(package) for kind, package in kinds):
+            parts = (getattr(part, "attr", None) or getattr(part, "id", "") for part in ast.walk(node))
+            self.effects.configures |= libraries.NAMED_SETTINGS.isdisjoint(parts)
+
     def resolve(self, node: ast.AST) -> object:
         """What a global name, or a module's attribute, is now. None for anything else."""
         if isinstance(node, ast.Attribute):
@@ -110,6 +132,11 @@ class StatementReader:
         return self.flow.namespace.get(name) if name and name not in self.locals else None
 
     def use(self, name: str) -> set[str]:
+        entries = set() if name in self.locals else self.flow.caches.entries(self.flow.namespace.get(name))
+        self.used |= entries
+        return self._use_value(name) | entries
+
+    def _use_value(self, name: str) -> set[str]:
         if name in self.locals:
             return set(self.locals[name])
         self.mentioned.add(name)

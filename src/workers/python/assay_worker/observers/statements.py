@@ -6,25 +6,27 @@ import ast
 import sys
 
 from ..session import Session
-from . import libraries, sql
+from . import libraries
 from .accesses import Accesses
+from .connections import Connections
 from .doubts import Doubts
 from .effects import Effects
 from .figures import Figures
 from .file_access import FileAccess
+from .lazy_sources import LazySources
+from .listing_filters import narrow_listing
+from .module_uses import ModuleUses
 from .native_files import named_files, reachable
 from .string_values import StringValues
-from .user_modules import STATE_PREFIX, UserModules
+from .user_modules import UserModules
 from .variables import VariableFlow
 from .watched_calls import WatchedCalls
 
 _DATABASE = "@database:"
-_MODULE = "@uses:"
+_CONFIGURED = "@configured"
 _THREADS = "@threads:"
 _THREAD_PACKAGES = frozenset(("threading", "concurrent", "multiprocessing", "asyncio"))
 _CONNECTORS = frozenset(("connect", "cursor", "create_engine"))
-_CODE_RUNNERS = frozenset(("run_path", "run_module", "import_module", "exec_module"))
-_FETCHERS = frozenset(("fetchall", "fetchdf", "fetch_df", "df", "pl", "arrow", "fetchnumpy", "fetchone"))
 _DATA_SET_WRITERS = frozenset(("to_parquet", "to_hdf", "write_dataset", "write_to_dataset", "write_delta"))
 _CONVERTERS = frozenset(("to_datetime", "to_numeric", "to_numpy", "to_dict", "to_list", "to_frame", "to_string"))
 _WRITER_PREFIXES = ("to_", "write", "save", "sink", "dump", "export", "execute", "sql", "imwrite", "mmwrite")
@@ -56,6 +58,9 @@ class Statements:
         self._shown: list[tuple[int, str]] = []
         self._display_count = 0
         self.flow = VariableFlow(session.namespace, self._modules.loaded)
+        self._module_uses = ModuleUses(self._modules, self.flow, files.reads)
+        self._connections = Connections(self.flow)
+        self._lazy = LazySources(self.flow, files.reads)
         self.entries: list[Entry] = []
         # Files that the code seems to hand to compiled code that is not known.
         self.named: set[str] = set()
@@ -63,6 +68,7 @@ class Statements:
 
     def start(self) -> None:
         self.entries, self.named, self._shown, self._display_count = [], set(), [], 0
+        self._lazy.checked.clear()
 
     def on_display(self, value: object) -> None:
         if figure := self._figures.name_of(value):
@@ -88,16 +94,18 @@ class Statements:
             return
         entry = Entry(first_line(statement), Effects(), accesses)
         try:
-            entry.effects = self.flow.follow(statement, completed=completed)
+            entry.effects = self.flow.follow(statement, self._connections.with_views(accesses.sql), completed=completed)
         except Exception:  # It looks at the user's objects, and gives up on too much code.
             entry.effects.opaque = entry.effects.native = True
         if last and isinstance(statement, ast.Expr):
             entry.effects.changes.add("_")
         try:
-            self._complete(statement, entry)
+            self._complete(statement, entry, completed=completed)
         except Exception as error:
             accesses.doubt_source(f"What it read could not be worked out ({type(error).__name__}).")
         self.entries.append(entry)
+        if entry.effects.configures and _prepares(entry.effects):
+            self._add_setting(entry)
         self.add_figures()
 
     def add_figures(self) -> None:
@@ -109,19 +117,24 @@ class Statements:
             entry.accesses.displays.append(position)
             self.entries.append(entry)
 
-    def _complete(self, statement: ast.stmt, entry: Entry) -> None:
+    def _complete(self, statement: ast.stmt, entry: Entry, *, completed: bool) -> None:
         effects, accesses, reads = entry.effects, entry.accesses, self._files.reads
         loaded = self._modules.record_loads(reads, accesses)
-        if effects.imports and not effects.called:
+        if isinstance(statement, (ast.Import, ast.ImportFrom)):
             self._split_import(entry)
             return
         effects.modules.update(module.name for module in loaded)
+        if accesses.listings and effects.modules.isdisjoint(self._modules.loaded):
+            narrow_listing(self._nodes(statement), accesses)
+        self._follow_loaders(effects, accesses)
         held = self._figures.end_statement(effects)
         effects.changes |= {name for name in self.flow.carriers(held) if self.flow.kind(name)[1] == "matplotlib"}
         effects.changes -= effects.defines
-        held |= self._follow_modules(effects, draws=bool(held or accesses.writes or accesses.displays))
+        held |= self._module_uses.follow(effects, draws=bool(held or accesses.writes or accesses.displays))
         held |= self._follow_threads(effects)
         held |= self._follow_databases(statement, effects, accesses)
+        held |= self._connections.follow(statement, effects, accesses, completed=completed)
+        self._lazy.follow(effects, accesses)
         self._follow_variables(effects, accesses)
         self.flow.carry(effects.defines | (effects.changes - held - {"@settings", "@random", "@numpy.random"}), held)
         files = self._files
@@ -132,42 +145,25 @@ class Statements:
             accesses.native |= any(name.startswith(_WRITER_PREFIXES) for name in effects.called - _CONVERTERS)
         accesses.native |= not effects.called.isdisjoint(_DATA_SET_WRITERS)
 
-    def _split_import(self, entry: Entry) -> None:
-        """What an import reads goes into the values that it copies. A module or a function is renewed by a reload."""
-        loading = Entry(entry.line, Effects(), entry.accesses)
-        modules = self._modules.reached_from(entry.effects.modules)
-        for module in modules:
-            self._files.reads.add_all(module.inputs)
-        states = {module.state for module in modules}
-        bound = entry.effects.imports if modules else set()
-        copied = {name for name in bound if libraries.kind_of(self._namespace.get(name))[0] != "library"}
-        loading.effects.uses = states if copied else set()
-        loading.effects.defines = copied & entry.effects.defines
-        loading.effects.changes = copied - entry.effects.defines
-        self.flow.carry(copied, states)
-        for names in (entry.effects.defines, entry.effects.changes, entry.effects.imports):
-            names -= copied
-        entry.accesses = Accesses()
-        if copied or loading.accesses.reads or loading.accesses.writes or loading.accesses.native:
-            self.entries.append(loading)
+    def _add_setting(self, entry: Entry) -> None:
+        """Beside an import or a seed, a change of the settings is taken to carry no data. This one does."""
+        entry.effects.defines.add(_CONFIGURED)
+        setting = Entry(entry.line, Effects(), Accesses())
+        setting.effects.uses, setting.effects.changes = {_CONFIGURED}, {"@settings"}
+        self.entries.append(setting)
 
-    def _follow_modules(self, effects: Effects, *, draws: bool) -> set[str]:
-        any_code = effects.opaque or not effects.called.isdisjoint(_CODE_RUNNERS)
-        names = set(self._modules.loaded) if any_code else effects.modules | _carried(effects, _MODULE)
-        used = self._modules.reached_from(names)
-        for module in self._modules.reached_from([*names, *(self._modules.with_settings() if draws else ())]):
-            self._files.reads.add_all(module.inputs)
-        for module in used:
-            effects.uses.add(module.state)
-            effects.packages.update(name.partition(".")[0] for name in module.source.imports)
-            effects.called |= module.source.called & {"Parallel", "delayed"}
-            effects.native = True
-        # A container that was imported from a module is part of that module's state.
-        states = {held for held in effects.carried if held.startswith(STATE_PREFIX)}
-        effects.uses |= states
-        if not self.flow.carriers(states).isdisjoint(effects.changes):
-            effects.changes |= states
-        return {_MODULE + module.name for module in used if module.name in names}
+    def _follow_loaders(self, effects: Effects, accesses: Accesses) -> None:
+        """An object whose code is not followed may keep what it reads, even when only an attribute was asked for."""
+        for name in effects.uses - effects.defines if accesses.reads else ():
+            kind, package = self.flow.kind(name)
+            if kind == "object" and package not in libraries.SEEN_PACKAGES and package != "__main__":
+                effects.changes.add(name)
+
+    def _split_import(self, entry: Entry) -> None:
+        accesses, entry.accesses = entry.accesses, Accesses()
+        loading = self._module_uses.split_import(entry.effects, accesses)
+        if loading.defines or loading.changes or accesses.reads or accesses.writes or accesses.native:
+            self.entries.append(Entry(entry.line, loading, accesses))
 
     def _follow_threads(self, effects: Effects) -> set[str]:
         """A thread that outlives its statement reads on behalf of the variables that the statement touched."""
@@ -198,7 +194,7 @@ class Statements:
                 for text in strings.of(argument) or [""]:
                     self._calls.on_sql(text, [])
             self._files.reads.settle()
-        accesses.databases |= _carried(effects, _DATABASE)
+        accesses.databases |= effects.carried_as(_DATABASE)
         effects.native |= bool(accesses.databases)
         reads = self._files.reads
         if accesses.databases and effects.called <= _CONNECTORS and isinstance(statement, ast.Assign):
@@ -208,11 +204,6 @@ class Statements:
         self._files.databases.end_statement(accesses.databases, reads)
         accesses.writes |= reads.statement.writes
         reads.statement = accesses
-        if accesses.sql and _only_queries(effects, accesses):
-            effects.changes -= {
-                "@duckdb",
-                *(n for n in effects.changes if self.flow.kind(n)[1] in ("sqlite3", "duckdb")),
-            }
         return {_DATABASE + path for path in accesses.databases}
 
     def _follow_variables(self, effects: Effects, accesses: Accesses) -> None:
@@ -234,7 +225,10 @@ class Statements:
                 self.named.update(labels)
 
     def _strings(self, statement: ast.stmt) -> StringValues:
-        return StringValues(reachable(ast.Module([statement], []), self.flow.code), self._namespace)
+        return StringValues(self._nodes(statement), self._namespace)
+
+    def _nodes(self, statement: ast.stmt) -> list[ast.AST]:
+        return reachable(ast.Module([statement], []), self.flow.code)
 
 
 def first_line(statement: ast.stmt) -> int:
@@ -242,13 +236,6 @@ def first_line(statement: ast.stmt) -> int:
     return decorators[0].lineno if decorators else statement.lineno
 
 
-def _carried(effects: Effects, prefix: str) -> set[str]:
-    return {held.removeprefix(prefix) for held in effects.carried if held.startswith(prefix)}
-
-
-def _only_queries(effects: Effects, accesses: Accesses) -> bool:
-    """Whether a statement left its connections as they were: with the same tables, and no rows waiting."""
-    if accesses.writes & accesses.reads.keys() or not effects.called.isdisjoint(libraries.CONNECTION_CHANGERS):
-        return False
-    fetched = "execute" not in effects.called or not effects.called.isdisjoint(_FETCHERS)
-    return fetched and all(map(sql.is_query, accesses.sql))
+def _prepares(effects: Effects) -> bool:
+    names = effects.changes | effects.defines
+    return bool(effects.imports) or any(name.startswith("@environ:") or name.endswith("random") for name in names)

@@ -40,6 +40,7 @@ class SyntaxReader(StatementReader):
         else:
             owners = self.visit(target)
             self.change(owners)
+            self.note_setting(owners, target)
             self.links += [(owner, sources) for owner in owners if self.flow.kind(owner)[0] != "table"]
 
     def _visit_name(self, node: ast.Name) -> set[str]:
@@ -50,6 +51,7 @@ class SyntaxReader(StatementReader):
 
     def _visit_attribute(self, node: ast.Attribute) -> set[str]:
         self.effects.file_facts |= node.attr in libraries.FILE_FACTS and not self.printing
+        self.effects.opaque |= node.attr in ("f_globals", "f_locals", "__globals__")
         if self.flow.modules:
             self._use_module(self.resolve(node))
         return self.visit(node.value)
@@ -75,6 +77,8 @@ class SyntaxReader(StatementReader):
         return self.visit(subject) | {source for case in cases for source in self._maybe([case])}
 
     def _visit_subscript(self, node: ast.Subscript) -> set[str]:
+        key = getattr(node.slice, "id", None) or getattr(node.slice, "value", None)
+        self.effects.opaque |= key in ("__name__", "__main__") and getattr(node.value, "attr", "") == "modules"
         self.visit(node.slice)
         return self.visit(node.value)
 
@@ -93,7 +97,7 @@ class SyntaxReader(StatementReader):
             if isinstance(target, ast.Name) and target.id in self.locals and not self._conditional:
                 # After `df = df.copy()`, a function no longer has its caller's table.
                 self.locals[target.id] = set(sources | names)
-            self._store(target, sources | names)
+            self._store(target, sources | (names - {getattr(target, "id", "")}))
             if not self._inside_function:
                 self._assigned |= _stored_names(target) - self.locals.keys()
 
@@ -191,6 +195,7 @@ class SyntaxReader(StatementReader):
             self.effects.opaque |= package == "__main__"
             self.effects.native |= package not in libraries.PLAIN_PACKAGES
             self.effects.packages.add(package)
+            self.effects.imported.add(module)
             self.effects.modules |= {module, f"{module}.{alias.name}"}
             if name in self.locals:
                 # What the function does with it is not followed.

@@ -9,7 +9,6 @@ import ast
 import itertools
 import sys
 import time
-import warnings
 from collections.abc import Iterable, Iterator
 
 from .. import import_hooks
@@ -17,7 +16,8 @@ from ..session import Session
 from . import libraries
 from .accesses import Accesses
 from .callers import USER, file_of, owner_of
-from .module_source import ModuleSource
+from .module_settings import UNKNOWN, Setting
+from .module_source import ModuleSource, parse_file
 from .reads import Reads, state_of
 
 STATE_PREFIX = "@module:"
@@ -31,15 +31,22 @@ class LoadedModule:
         self.state = state
         # Its file, and what its code read as it loaded.
         self.inputs = Accesses()
+        # What earlier versions of it set. A reload does not take that back.
+        self.dropped_settings: set[Setting] = set()
 
     @property
     def namespace(self) -> dict[str, object]:
         return vars(sys.modules[self.name]) if self.name in sys.modules else {}
 
     @property
-    def has_state(self) -> bool:
+    def objects(self) -> list[object]:
+        """Those of its global variables that can change."""
         values = [value for name, value in self.namespace.copy().items() if not name.startswith("__")]
-        return self.source.rebinds_globals or any(libraries.kind_of(v)[0] not in ("value", "library") for v in values)
+        return [value for value in values if libraries.kind_of(value)[0] not in ("value", "library")]
+
+    @property
+    def has_state(self) -> bool:
+        return self.source.rebinds_globals or bool(self.objects)
 
 
 class UserModules:
@@ -47,6 +54,8 @@ class UserModules:
         self._session = session
         self.loaded: dict[str, LoadedModule] = {}
         self._sought: dict[str, int] = {}
+        # The modules that were looked for in vain.
+        self.missing: set[str] = set()
         self._loads = itertools.count(1)
         import_hooks.listeners.append(self._sought.__setitem__)
 
@@ -55,6 +64,8 @@ class UserModules:
         new: list[LoadedModule] = []
         while self._sought:
             name, sought_ns = self._sought.popitem()
+            if name not in sys.modules:
+                self.missing.add(name)
             file = file_of(sys.modules.get(name))
             if file.endswith(".py") and owner_of(file) == USER and name not in self._session.outdated_modules:
                 new += filter(None, [self._load(name, file, sought_ns, reads)])
@@ -83,33 +94,23 @@ class UserModules:
                     waiting += found[part].source.imports
         return list(found.values())
 
-    def with_settings(self) -> list[str]:
-        return [name for name, module in self.loaded.items() if module.source.changes_settings]
-
     def _load(self, name: str, file: str, sought_ns: int, reads: Reads) -> LoadedModule | None:
         label, state = reads.paths.label_of_code(file), state_of(file)
         if label is None or state is None:
             return None
         package = str(vars(sys.modules[name]).get("__package__") or "")
-        source, state_name = _read_source(file, package), f"{STATE_PREFIX}{name}:{next(self._loads)}"
-        module = LoadedModule(name, source or ModuleSource(ast.Module([], []), package), state_name)
-        if source is None:
+        tree, state_name = parse_file(file), f"{STATE_PREFIX}{name}:{next(self._loads)}"
+        module = LoadedModule(name, ModuleSource(tree or ast.Module([], []), package), state_name)
+        if tree is None:
             module.inputs.doubt_source(f"What {label} imports could not be worked out.")
+        if old := self.loaded.get(name):
+            dropped = (old.source.settings | old.dropped_settings) - module.source.settings
+            module.dropped_settings = {setting for setting in dropped if setting.scope != UNKNOWN}
         size, modified_ms, changed_ms = state
         edited_since = sought_ns / 1e6 < (changed_ms or modified_ms) <= time.time() * 1000
         # No file has that size, so Assay finds that it has changed.
         module.inputs.reads[label] = (-1 if edited_since else size, modified_ms, None)
         return module
-
-
-def _read_source(file: str, package: str) -> ModuleSource | None:
-    try:
-        # The import has given the module's warnings already.
-        with open(file, "rb") as source, warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ModuleSource(ast.parse(source.read()), package)
-    except (OSError, SyntaxError, ValueError, RecursionError):
-        return None
 
 
 def _copied_from(module: LoadedModule) -> Iterator[str]:

@@ -8,10 +8,13 @@ from __future__ import annotations
 import ast
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 from . import libraries
+from .caches import Caches
 from .calls import CallReader
 from .effects import Effects
+from .evaluated import use_evaluated_names
 from .user_modules import LoadedModule
 
 _CERTAIN = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ImportFrom, ast.Import)
@@ -25,6 +28,7 @@ class VariableFlow:
         self.namespace = namespace
         self.modules = modules
         self.code: dict[str, set[ast.AST]] = {}
+        self.caches = Caches()
         self.depth = 0
         self._aliases: dict[str, set[str]] = {}
         # For a table: the names of what looks at it without ever changing it, such as a `groupby`.
@@ -37,20 +41,27 @@ class VariableFlow:
 
     def begin(self, statement: ast.stmt) -> None:
         """Whether a loop or a branch binds a name is known only from what the name holds before and after."""
-        nodes = ast.walk(statement) if hasattr(statement, "body") and not isinstance(statement, _CERTAIN) else ()
+        nodes: Iterable[ast.AST] = ()
+        if isinstance(statement, ast.Assign):
+            nodes = (node for target in statement.targets for node in getattr(target, "elts", [target]))
+        elif hasattr(statement, "body") and not isinstance(statement, _CERTAIN):
+            nodes = ast.walk(statement)
         stored = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
         self._identities = {name: id(self.namespace.get(name, self)) for name in stored}
 
-    def follow(self, statement: ast.stmt, *, completed: bool) -> Effects:
+    def follow(self, statement: ast.stmt, sql: Iterable[str], *, completed: bool) -> Effects:
         """Runs after the statement, when the namespace shows what kind of thing each name holds."""
         effects = Effects()
         self._kinds = {}
         reader = CallReader(self, effects)
-        reader.visit(statement)
+        reader.visit(statement if completed else self._part_that_ran(statement))
+        use_evaluated_names(reader, sql)
         effects.carried |= {held for name in reader.used for held in self._carried.get(name, ())}
         certain = reader.bound - reader.uncertain if completed and isinstance(statement, _CERTAIN) else set()
+        certain |= reader.certain if completed else set()
         rebound = {name for name, was in self._identities.items() if id(self.namespace.get(name, self)) != was}
-        self._apply(reader, certain, rebound & reader.bound, compound=hasattr(statement, "body"))
+        compound = hasattr(statement, "body") or bool(reader.certain)
+        self._apply(reader, certain, rebound & reader.bound, compound=compound)
         self._record_kinds(reader.bound)
         self._follow_generators(effects)
         return effects
@@ -60,6 +71,14 @@ class VariableFlow:
         for name in names if held else ():
             if name.startswith("@") or libraries.holds_objects(self.namespace.get(name)):
                 self._carried.setdefault(name, set()).update(held)
+
+    def share(self, name: str, states: set[str]) -> None:
+        """Notes that a change to this variable is one to those modules, and the reverse."""
+        if states and libraries.kind_of(self.namespace.get(name))[0] != "value":
+            self._carried.setdefault(name, set()).update(states)
+
+    def all_carried(self) -> set[str]:
+        return set().union(*self._carried.values())
 
     def carriers(self, held: set[str]) -> set[str]:
         return {name for name, own in self._carried.items() if not own.isdisjoint(held)} if held else set()
@@ -78,10 +97,30 @@ class VariableFlow:
 
     def was_loaded(self, name: str) -> bool:
         """Whether a variable was restored or shared, so that the code which it carries has not been read."""
-        return name in self.namespace and name not in self._earlier_kinds and name not in self._identities
+        return name in self.namespace and name not in self._earlier_kinds and self._identities.get(name) != id(self)
+
+    def is_rebound(self, name: str) -> bool:
+        """Whether the running statement may assign to it."""
+        return name in self._identities
 
     def inside(self, module: LoadedModule, arguments: dict[str, object]) -> VariableFlow:
         return _ModuleFlow(self, module, arguments)
+
+    def _part_that_ran(self, failed: ast.stmt) -> ast.AST:
+        """Only the value of an assignment whose targets show that it stored nothing."""
+        if isinstance(failed, ast.Assign) and all(map(self._is_unassigned, failed.targets)):
+            return failed.value
+        return failed
+
+    def _is_unassigned(self, target: ast.expr) -> bool:
+        if isinstance(target, ast.Name):
+            return self._identities[target.id] == id(self.namespace.get(target.id, self))
+        if isinstance(target, ast.Tuple):
+            return all(isinstance(part, ast.Name) and self._is_unassigned(part) for part in target.elts)
+        if not isinstance(target, ast.Subscript) or not isinstance(target.slice, ast.Constant):
+            return False
+        owner: Any = self.namespace.get(getattr(target.value, "id", ""))
+        return type(owner).__name__ in ("dict", "DataFrame") and target.slice.value not in owner
 
     def _apply(self, reader: CallReader, certain: set[str], rebound: set[str], *, compound: bool) -> None:
         effects = reader.effects
@@ -101,8 +140,8 @@ class VariableFlow:
             self._link({name, *(self._sharing(name, shared) if name in certain else shared)})
         if not certain:
             changed |= self._with_aliases(reader.changed)
-        for name in reader.bound | reader.changed if definitions else ():
-            if self.kind(name)[0] not in ("value", "table", "library"):
+        for name in reader.bound | changed if definitions else ():
+            if name[0] != "@" and self.kind(name)[0] not in ("value", "table", "library"):
                 self.code.setdefault(name, set()).update(definitions)
         changed |= {watcher for name in changed for watcher in self._watchers.get(name, ())}
         for name in reader.bound:
@@ -185,6 +224,7 @@ class _ModuleFlow(VariableFlow):
     def __init__(self, outer: VariableFlow, module: LoadedModule, arguments: dict[str, object]) -> None:
         super().__init__({**module.namespace, **arguments}, outer.modules)
         self.code = {name: {node} for name, node in module.source.functions.items()}
+        self.caches = outer.caches
         self.depth = outer.depth + 1
         self._kinds = dict.fromkeys(self.code, ("object", "__main__"))
 

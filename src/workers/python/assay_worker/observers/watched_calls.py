@@ -33,6 +33,8 @@ _READERS = {
     "rasterio": "open",
     "xarray": "open_dataset open_dataarray open_mfdataset open_zarr load_dataset",
 }
+# These have read all that they will by the time they return.
+_EAGER = ("read_", "load_", "imread", "mm", "truetype")
 _NO_FILES = ("read_clipboard", "read_database", "read_database_uri", "scan_pyarrow_dataset")
 # The same for those that are given a file to write, as their first or second argument.
 _WRITERS = {
@@ -86,14 +88,15 @@ class WatchedCalls:
         return lambda arguments, keywords: self._files.handle(handler, (arguments, keywords))
 
     def _watch_library(self, module: Any) -> None:
-        for table, handler in ((_READERS, self._on_read), (_WRITERS, self._on_write)):
-            for owner, name in _functions(module, table.get(module.__name__, "")):
-                watch(owner, name, self._guarded(handler))
+        for owner, name in _functions(module, _READERS.get(module.__name__, "")):
+            watch(owner, name, self._guarded(self._on_read if name.startswith(_EAGER) else self._on_scan))
+        for owner, name in _functions(module, _WRITERS.get(module.__name__, "")):
+            watch(owner, name, self._guarded(self._on_write))
 
     def _watch_duckdb(self, duckdb: Any) -> None:
         for owner in (duckdb, duckdb.DuckDBPyConnection):
             for name in _DUCKDB_READERS:
-                watch(owner, name, self._guarded(self._on_read))
+                watch(owner, name, self._guarded(self._on_scan))
             for name in _DUCKDB_SQL:
                 watch(owner, name, self._guarded(self._on_duckdb_sql), sees_variables=True)
         watch(duckdb, "connect", self._guarded(self._on_connect), self._on_connected)
@@ -140,20 +143,25 @@ class WatchedCalls:
     def _on_worker(self, *_: object) -> None:
         self._files.handle(self._files.on_worker, ())
 
-    def _on_read(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+    def _on_scan(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        self._on_read(arguments, keywords, lazy=True)
+
+    def _on_read(self, arguments: tuple[Any, ...], keywords: dict[str, Any], *, lazy: bool = False) -> None:
         filesystem = keywords.get("filesystem")
         if filesystem is not None and type(filesystem).__name__ != "LocalFileSystem":
             self._files.reads.statement.doubt_source(NETWORK)
         elif keywords.get("mode", "r") not in ("w", "w+", "wb") and "w" not in _texts(arguments[1:3]):
-            self._read(_paths_among(arguments, keywords))
+            self._read(_paths_among(arguments, keywords), lazy=lazy)
 
-    def _read(self, paths: list[str]) -> None:
+    def _read(self, paths: list[str], *, lazy: bool = True) -> None:
         for path in paths:
             path = path.removeprefix("file://")
             if _is_remote(path):
                 self._files.reads.statement.doubt_source(NETWORK)
             else:
                 self._files.reads.on_source(path)
+                if lazy:
+                    self._files.reads.statement.lazy.add(os.path.expanduser(path))
 
     def _on_write(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         self._files.on_native_writes(_paths_among(arguments, keywords))
