@@ -73,7 +73,7 @@ describe("export", () => {
     const found = await record("r.csv");
     assert.deepEqual(
       [found.attribution, found.environment.runtime, found.inputs.map(({ path }) => path)],
-      ["inferred", "r", ["in.csv"]],
+      ["observed", "r", ["in.csv"]],
     );
     assert.ok(found.environment.packages.ggplot2);
     assert.deepEqual((await identical("both.txt")).cells.slice(0, -1), [read, written]);

@@ -3,8 +3,8 @@ import { startR } from "./kernel";
 
 interface Observation {
   reads?: string[];
-  named?: string[];
-  effects: { uses: string[]; defines: string[]; changes: string[]; opaque: boolean; lines: number[] };
+  suspects?: string[];
+  effects: { uses?: string[]; defines?: string[]; changes?: string[]; lines: number[] };
 }
 
 async function observe(files: Record<string, string> = {}) {
@@ -20,6 +20,7 @@ describe("R's provenance observer", () => {
       ["total <- sum(d$a)", "d", "total", ""],
       ["names(d)[1] <- 'x'", "d", "", "d"],
       ["if (a > 5) b <- 2", "a", "", "b"],
+      ["for (i in 1:2) { total <- i * 2; n <- n + total }", "n", "i total", "n"],
       ["count <- function(a) n <<- n + a + b", "", "count", ""],
       ["do.call('count', list(1))", "b count n", "", "n"],
       ["own <- function() { b <- 1; for (n in 1:2) b <- b + n; total <- total + b }; own()", "total", "own", ""],
@@ -29,43 +30,40 @@ describe("R's provenance observer", () => {
       ["holder <- list(e)", "e", "holder", "e"],
       ["(function(scope) scope$x <- 1)(e)", "e holder", "", "e holder"],
       ["rm(e, holder); total <- stop('no')", "e holder", "", "e holder total"],
-      ["set.seed(1)", "@random", "", "@random"],
-      ["options(digits = 3)", "", "", "@settings"],
+      ["set.seed(1)", "", "@random", ""],
+      ["runif(1)", "@random", "", "@random"],
+      ["options(digits = 3)", "", "@option:digits", "@settings"],
       ["invisible(lapply('tools', library, character.only = TRUE))", "", "", "@settings"],
-      ["pdf(NULL)", "@device", "", "@device"],
-      ["dev.off()", "@device", "", "@device"],
+      ["pdf(NULL)", "@device:1", "", "@device:1"],
+      ["dev.off()", "@device:1", "", "@device:1"],
       ["format.money <- function(x, ...) paste(b)", "", "format.money", ""],
       ["format(1)", "b format.money", "", ""],
     ];
     for (const [code, ...expected] of steps) {
       const { uses, defines, changes } = (await cell(code)).effects;
       assert.deepEqual(
-        [uses, defines, changes].map((names) => names.sort().join(" ")),
+        [uses, defines, changes].map((names = []) => names.sort().join(" ")),
         expected,
         code,
       );
     }
   });
 
-  it("says when it cannot follow, and where statements start", async () => {
+  it("follows a script as part of its statement, and says where statements start", async () => {
     const cell = await observe({ "helpers.R": "k <- 1\nadd <- function(x) x + k" });
-    const { effects, named, reads } = await cell("source <- 1\n\nsource(\n'helpers.R')");
-    assert.deepEqual(
-      [effects.opaque, effects.lines, effects.changes.sort()],
-      [true, [1, 3], ["@settings", "add", "k"]],
-    );
-    assert.ok([...(reads ?? []), ...(named ?? [])].includes("helpers.R"));
-    const later = (await cell("add(source)")).effects;
-    assert.deepEqual([later.opaque, later.uses.sort()], [false, ["add", "k", "source"]]);
+    const { effects, reads } = await cell("unit <- 1\n\nsource(\n'helpers.R')");
+    assert.deepEqual([effects, reads], [{ defines: ["unit", "k", "add"], lines: [1, 3] }, ["helpers.R"]]);
+    assert.deepEqual((await cell("add(unit)")).effects.uses?.sort(), ["add", "k", "unit"]);
+    assert.deepEqual((await cell("eval(quote(1))")).effects.changes?.sort(), ["add", "k", "unit"]);
   });
 
   it("lists the files that were read, from the workspace, and none of R's own", async () => {
     const cell = await observe({ "data/é 1.csv": "a\n1\n", "data/b.txt": "b\n", "data/c.txt": "", "data/d.txt": "" });
     const read = await cell('library(splines); setwd("data"); saveRDS(read.csv("é 1.csv"), "../d.rds"); iris; plot(1)');
-    assert.deepEqual([read.reads, read.named], [["data/é 1.csv"], undefined]);
+    assert.deepEqual([read.reads, read.suspects], [["data/é 1.csv"], undefined]);
     const copied = await cell('readRDS("../d.rds"); file.copy("b.txt", "copy.txt")');
     assert.deepEqual(copied.reads, ["d.rds", "data/b.txt"]);
     const handed = await cell('system2("wc", shQuote("c.txt")); normalizePath(c("d.txt", "absent"), mustWork = FALSE)');
-    assert.deepEqual([handed.reads, handed.named], [undefined, ["data/c.txt", "data/d.txt"]]);
+    assert.deepEqual([handed.reads, handed.suspects], [undefined, ["data/c.txt"]]);
   });
 });

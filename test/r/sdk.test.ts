@@ -38,7 +38,7 @@ describe("R through the SDK", () => {
     for (const code of cells) ids.push((await assay.execute(code, R)).cellId);
 
     const record = await assay.provenance.of("out.csv");
-    assert.deepEqual([record?.cellId, record?.attribution, record?.environment.runtime], [ids[5], "inferred", "r"]);
+    assert.deepEqual([record?.cellId, record?.attribution, record?.environment.runtime], [ids[5], "observed", "r"]);
     assert.deepEqual(
       record?.inputs.map(({ path }) => path),
       ["rain.csv"],

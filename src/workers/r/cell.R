@@ -8,28 +8,33 @@ execute_cell <- function(cell_id, code, stopped) {
   cell <- new.env()
   cell$source <- srcfilecopy(sprintf("<cell %d>", session$cell_count), source_lines(code))
   cell$statements <- expression()
-  # The statement that is running, and how many have run to their end.
+  # The statement that is running.
   cell$current <- 0L
-  cell$finished <- 0L
-  before <- binding_addresses()
 
-  for (observer in session$observers) observer$before_cell(cell_id)
+  session$observer_failed <- FALSE
+  tell_observers("before_cell", cell_id)
   failure <- if (stopped) interruption(list()) else catch_failure(run_statements(cell))
+  setTimeLimit()
+  end_statement(cell)
   notes <- reset_output()
-  rebound <- rebound_since(before)
-  cell$effects <- with_plain_options(follow_cell(cell, rebound))
-  observations <- with_plain_options(lapply(session$observers, observation_of, cell))
+  observations <- tell_observers("after_cell", cell)
+  if (session$observer_failed) observations <- list()
 
   result <- list(status = "ok", notes = json_array(notes), observations = json_object(observations))
-  result <- c(result, for_model(c(rebound, all.names(cell$statements, unique = TRUE))))
+  result <- c(result, for_model(c(cell$assigned, all.names(cell$statements, unique = TRUE))))
   if (is.null(failure)) return(c(result, cell$shown))
   include("failure")
   utils::modifyList(result, with_plain_options(describe_failure(failure, cell)))
 }
 
 # An observer's fault must not cost the cell its result. Assay takes a missing observation for "unknown".
-observation_of <- function(observer, cell) {
-  tryCatch(observer$after_cell(cell), error = function(error) NULL)
+tell_observers <- function(event, ...) {
+  with_plain_options(lapply(session$observers, function(observer) {
+    tryCatch(suppressWarnings(observer[[event]](...)), error = function(error) {
+      session$observer_failed <- TRUE
+      NULL
+    })
+  }))
 }
 
 # After the observers have reported, since what this reads is no input of the cell.
@@ -45,21 +50,39 @@ source_lines <- function(code) {
 run_statements <- function(cell) {
   cell$statements <- parse(text = c(cell$source$lines, ""), srcfile = cell$source, encoding = "UTF-8")
   for (position in seq_along(cell$statements)) {
-    cell$current <- position
+    suspendInterrupts(begin_statement(cell, position))
     # `[` keeps the statement's place in the source, which `[[` would drop.
     outcome <- withVisible(evaluate(cell$statements[position]))
-    cell$finished <- position
+    cell$evaluated <- TRUE
     if (outcome$visible && !updates_table(cell$statements[[position]])) {
       cell$shown <- show_value(outcome$value, trailing = position == length(cell$statements))
     }
     send_finished_figures()
+    suspendInterrupts(end_statement(cell))
   }
+}
+
+begin_statement <- function(cell, position) {
+  cell$current <- position
+  cell$evaluated <- FALSE
+  cell$addresses <- binding_addresses()
+  tell_observers("before_statement", cell$statements[[position]], attr(cell$statements, "srcref")[[position]][[1]])
+}
+
+# Does nothing unless a statement has begun.
+end_statement <- function(cell) {
+  if (is.null(cell$addresses)) return()
+  rebound <- rebound_since(cell$addresses)
+  cell$addresses <- NULL
+  implied <- unlist(tell_observers("implied_names"), use.names = FALSE)
+  effects <- with_plain_options(follow_statement(cell$statements[[cell$current]], cell$evaluated, rebound, implied))
+  cell$assigned <- union(cell$assigned, effects$assigned)
+  tell_observers("after_statement", effects)
 }
 
 # The value of data.table's `table[, a := b]` is visible, and yet the console does not print it.
 updates_table <- function(statement) {
-  is_call_of <- function(node, name) is.call(node) && called_name(node) == name
-  is_call_of(statement, "[") && any(vapply(as.list(statement), is_call_of, NA, ":="))
+  is_call_of(statement, "[") && updates_in_place(statement)
 }
 
 evaluate <- function(statement) {
@@ -73,7 +96,6 @@ OWN_CALLS <- list(quote(eval(statement, globalenv())))
 
 # Undoes what a cell left behind that would swallow the output of later cells. Gives the notes for the model.
 reset_output <- function() {
-  setTimeLimit()
   diverted <- sink.number() > 0L || sink.number("message") != 2L
   while (sink.number() > 0L) sink()
   sink(type = "message")

@@ -32,8 +32,10 @@ ask <- function(method, params) {
   })
 }
 
-# `data` is by MIME type. Waiting for the response keeps later text after the display.
-send_display <- function(data) {
+# `data` is by MIME type, and `figure` names the page that it shows. Waiting for the response keeps later text after
+# the display.
+send_display <- function(data, figure = NULL) {
+  for (observer in session$observers) observer$on_display(figure)
   ask("display", list(data = data))
   invisible()
 }

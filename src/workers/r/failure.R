@@ -11,7 +11,7 @@ describe_failure <- function(failure, cell) {
   unparsed <- cell$current == 0L && failure$status == "error"
   label <- if (failure$status == "error") "Error" else "Interrupt"
   traceback <- c(frame_lines(places), headline(label, if (!unparsed) failure$call, message))
-  assigned <- intersect(cell$effects$assigned, variable_names())
+  assigned <- intersect(cell$assigned, variable_names())
   line <- if (unparsed) syntax_error_line(message, cell) else if (length(places) > 0L) places[[1]][[1]]
   list(
     status = failure$status,

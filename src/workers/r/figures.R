@@ -18,7 +18,9 @@ open_canvas <- function(width = getOption("repr.plot.width", 7), height = getOpt
   resolution <- min(getOption("repr.plot.res", 120), FIGURE_PIXELS %/% max(width, height))
   folder <- tempfile("figures", session$scratch)
   dir.create(folder)
+  session$canvas_count <- (session$canvas_count %||% 0L) + 1L
   canvas <- list(folder = folder, width = width, height = height, resolution = resolution)
+  canvas$number <- session$canvas_count
   open_png(canvas, "page-%06d.png")
   # For `dev.copy` and `recordPlot`.
   grDevices::dev.control("enable")
@@ -66,7 +68,17 @@ send_page <- function(page, canvas) {
   unlink(page)
   if (length(bytes) == 0L || is_blank(bytes, canvas)) return()
   pixels <- readBin(bytes[17:24], "integer", 2L, endian = "big")
-  send_display(list("text/plain" = sprintf("<Figure %dx%d>", pixels[[1]], pixels[[2]]), "image/png" = to_base64(bytes)))
+  data <- list("text/plain" = sprintf("<Figure %dx%d>", pixels[[1]], pixels[[2]]), "image/png" = to_base64(bytes))
+  send_display(data, figure = figure_name(canvas, page_number(page)))
+}
+
+page_number <- function(path) {
+  as.integer(gsub("\\D", "", basename(path)))
+}
+
+# For provenance, a page is state that statements change.
+figure_name <- function(canvas, page) {
+  sprintf("@figure:%d.%d", canvas$number, page)
 }
 
 # grid starts a page merely to measure text, as in `ggplotGrob`. Only a small file can be such a page.

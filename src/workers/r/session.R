@@ -28,6 +28,7 @@ start_session <- function(params) {
   watch_saved_figures()
   widen_tibbles()
   offer_host()
+  watch_scripts()
   for (name in params$observers) {
     include(paste0("observers/", name))
     session$observers[[name]] <- worker[[paste0(name, "_observer")]]()
@@ -81,6 +82,16 @@ run_before <- function(name, hook, package = "base") {
   rebind(name, patched, home)
   attached <- paste0("package:", package)
   if (attached %in% search()) rebind(name, patched, as.environment(attached))
+}
+
+# The package of the function that made the call with this frame.
+calling_package <- function(frame) {
+  environmentName(topenv(do.call(parent.frame, list(), envir = frame)))
+}
+
+# Runs `action` now if the package is loaded, and else whenever it gets loaded.
+when_loaded <- function(package, action) {
+  if (isNamespaceLoaded(package)) action() else setHook(packageEvent(package, "onLoad"), function(...) action())
 }
 
 rebind <- function(name, value, environment) {

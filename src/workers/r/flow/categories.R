@@ -1,13 +1,13 @@
 WALKED_NODES <- 20000L
 
-# - "data" changes only by assignment, and depends on no other variable.
+# - "data" changes only by assignment or by data.table's functions, and depends on no other variable.
 # - "code", such as a function, a formula or a plot, looks variables up when it is used.
 # - "reference", such as an environment or a connection, can also be changed by whatever gets hold of it.
 category_of <- function(value) {
   if (is.atomic(value) && is.null(attributes(value))) return("data")
   if (inherits(value, "ggplot")) return("code")
   nodes <- nodes_of(value)
-  if (is.null(nodes) || any(vapply(nodes, inherits, NA, "data.table"))) return("reference")
+  if (is.null(nodes)) return("reference")
   live <- nodes[!vapply(nodes, function(node) is.atomic(node) || is.list(node) || is.null(node), NA)]
   live <- without(live, dispensable_pointers(nodes))
   if (length(live) == 0L) "data" else if (any(vapply(live, is_reference, NA))) "reference" else "code"

@@ -1,13 +1,20 @@
 # Reads code without running it.
 
-ASSIGNMENTS <- c("<-", "=", "<<-", "%<>%")
+include("flow/known-functions")
 
-# - `names`: all that the code may look up. A function that it calls is there twice, as `f` and as `f()`.
+ASSIGNMENTS <- c("<-", "=", "<<-", "%<>%")
+ANY_TABLE <- "<any>"
+
+# - `names`: all that the code may look up. A function that it calls is there twice, as `f` and as `f()`. A package
+#   that it names is there as `package::`.
+# - `hidden`: what it looks up only after giving it a value itself.
+# - `updated`: the roots of what it hands to data.table to change by reference.
 # - `bound`: what it assigns in its own scope, whole or in part.
 # - `outer`: what it assigns with `<<-`.
 # - `strings`: its literal strings.
 read_code <- function(code) {
-  found <- list(names = character(), bound = character(), outer = character(), strings = character())
+  fields <- c("names", "hidden", "updated", "bound", "outer", "strings")
+  found <- structure(rep(list(character()), length(fields)), names = fields)
   note <- function(field, values) found[[field]][length(found[[field]]) + seq_along(values)] <<- values
 
   visit <- function(node) {
@@ -20,7 +27,9 @@ read_code <- function(code) {
   visit_call <- function(node, name) {
     note("names", paste0(name, "()"))
     if (name == "function") return(visit_function(node))
-    if (name %in% c("::", ":::")) return()
+    if (name %in% c("::", ":::")) return(note("names", paste0(as.character(node[[2]]), "::")))
+    if (name == "{") return(note("bound", visit_block(as.list(node)[-1L], NULL)))
+    if (updates_in_place(node)) note("updated", c(root_name(node[[2]]), ANY_TABLE)[[1]])
     if (name %in% c("$", "@") && length(node) == 3L) return(visit(node[[2]]))
     if (name == "for") return(visit_loop(node))
     if (name %in% ASSIGNMENTS && length(node) > 2L) {
@@ -35,20 +44,28 @@ read_code <- function(code) {
     note("bound", c(as.character(node[[2]]), visit_hiding(node[[4]], as.character(node[[2]]))))
   }
   visit_function <- function(node) {
-    locals <- names(node[[2]])
-    body <- node[[3]]
-    statements <- if (is.call(body) && called_name(body) == "{") as.list(body)[-1L] else list(body)
-    for (statement in c(list(as.call(c(quote(`{`), as.list(node[[2]])))), statements)) {
-      visit_hiding(statement, locals)
-      locals <- c(locals, split_assignment(statement)$names)
-    }
+    hidden <- found$hidden
+    visit_block(list(as.call(c(quote(list), unname(as.list(node[[2]])))), node[[3]]), names(node[[2]]))
+    # A local that is changed by reference may be any table.
+    if (length(found$updated) > 0L) note("updated", ANY_TABLE)
+    found$hidden <<- hidden
   }
-  # Gives what the code binds. A call passes over a local that is no function, so those stay.
+  # These two give what the code binds.
+  visit_block <- function(statements, locals) {
+    bound <- NULL
+    for (position in seq_along(statements)) {
+      bound <- c(bound, visit_hiding(statements[[position]], locals))
+      locals <- c(locals, split_assignment(statements[[position]])$names)
+    }
+    bound
+  }
+  # A call passes over a local that is no function, so those stay.
   visit_hiding <- function(node, locals) {
     inside <- read_code(node)
-    note("names", setdiff(inside$names, locals[!paste0(locals, "()") %in% inside$names]))
-    note("outer", inside$outer)
-    note("strings", inside$strings)
+    hidden <- intersect(inside$names, locals[!paste0(locals, "()") %in% inside$names])
+    note("names", setdiff(inside$names, hidden))
+    note("hidden", c(inside$hidden, hidden))
+    for (field in c("updated", "outer", "strings")) note(field, inside[[field]])
     inside$bound
   }
 
@@ -56,11 +73,23 @@ read_code <- function(code) {
   lapply(found, function(values) unique(values[nzchar(values)]))
 }
 
+# As in `table[, a := b]` and `setnames(table, ...)`.
+updates_in_place <- function(call) {
+  call_of <- function(node) if (is.call(node)) paste0(called_name(node), "()") else ""
+  if (length(call) < 2L) return(FALSE)
+  if (called_name(call) != "[") return(call_of(call) %in% IN_PLACE)
+  any(vapply(as.list(call), call_of, "") %in% COLUMN_ASSIGNERS)
+}
+
 # `f` for `f(x)` and for `pkg::f(x)`.
 called_name <- function(call) {
   head <- call[[1]]
   if (is.call(head) && length(head) == 3L && called_name(head) %in% c("::", ":::")) head <- head[[3]]
   if (is.symbol(head)) as.character(head) else ""
+}
+
+is_call_of <- function(node, names) {
+  is.call(node) && called_name(node) %in% names
 }
 
 # `x` for `names(x$a)[1]`.

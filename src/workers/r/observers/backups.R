@@ -5,11 +5,13 @@
 own_files <- new.env()
 
 new_backups <- function(cell_id) {
-  list2env(list(folder = file.path(session$scratch, "kept", cell_id), targets = new.env(), count = 0L, bytes = 0))
+  unlink(file.path(session$scratch, c("kept", "written")), recursive = TRUE, expand = FALSE)
+  folder <- file.path(session$scratch, "kept", cell_id)
+  list2env(list(cell_id = cell_id, folder = folder, targets = new.env(), count = 0L, bytes = 0))
 }
 
-track_write <- function(backups, path, label) {
-  if (!is.null(backups$targets[[label]])) return()
+# What is known of a file before the cell first changes it.
+new_target <- function(backups, path, label) {
   signature <- signature_of(path)
   copy <- if (is.null(signature)) {
     "absent"
@@ -18,7 +20,20 @@ track_write <- function(backups, path, label) {
   } else if (!is_absolute(label)) {
     back_up(backups, path, label)
   }
-  assign(label, list(path = path, signature = signature, copy = copy), backups$targets)
+  list(path = path, signature = signature, copy = copy)
+}
+
+# Lists a file where Assay can see it while the cell runs, and if the kernel dies.
+announce_write <- function(backups, label) {
+  path <- file.path(session$scratch, "written")
+  heading <- if (!file.exists(path)) charToRaw(backups$cell_id)
+  append_bytes(path, c(heading, as.raw(0L), charToRaw(valid_utf8(label))))
+}
+
+append_bytes <- function(path, bytes) {
+  connection <- file(path, "ab")
+  on.exit(close(connection))
+  writeBin(bytes, connection)
 }
 
 # By label, for each file that did change: the number of its copy, "own", "absent", or NULL if it was not kept.
@@ -41,13 +56,21 @@ back_up <- function(backups, path, label) {
   backups$count <- backups$count + 1L
   backups$bytes <- backups$bytes + bytes
   dir.create(backups$folder, recursive = TRUE)
-  copy <- file.path(backups$folder, backups$count)
+  # Forks count on from the same number.
+  number <- backups$count + if (is_kernel_process()) 0 else Sys.getpid() * (limits$copiedFilesPerCell + 1)
+  copy <- file.path(backups$folder, sprintf("%.0f", number))
   if (!file.copy(path, copy)) return(NULL)
   writeBin(charToRaw(valid_utf8(label)), paste0(copy, ".path"))
-  backups$count
+  number
 }
 
+# A file's size, mtime and ctime. NULL where there is none.
 signature_of <- function(path) {
   status <- file.info(path, extra_cols = FALSE)
   if (isFALSE(status$isdir)) c(status$size, status$mtime, status$ctime)
+}
+
+# Of files by label, each with its `path` and an earlier `signature`: those that are no longer so.
+changed_since <- function(files) {
+  as.character(names(Filter(function(file) !identical(signature_of(file$path), file$signature), files)))
 }

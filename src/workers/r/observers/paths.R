@@ -4,14 +4,27 @@ is_absolute <- function(path) {
   grepl("^([A-Za-z]:)?/", path)
 }
 
-# Works for a file that does not exist yet.
-absolute_path <- function(path) {
-  paste(sub("/$", "", normalizePath(dirname(path), "/", mustWork = FALSE)), basename(path), sep = "/")
+# Works for a file that does not exist yet. A link in the workspace keeps its name, since it may lead elsewhere later.
+absolute_path <- function(paths) {
+  paths <- path.expand(paths)
+  if (.Platform$OS.type == "windows") paths <- chartr("\\", "/", paths)
+  paths <- ifelse(is_absolute(paths), paths, paste(getwd(), paths, sep = "/"))
+  paths <- sub("(.)/$", "\\1", gsub("(?<=.)/(\\.?/)+|/\\.$", "/", paths, perl = TRUE))
+  indirect <- !startsWith(paths, paste0(session$workspace, "/")) | grepl("/..", paths, fixed = TRUE)
+  replace(as.character(paths), indirect, vapply(paths[indirect], resolved_path, ""))
+}
+
+resolved_path <- function(path) {
+  if (dir.exists(path) || dirname(path) == path) return(normalizePath(path, "/", mustWork = FALSE))
+  paste(sub("/$", "", resolved_path(dirname(path))), basename(path), sep = "/")
+}
+
+as_prefixes <- function(folders) {
+  paste0(sub("/$", "", normalizePath(folders, "/", mustWork = FALSE)), "/")
 }
 
 # Gives a function from an absolute path to its label: relative to the workspace, absolute outside it, or NULL.
 path_labeller <- function() {
-  as_prefixes <- function(folders) paste0(sub("/$", "", normalizePath(folders, "/", mustWork = FALSE)), "/")
   workspace <- as_prefixes(session$workspace)
   private <- as_prefixes(c(R.home(), .libPaths(), session$scratch, tempdir(), worker_folder))
   private <- private[!startsWith(workspace, private)]
