@@ -43,6 +43,8 @@ export interface Generation {
   /** Where the process ran: platform, host name, pid, and a launcher's image digest, job id or node. */
   placement: Record<string, string>;
   origin: GenerationOrigin | null;
+  /** Python hashes strings with it, and each cell's own seed follows from it. Null in a record from before seeds. */
+  seed: number | null;
   startedAt: string;
   endedAt: string | null;
   endedReason: EndedReason | null;

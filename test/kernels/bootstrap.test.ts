@@ -62,13 +62,13 @@ describe("The heartbeat", () => {
     const process = startProcess([SCIENCE_PYTHON, "-c", BOOTSTRAP], { variables: environment.variables });
     const launch = { process, bootstrap: true, sharesFiles: false, heartbeatTimeoutMs: 1500 };
     const connection = new Connection(launch);
-    const { placement } = await shakeHands(launch, connection, { environment }, new AbortController().signal);
+    const { placement } = await shakeHands(launch, connection, { environment, seed: 1 }, new AbortController().signal);
     return { process, connection, worker: Number(placement.pid) };
   }
 
   it("outlasts a long cell, and tells the host when nothing comes back", async () => {
     const { process, connection, worker } = await connect();
-    await connection.call("execute", { cellId: "long", code: "import time; time.sleep(1.8)" }).result;
+    await connection.call("execute", { cellId: "long", seed: "1", code: "import time; time.sleep(1.8)" }).result;
     process.output.removeAllListeners("data");
     assert.match(await within(connection.ended, "the connection to end"), /lost: it did not answer for 1.5 seconds/);
     await untilEnded(worker);

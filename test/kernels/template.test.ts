@@ -71,7 +71,13 @@ describeNeeding(["Linux"], "Kernels forked from a template", () => {
 describe("On macOS and Windows", () => {
   it("no kernel is forked from a template", async () => {
     const python = await activated(SCIENCE_PYTHON);
-    const request = { python, workspace: temporaryFolder(), signal: new AbortController().signal, onActivity() {} };
+    const request = {
+      python,
+      workspace: temporaryFolder(),
+      seed: 1,
+      signal: new AbortController().signal,
+      onActivity() {},
+    };
     for (const platform of ["darwin", "win32"] as const) {
       const { process } = await new Templates(stderrLog, platform).launch(request, ["numpy"]);
       process.input.end();

@@ -80,11 +80,11 @@ describe("reproduce", () => {
     assert.deepEqual((await identical(shown)).cells, ids);
   });
 
-  it("calls an unseeded result different, after trying the whole history", async () => {
+  it("calls a result of the system's own chance different, after trying the whole history", async () => {
     const { runAll, provenance } = await openProject();
     const ids = await runAll(
       "unrelated = 1",
-      "import random\nopen('r.csv', 'w').write(f'id,value\\n1,{random.random()}\\n')",
+      "import random\nopen('r.csv', 'w').write(f'id,value\\n1,{random.SystemRandom().random()}\\n')",
     );
     const plan = await provenance.plan("r.csv");
     assert.deepEqual(

@@ -14,6 +14,7 @@ import { Connection } from "../kernels/native/connection";
 import { shakeHands } from "../kernels/native/handshake";
 import { Leftovers } from "../kernels/native/leftovers";
 import { NativeKernel } from "../kernels/native/native-kernel";
+import { newSeed } from "../kernels/seeds";
 import { Sandbox } from "../sandbox/sandbox";
 import type { GenerationTable } from "../store/tables/generations";
 
@@ -47,6 +48,8 @@ export interface StartOptions {
   scratchTemporary?: string;
   /** Modules that the kernel will import anyway: it may be forked from a process that has them. */
   preload?: string[];
+  /** That of a recorded generation, which a kernel that preloads cannot take. By default, a new one. */
+  seed?: number;
   signal: AbortSignal;
   /** Called when the generation opens and when it closes. */
   onGeneration(generation: Generation): void;
@@ -102,13 +105,15 @@ export class KernelFactory {
   async #start(options: StartOptions, signal: AbortSignal): Promise<Kernel> {
     signal.throwIfAborted();
     const { environment } = options;
-    const launch = await this.#launch(options, signal);
+    const wanted = options.seed ?? newSeed();
+    const launch = await this.#launch(options, wanted, signal);
     const connection = new Connection(launch);
     const { privateFolder } = launch;
     if (privateFolder) void launch.process.ended.then(() => this.#leftovers.add(privateFolder));
     // A replay repeats cells that were watched when they first ran.
     const findings = this.findingsEnabled && options.scratchWorkspace === undefined;
-    const { report, placement, cwd, scratch } = await shakeHands(launch, connection, { ...options, findings }, signal);
+    const worker = { ...options, findings, seed: wanted };
+    const { report, placement, cwd, scratch, seed } = await shakeHands(launch, connection, worker, signal);
     let generation: Generation;
     try {
       const { interpreter, root, runtime, version } = report;
@@ -118,6 +123,7 @@ export class KernelFactory {
         environment: { interpreter, environmentName: environment.name, environmentRoot: root, runtime, version },
         requested: withoutActivation(environment),
         placement,
+        seed,
       });
       options.onGeneration(generation);
     } catch (error) {
@@ -145,7 +151,7 @@ export class KernelFactory {
     return kernel;
   }
 
-  async #launch(options: StartOptions, signal: AbortSignal): Promise<Launch> {
+  async #launch(options: StartOptions, seed: number, signal: AbortSignal): Promise<Launch> {
     const { environment, workspace, scratchWorkspace, scratchTemporary } = options;
     const python = environment.language === "python" ? environment : options.supervisor;
     if (!python) {
@@ -159,7 +165,7 @@ export class KernelFactory {
       });
     }
     const onActivity = (text: string | null): void => options.onActivity(text);
-    const request: LaunchRequest = { python, workspace, scratchWorkspace, scratchTemporary, signal, onActivity };
+    const request: LaunchRequest = { python, workspace, scratchWorkspace, scratchTemporary, seed, signal, onActivity };
     if (environment.launcher === undefined) {
       if (options.sandbox) return launchSandboxed(this.sandbox, request, environment);
       const mounted = scratchWorkspace && (await launchWithStandIn(request, scratchWorkspace, environment));

@@ -48,6 +48,8 @@ export interface LaunchOptions {
   scratchWorkspace?: string;
   /** With it, where that can be enforced, nothing else can be written but this temporary folder and caches. */
   scratchTemporary?: string;
+  /** For a replay: the recorded generation's. */
+  seed?: number;
 }
 
 export async function targetOf(
@@ -74,7 +76,7 @@ export async function targetOf(
 export async function launch(
   { services, frontend, parentAgentId, preload }: KernelOwner,
   { environment, supervisor, sandbox }: KernelTarget,
-  { role, signal, notes, scratchWorkspace, scratchTemporary }: LaunchOptions,
+  { role, signal, notes, scratchWorkspace, scratchTemporary, seed }: LaunchOptions,
 ): Promise<Kernel> {
   const { environments, provenance } = services;
   try {
@@ -93,6 +95,7 @@ export async function launch(
       observers: provenance?.observers,
       sandbox,
       preload,
+      seed,
       signal,
       onGeneration: (generation) => frontend.tell({ type: "generation", generation }),
       onActivity: (text) => frontend.setActivity(text),

@@ -50,6 +50,8 @@ export type HostCallHandler = (call: HostCall) => Promise<unknown>;
 export interface ExecuteRequest {
   cellId: string;
   code: string;
+  /** That of a recorded cell, to draw its random numbers again. */
+  seed?: string;
   /** Aborting interrupts the cell, and kills the kernel if it has not stopped after a grace period. */
   signal: AbortSignal;
   /** Live output, at a bounded rate. Must not throw. */

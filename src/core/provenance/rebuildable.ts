@@ -118,9 +118,9 @@ function* propagate(
   return behind;
 }
 
-function obstacleIn({ store }: Archive, { cellId }: CellNode): string | undefined {
+function obstacleIn({ store }: Archive, { cellId, generationId }: CellNode): string | undefined {
   const { code = "", status } = store.cells.get(cellId) ?? {};
   if (status === "interrupted" || status === "crashed") return "a cell behind it did not run to its end";
-  const source = unrepeatableIn(code);
+  const source = unrepeatableIn(code, typeof store.generations.get(generationId)?.seed === "number");
   return source && `it may depend on ${source}`;
 }

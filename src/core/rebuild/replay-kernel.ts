@@ -64,6 +64,7 @@ export class ReplayKernel {
     setting: Setting,
     environment: Environment,
     python: Environment | null,
+    seed: number | undefined,
     signal: AbortSignal,
   ): Promise<ReplayKernel> {
     const { services, stage, recipe } = setting;
@@ -75,6 +76,7 @@ export class ReplayKernel {
       { environment, supervisor: python, sandbox: stage.sandboxed },
       {
         role: "replay",
+        seed,
         signal,
         scratchWorkspace: stage.folder,
         scratchTemporary: setting.confined ? stage.temporary : undefined,
@@ -96,12 +98,13 @@ export class ReplayKernel {
     await this.#setContext(cell, signal);
     const { finished, broken } = whatRan(cell);
     const execute = (code: string, until: AbortSignal): Promise<Execution> =>
-      this.#execute(cell.cellId, this.redirect(code, cell.trace.workspace), onHostCall, until);
+      this.#execute(cell, this.redirect(code, cell.trace.workspace), onHostCall, until);
     if (cell.status === "ok" || cell.status === "error") return execute(finished + broken, signal);
     const first = finished === "" ? null : await execute(finished, signal);
     if (first && first.status !== "ok") return first;
     const last = await execute(
-      broken,
+      // Its line decides which random numbers it draws.
+      finished.replace(/[^\r\n]/g, "") + broken,
       AbortSignal.any([signal, AbortSignal.timeout(cell.durationMs + STOPPED_EXTRA_MS)]),
     );
     return { ...last, displays: [...(first?.displays ?? []), ...last.displays] };
@@ -157,11 +160,17 @@ export class ReplayKernel {
     );
   }
 
-  async #execute(cellId: string, code: string, onHostCall: HostCallHandler, signal: AbortSignal): Promise<Execution> {
+  async #execute(
+    { cellId, trace }: RecipeCell,
+    code: string,
+    onHostCall: HostCallHandler,
+    signal: AbortSignal,
+  ): Promise<Execution> {
     const { kernel } = this;
     const execution = await kernel.execute({
       cellId,
       code,
+      seed: trace.chance?.seed,
       signal,
       onOutput: () => undefined,
       onHostCall,

@@ -185,7 +185,10 @@ export class Replay {
     }
     // A restore brings back variables, and not options, seeds or the working folder.
     const variables = await kernel.pack(origin.names, this.#signal);
-    if (!variables) return kernel;
+    if (!variables) {
+      await kernel.kernel.request("provenance.unseed", {}, this.#signal);
+      return kernel;
+    }
     this.#carried.push(variables);
     await kernel.kernel.close("closed");
     const heir = await this.#start(generation);
@@ -195,7 +198,7 @@ export class Replay {
 
   async #start(generation: RecipeGeneration): Promise<ReplayKernel> {
     const { environment, python } = await this.options.environmentFor(generation);
-    const kernel = await ReplayKernel.start(this.setting, environment, python, this.#signal);
+    const kernel = await ReplayKernel.start(this.setting, environment, python, generation.seed, this.#signal);
     this.#started.push(kernel);
     return kernel;
   }

@@ -4,7 +4,8 @@ import type { Archive } from "../provenance/archive/archive";
 import { compareContents } from "../provenance/differences/contents";
 import { isSameLog } from "../provenance/differences/databases";
 import { compareEnvironments } from "../provenance/differences/environments";
-import { likelyCauseOf } from "./likely-cause";
+import { sliceOf } from "../provenance/recipe/recipe";
+import { likelyCauseOf, notesOnChance } from "./likely-cause";
 import type { Outcome } from "./replay";
 import type { Stage } from "./stage";
 import type { Subject } from "./subject";
@@ -18,8 +19,8 @@ export async function judge(archive: Archive, subject: Subject, outcome: Outcome
   const { recipe, contents } = subject;
   const { path, sha256, kind } = recipe.target;
   const { cells, product, failure, environment } = outcome;
-  const needed = recipe.cells.filter((cell) => cell.needed);
-  const imported = needed.map(({ code }) => code);
+  const slice = sliceOf(recipe);
+  const imported = slice.cells.map(({ code }) => code);
   const causes = [
     ...stage.changedInputs.values(),
     ...(environment ? compareEnvironments(recipe.environment, environment, imported) : []),
@@ -33,7 +34,11 @@ export async function judge(archive: Archive, subject: Subject, outcome: Outcome
         "and could not be copied. Whether today's workspace gives them is unknown. Move large files that the cells do not read out of it.";
       return { ...base, verdict: "failed", differences: causes, error };
     }
-    const warnings = [...causes.map(({ detail }) => detail), ...(failure === null ? [] : [failure])];
+    const warnings = [
+      ...causes.map(({ detail }) => detail),
+      ...(failure === null ? [] : [failure]),
+      ...notesOnChance(slice),
+    ];
     return { ...base, verdict: "identical", differences: [], warnings };
   }
   const files = { recordedFile: await contents(sha256), replayedFile: product?.file ?? null };
@@ -58,7 +63,7 @@ export async function judge(archive: Archive, subject: Subject, outcome: Outcome
     ? { kind: "bytes", path, detail: `The write-ahead log of ${path}, which holds its latest rows, differs.` }
     : await compareContents(path, { sha256, file: files.recordedFile }, product, archive);
   const explained = causes.length > 0 || result.kind === "timestamp" || stage.keepsEdits;
-  const warnings = explained ? [] : [likelyCauseOf(needed)];
+  const warnings = [...(explained ? [] : [likelyCauseOf(slice)]), ...notesOnChance(slice)];
   return { ...base, ...files, verdict: "different", differences: [...causes, result], warnings };
 }
 

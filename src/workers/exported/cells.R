@@ -50,6 +50,9 @@ end_cell <- function() {
   invisible()
 }
 
+# Brings back the random numbers that the statement after it drew. A seed that the code has set wins.
+seed <- chance$begin
+
 # For a statement that failed, after doing some of its work.
 attempt <- function(code) {
   invisible(try(source(exprs = parse(text = code, encoding = "UTF-8"), print.eval = TRUE)))
@@ -59,7 +62,8 @@ attempt <- function(code) {
 kernel_state <- function() {
   list(
     variables = as.list(globalenv(), all.names = TRUE), options = options(), folder = getwd(),
-    packages = .packages(), theme = if (isNamespaceLoaded("ggplot2")) ggplot2::theme_get()
+    chance = chance$get_mode(), packages = .packages(),
+    theme = if (isNamespaceLoaded("ggplot2")) ggplot2::theme_get()
   )
 }
 initial <- kernel_state()
@@ -75,6 +79,7 @@ enter <- function(number) {
     list2env(state$variables, globalenv())
     suppressWarnings(options(state$options))
     setwd(state$folder)
+    chance$set_mode(state$chance)
     for (package in setdiff(.packages(), state$packages)) {
       detach(paste0("package:", package), character.only = TRUE, force = TRUE)
     }

@@ -16,6 +16,7 @@ from assay_worker.display.wide_tables import SHOWN_COLUMNS, widen_polars
 ROOT = os.getcwd()
 shown: list[bytes] = []
 _on_import: dict[str, list[Callable[[Any], object]]] = {}
+after_cell: list[Callable[[], object]] = []
 _loops: list[Any] = []
 _reserved: dict[int, dict[str, Any]] = {}
 
@@ -53,6 +54,8 @@ def start(variables: dict[str, Any]) -> None:
 def end_cell() -> None:
     if "matplotlib.pyplot" in sys.modules:
         finish_figures(display)
+    for action in after_cell:
+        action()
     running[-1].variables.update(running[-1].reserved)
 
 

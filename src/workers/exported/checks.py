@@ -9,6 +9,7 @@ import sys
 import tempfile
 
 from .cells import ROOT, running, shown
+from .hashing import set_order_doubts
 
 # What went wrong, where a cell may have caught the error.
 faults: list[str] = []
@@ -72,7 +73,8 @@ def _warn(different: list[str]) -> None:
 def _likely_cause() -> str:
     if _changed_inputs:
         return f"These inputs have changed or are missing: {', '.join(_changed_inputs)}."
-    return "Look for edited code, other package versions, unseeded random numbers, or a time stored in the file."
+    usual = "Look for edited code, other package versions, the clock, the network, or chance that no seed controls."
+    return " ".join([usual, *set_order_doubts])
 
 
 def _put_back() -> None:

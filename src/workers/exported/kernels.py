@@ -4,7 +4,6 @@ from __future__ import annotations
 import copy
 import decimal
 import os
-import random
 import sys
 import types
 import warnings
@@ -12,6 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .cells import Kernel, after_import, end_cell, run, running
+from .chance import chance
 
 # For each setting of the process: how to read it, how to write it, and what a new kernel starts with.
 _settings: list[tuple[Callable[[], Any], Callable[[Any], object], Callable[[], Any]]] = []
@@ -31,7 +31,7 @@ def use_kernels(origins: dict[int, tuple[int, list[str]]]) -> None:
     _follow(lambda: dict(os.environ), lambda values: _replace(os.environ, values))
     _follow(lambda: sys.path[:], lambda folders: sys.path.__setitem__(slice(None), folders))
     _follow(lambda: decimal.getcontext().copy(), lambda context: decimal.setcontext(context.copy()))
-    _settings.append((random.getstate, random.setstate, lambda: random.Random().getstate()))
+    _settings.append((chance.get_state, chance.set_state, dict))
     after_import("numpy", _follow_numpy)
     after_import("pandas", _follow_pandas)
     after_import("matplotlib.pyplot", _follow_figures)
@@ -125,8 +125,6 @@ def _replace(mapping: Any, values: dict[Any, Any]) -> None:
 def _follow_numpy(numpy: Any) -> None:
     _follow(numpy.get_printoptions, lambda options: numpy.set_printoptions(**options))
     _follow(numpy.geterr, lambda options: numpy.seterr(**options))
-    stream = numpy.random
-    _settings.append((stream.get_state, stream.set_state, lambda: stream.RandomState().get_state()))
 
 
 def _follow_pandas(pandas: Any) -> None:

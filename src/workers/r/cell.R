@@ -1,8 +1,8 @@
 # Runs one cell as the console would: statement by statement, printing each visible value.
 
-include("conditions", "figures", "flow/effects", "new-tables", "saved-figures", "show", "values/bindings")
+include("conditions", "draws", "figures", "flow/effects", "new-tables", "saved-figures", "show", "values/bindings")
 
-execute_cell <- function(cell_id, code, stopped) {
+execute_cell <- function(cell_id, code, seed, stopped) {
   session$cell_count <- session$cell_count + 1L
   session$last_cell_id <- cell_id
   cell <- new.env()
@@ -10,6 +10,7 @@ execute_cell <- function(cell_id, code, stopped) {
   cell$statements <- expression()
   # The statement that is running.
   cell$current <- 0L
+  cell$seed <- seed
 
   session$observer_failed <- FALSE
   tell_observers("before_cell", cell_id)
@@ -66,6 +67,7 @@ begin_statement <- function(cell, position) {
   cell$current <- position
   cell$evaluated <- FALSE
   cell$addresses <- binding_addresses()
+  begin_draws(cell, position)
   tell_observers("before_statement", cell$statements[[position]], attr(cell$statements, "srcref")[[position]][[1]])
 }
 
@@ -74,10 +76,11 @@ end_statement <- function(cell) {
   if (is.null(cell$addresses)) return()
   rebound <- rebound_since(cell$addresses)
   cell$addresses <- NULL
+  random <- end_draws(cell)
   implied <- unlist(tell_observers("implied_names"), use.names = FALSE)
   effects <- with_plain_options(follow_statement(cell$statements[[cell$current]], cell$evaluated, rebound, implied))
   cell$assigned <- union(cell$assigned, effects$assigned)
-  tell_observers("after_statement", effects)
+  tell_observers("after_statement", effects, random)
 }
 
 # The value of data.table's `table[, a := b]` is visible, and yet the console does not print it.

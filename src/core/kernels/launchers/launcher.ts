@@ -10,6 +10,8 @@ export interface LaunchRequest {
   scratchWorkspace?: string;
   /** With it, where that can be enforced, nothing else can be written but this temporary folder and caches. */
   scratchTemporary?: string;
+  /** The generation's. A supervisor that starts with it as its hash seed can fork its worker. */
+  seed: number;
   signal: AbortSignal;
   /** Tells the user what a slow start is waiting for. */
   onActivity(text: string | null): void;

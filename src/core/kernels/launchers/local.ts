@@ -1,5 +1,6 @@
 import { tmpdir } from "node:os";
 import { assetPath } from "../../../base/assets";
+import { withHashSeed } from "../seeds";
 import type { KernelProcess, Launch, LaunchRequest } from "./launcher";
 import { startProcess } from "./process";
 
@@ -9,8 +10,8 @@ export function supervisorCommand(interpreter: string): string[] {
 }
 
 export function launchLocal(request: LaunchRequest): Launch {
-  const { python, workspace, scratchWorkspace } = request;
-  const options = { variables: python.variables, cwd: scratchWorkspace ?? workspace };
+  const { python, workspace, scratchWorkspace, seed } = request;
+  const options = { variables: withHashSeed(python.variables, seed), cwd: scratchWorkspace ?? workspace };
   return localLaunch(startProcess(supervisorCommand(python.interpreter), options), request);
 }
 

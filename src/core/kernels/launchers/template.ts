@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { messageOf } from "../../../base/errors";
 import type { Log } from "../../../base/log";
 import { abortable } from "../../../base/waiting";
+import { newSeed, withHashSeed } from "../seeds";
 import type { KernelProcess, Launch, LaunchRequest } from "./launcher";
 import { launchLocal, localLaunch, supervisorCommand } from "./local";
 import { startProcess } from "./process";
@@ -55,7 +56,9 @@ export class Templates {
     const current = this.#current.get(key);
     if (current?.open) return current;
     const command = [...supervisorCommand(python.interpreter), "template", String(process.pid), ...modules];
-    const template = new Template(startProcess(command, { variables: python.variables, cwd: workspace }));
+    // Its forks cannot hash strings with another seed, so their generations share this one.
+    const variables = withHashSeed(python.variables, newSeed());
+    const template = new Template(startProcess(command, { variables, cwd: workspace }));
     this.#current.set(key, template);
     this.#all.add(template);
     void template.process.ended.then(() => {

@@ -20,13 +20,14 @@ interface WorkerOptions {
   environment: ActivatedEnvironment;
   observers?: string[];
   findings?: boolean;
+  seed: number;
 }
 
 /** Has the supervisor start a worker, and hears who that is. On failure no process is left. */
 export async function shakeHands(
   launch: Launch,
   connection: Connection,
-  { environment, observers = [], findings = false }: WorkerOptions,
+  { environment, observers = [], findings = false, seed }: WorkerOptions,
   signal: AbortSignal,
 ): Promise<Handshake> {
   let spawned: Spawned | undefined;
@@ -47,6 +48,7 @@ export async function shakeHands(
       language,
       observers,
       findings,
+      seed,
       limits: KERNEL_LIMITS,
       folders: KERNEL_FOLDERS,
       cwd,

@@ -4,7 +4,7 @@ import { findingsSchema, rowStepsSchema } from "../watching";
 
 const strings = z.record(z.string(), z.string());
 
-export const spawnedSchema = z.object({ cwd: z.string(), scratch: z.string(), placement: strings });
+export const spawnedSchema = z.object({ cwd: z.string(), scratch: z.string(), placement: strings, seed: z.int() });
 export const outputSchema = z.object({ name: z.enum(["stdout", "stderr"]), text: z.string() });
 export const spilledSchema = z.object({ path: z.string() });
 export const exitedSchema = z.object({ code: z.int().optional(), signal: z.int().optional() });

@@ -4,6 +4,7 @@ import type { EndedReason, Generation } from "../../../protocol/generation";
 import type { ExecuteRequest, Execution, Kernel, KernelContext } from "../kernel";
 import type { Launch } from "../launchers/launcher";
 import { OutputBetweenCells } from "../output/between-cells";
+import { seedOfCell } from "../seeds";
 import type { Connection } from "./connection";
 import { outcomeSchema, outputSchema, type Spawned } from "./messages";
 import { PendingExecution } from "./pending-execution";
@@ -133,11 +134,14 @@ export class NativeKernel implements Kernel {
     await this.ended;
   }
 
-  async #run(cell: PendingExecution, { cellId, code, signal }: ExecuteRequest): Promise<Execution> {
+  async #run(cell: PendingExecution, request: ExecuteRequest): Promise<Execution> {
+    const { cellId, code, signal, seed = seedOfCell(this.#generation.seed, cellId) } = request;
     signal.throwIfAborted();
     this.#cell = cell;
     try {
-      const execution = cell.finish(outcomeSchema.parse(await this.#call("execute", { cellId, code }, signal, cell)));
+      const execution = cell.finish(
+        outcomeSchema.parse(await this.#call("execute", { cellId, code, seed }, signal, cell)),
+      );
       const notes = [...this.#betweenCells.takeNotes(), ...execution.notes, ...(this.#annotate?.(execution) ?? [])];
       return { ...execution, notes };
     } catch (error) {

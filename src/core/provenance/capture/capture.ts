@@ -233,11 +233,12 @@ export class Capture implements Contender {
     };
   }
 
-  async #trace({ progress }: Execution, { effects, spawned, network }: Report): Promise<Trace> {
+  async #trace({ progress }: Execution, { effects, chance, spawned, network }: Report): Promise<Trace> {
     const usesContext = effects.opaque === true || effects.uses?.includes("context") === true;
     const { workspace } = this.services.archive;
     return {
       effects,
+      chance,
       workspace: workspace.length > 1 && this.cell.code.includes(workspace) ? workspace : undefined,
       stoppedAt: progress?.line ?? undefined,
       sandboxed: this.kernel.sandboxed || undefined,

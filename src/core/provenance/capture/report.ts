@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isInside, isLabel } from "../../../base/paths";
 import type { Execution } from "../../kernels/kernel";
-import { effectsSchema, statementSchema } from "../../store/schema/trace";
+import { chanceSchema, effectsSchema, statementSchema } from "../../store/schema/trace";
 
 export const OBSERVER = "provenance";
 
@@ -54,6 +54,7 @@ const reportSchema = z.object({
   effects: effectsSchema.default({ opaque: true }),
   /** Those that ran, in order. Without them, the cell counts as one statement. */
   statements: z.array(statementReportSchema).optional(),
+  chance: chanceSchema.optional(),
   /** It ran code that can reach files without being seen. */
   native: flag,
   spawned: flag,

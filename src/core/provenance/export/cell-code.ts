@@ -1,7 +1,8 @@
 // One recorded cell as code that runs without Assay.
 import type { RecipeCell } from "../recipe/recipe";
-import { whatRan } from "../recipe/what-ran";
+import { linesOf, whatRan } from "../recipe/what-ran";
 import { literal, quoted } from "./literals";
+import { withSeeds } from "./seeds";
 
 const FAILED = "# This failed, after doing some of its work.";
 /** Strings and comments are matched first, so that a line inside a string is left alone. */
@@ -13,7 +14,7 @@ const KEPT_MAGICS = new Set(["cd", "pwd", "env", "run"]);
 const NOT_FOR_A_SCRIPT = /\bawait\b|\basync (?:for|with)\b|^(?:\s*\n)?[ \t]+[^\s#]|(?:^|\n)from __future__ /;
 
 export function inR(cell: RecipeCell): string {
-  const { finished, failed, note } = partsOf(cell);
+  const { finished, failed, note } = partsOf(cell, ".assay$seed");
   return joined(finished, failed && `${FAILED}\n.assay$attempt(${literal(failed)})`, note, ".assay$end_cell()");
 }
 
@@ -23,7 +24,7 @@ export function beginningInIRkernel({ code }: RecipeCell): string {
 }
 
 export function inPython(cell: RecipeCell): string {
-  const { finished, failed, note } = partsOf(cell);
+  const { finished, failed, note } = partsOf(cell, "_assay.seed");
   const plain = withoutMagics(finished);
   return joined(
     NOT_FOR_A_SCRIPT.test(plain) ? `_assay.run(${quoted(plain)})` : plain,
@@ -34,15 +35,21 @@ export function inPython(cell: RecipeCell): string {
 
 /** IPython runs the magics itself, apart from those that would change how figures are drawn. */
 export function inIPython(cell: RecipeCell): string {
-  const { finished, failed, note } = partsOf(cell);
+  const { finished, failed, note } = partsOf(cell, "_assay.seed");
   return joined(finished + failed, note).replace(LEXEMES, (text, indent?: string) =>
     indent !== undefined && /^\s*%(matplotlib|config)\b/.test(text) ? `${indent}pass  # ${text.trim()}` : text,
   );
 }
 
-function partsOf(cell: RecipeCell): { finished: string; failed: string; note: string } {
-  const { finished, broken } = whatRan(cell);
-  if (cell.status === "error" || broken.trim() === "") return { finished, failed: broken.trim() && broken, note: "" };
+function partsOf(cell: RecipeCell, seeder: string): { finished: string; failed: string; note: string } {
+  const { finished: plain, broken } = whatRan(cell);
+  const { seed = "", lines: drawing = [] } = cell.trace.chance ?? {};
+  const seeded = (code: string, first: number): string =>
+    withSeeds(code, first, drawing, (line) => `${seeder}(${literal(seed)}, ${line})`);
+  const finished = seeded(plain, 1);
+  if (cell.status === "error" || broken.trim() === "") {
+    return { finished, failed: broken.trim() && seeded(broken, linesOf(plain).length + 1), note: "" };
+  }
   const lines = ["This was stopped before it ended, and is left out:", ...broken.trimEnd().split(/\r\n?|\n/)];
   return { finished, failed: "", note: lines.map((line) => `# ${line}`).join("\n") };
 }

@@ -8,12 +8,14 @@ import type { VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive/archive";
 import { EnvironmentTracker } from "../capture/environment";
 import { archivedContents, cellsOf, recipeOf, sliceOf, type Cells, type Recipe } from "../recipe/recipe";
+import { SET_ORDER } from "../unrepeatable";
 import { expectationsOf } from "./expectations";
 import { toNotebook } from "./notebook";
 import { pinsOf } from "./pins";
 import { portablePackages } from "./portable";
 import { programOf } from "./program";
 import { toScript } from "./script";
+import { hashSeedsOf } from "./seeds";
 
 const MAX_LISTED = 5;
 
@@ -63,6 +65,11 @@ async function render(
   if (inputs.length > 0) heading.push(`It reads ${listed(inputs, MAX_LISTED)}.`);
   if (edits.length > 0) heading.push(`It changes ${listed(edits, MAX_LISTED)} in place, and needs the original.`);
   if (cells.cells.some(({ trace }) => trace.workspace)) heading.push("Its code names that folder by its full path.");
+  if (cells.cells.some(({ trace }) => trace.chance?.unseeded))
+    heading.push("Its code draws random numbers without a seed. The calls of `seed` bring back the recorded ones.");
+  const [hashSeed] = hashSeedsOf(cells);
+  if (format === "notebook" && hashSeed !== undefined && cells.cells.some(({ code }) => SET_ORDER.test(code)))
+    heading.push(`To have sets in their recorded order, start Jupyter with PYTHONHASHSEED=${hashSeed}.`);
   if (format === "notebook") return { text: toNotebook(program, heading), suffix: ".ipynb", pins };
   return { text: toScript(program, heading), suffix: program.language === "r" ? ".R" : ".py", pins };
 }

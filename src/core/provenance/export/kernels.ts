@@ -21,10 +21,12 @@ export class Kernels {
   readonly areSeveral: boolean;
   readonly areSeveralInR: boolean;
   readonly #generations: Map<string, RecipeGeneration & { number: number }>;
+  readonly #firstCells: Map<string, RecipeCell>;
 
   constructor(private readonly recipe: Cells) {
     const { cells, generations } = recipe;
     this.#generations = new Map(generations.map((each, index) => [each.generationId, { ...each, number: index + 1 }]));
+    this.#firstCells = new Map(cells.toReversed().map((cell) => [cell.generationId, cell]));
     this.turns = turnsOf(cells);
     const inPython = new Set(cells.filter((cell) => !this.isR(cell)).map(({ generationId }) => generationId));
     const inR = new Set(cells.filter((cell) => this.isR(cell)).map(({ generationId }) => this.rNumberOf(generationId)));
@@ -44,6 +46,13 @@ export class Kernels {
   rNumberOf(generationId: string): number {
     const earlier = this.#generations.get(generationId)?.origin?.generationId ?? "";
     return this.#generations.has(earlier) ? this.rNumberOf(earlier) : this.numberOf(generationId);
+  }
+
+  isFirstAfterRestore(cell: RecipeCell): boolean {
+    return (
+      this.#firstCells.get(cell.generationId) === cell &&
+      this.#generations.get(cell.generationId)?.origin?.kind === "checkpoint"
+    );
   }
 
   /** Python that says what each kernel starts with: variables from another, and the answers of its `host`. */

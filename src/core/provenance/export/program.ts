@@ -7,6 +7,7 @@ import { beginningInIRkernel, inIPython, inPython, inR } from "./cell-code";
 import { figureCheck, preparation, resultsCheck, type Expectations } from "./expectations";
 import { Kernels } from "./kernels";
 import { literal, quoted } from "./literals";
+import { hashSeedsOf } from "./seeds";
 import { pythonSupport, rSupport, type Part } from "./support";
 
 export interface Block {
@@ -46,20 +47,22 @@ export async function programOf(
     const isHanded = !isR && recipe.cells.some((cell) => cell.cellId === figure.cellId && kernels.isR(cell));
     checks.unshift(isHanded ? toRscript(figureCheck("r", figure)) : figureCheck(language, figure));
   }
-  const support = isR ? await rSupport() : await pythonSetup(recipe.cells, kernels, blocks);
+  const support = isR ? await rSupport() : await pythonSetup(recipe, kernels, blocks);
   const setup = { code: `${support}\n${preparation(language, expected)}`, support: true };
   return { language, blocks: [setup, ...blocks, { code: checks.join("\n") }] };
 }
 
-async function pythonSetup(cells: RecipeCell[], kernels: Kernels, blocks: Block[]): Promise<string> {
+async function pythonSetup(recipe: Cells, kernels: Kernels, blocks: Block[]): Promise<string> {
+  const { cells } = recipe;
   const hasR = cells.some((cell) => kernels.isR(cell));
   const parts: Part[] = ["cells"];
+  if (kernels.areSeveral || cells.some((cell) => cell.trace.chance && !kernels.isR(cell))) parts.push("chance");
   if (kernels.areSeveral) parts.push("kernels");
   if (cells.some(({ answers }) => answers.length > 0)) parts.push("host");
   if (blocks.some(({ code }) => code.includes("_assay.magic("))) parts.push("magics");
   if (hasR) parts.push("rscript");
   const ofR = hasR ? [toRscript(await rSupport())] : [];
-  return [await pythonSupport(parts), ...ofR, ...kernels.setup()].join("\n");
+  return [await pythonSupport(parts, hashSeedsOf(recipe)), ...ofR, ...kernels.setup()].join("\n");
 }
 
 async function pythonBlocks(kernels: Kernels, contents: Contents, format: ExportFormat): Promise<Block[]> {
@@ -102,7 +105,11 @@ async function pythonBlocks(kernels: Kernels, contents: Contents, format: Export
 }
 
 function rCell(cell: RecipeCell, kernels: Kernels): string {
-  return kernels.areSeveralInR ? `.assay$enter(${kernels.rNumberOf(cell.generationId)})\n${inR(cell)}` : inR(cell);
+  return [
+    ...(kernels.areSeveralInR ? [`.assay$enter(${kernels.rNumberOf(cell.generationId)})`] : []),
+    ...(kernels.isFirstAfterRestore(cell) ? [".assay$chance$forget()"] : []),
+    inR(cell),
+  ].join("\n");
 }
 
 function toRscript(code: string): string {

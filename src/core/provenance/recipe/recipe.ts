@@ -57,6 +57,8 @@ const generationSchema = z.object({
       names: z.array(z.string()),
     })
     .nullable(),
+  /** Absent from a record from before seeds. */
+  seed: z.int().nonnegative().optional(),
 });
 
 const environmentSchema = z.object({
@@ -177,13 +179,21 @@ function* toRecipeCell(archive: Archive, step: Step, deleted: Set<string>): Paus
   };
 }
 
-function toRecipeGeneration({ generationId, agentId, language, requested, origin }: Generation): RecipeGeneration {
+function toRecipeGeneration({
+  generationId,
+  agentId,
+  language,
+  requested,
+  origin,
+  seed,
+}: Generation): RecipeGeneration {
   const { name, interpreter, root, kind, version, launcher } = requested;
   return {
     generationId,
     agentId,
     language,
     origin,
+    seed: seed ?? undefined,
     requested: { name, language, interpreter, root, kind, version, launcher },
   };
 }

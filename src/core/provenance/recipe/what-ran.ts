@@ -8,13 +8,18 @@ export interface CodeThatRan {
   broken: string;
 }
 
+/** With their endings. */
+export function linesOf(code: string): string[] {
+  return code === "" ? [] : code.split(/(?<=\n|\r(?!\n))/);
+}
+
 export function whatRan({ code, status, trace }: RecipeCell): CodeThatRan {
   if (status === "ok") return { finished: code, broken: "" };
   const { stoppedAt, effects } = trace;
   const start = effects.lines?.findLast((line) => stoppedAt !== undefined && line <= stoppedAt);
   if (start === undefined) return { finished: "", broken: code };
   const end = effects.lines?.find((line) => line > start);
-  const lines = code.split(/(?<=\n|\r(?!\n))/);
+  const lines = linesOf(code);
   return {
     finished: lines.slice(0, start - 1).join(""),
     broken: lines.slice(start - 1, end === undefined ? undefined : end - 1).join(""),

@@ -103,4 +103,6 @@ INSERT INTO unversioned_writes
 
 DROP VIEW traced;
 ALTER TABLE traces DROP COLUMN inputs;
+
+ALTER TABLE generations ADD COLUMN seed INTEGER;
 `;

@@ -35,12 +35,22 @@ export const statementSchema = z.object({
 });
 export type Statement = z.infer<typeof statementSchema>;
 
+/** Of a cell that drew random numbers by a seed that its code did not set, or that may have. */
+export const chanceSchema = z.object({
+  seed: z.string().regex(/^[0-9a-f]+$/),
+  /** Where the statements begin that need the seed. */
+  lines: z.array(z.int()),
+  /** It is known to have drawn numbers that the code had not seeded. */
+  unseeded: z.boolean(),
+});
+
 /** What a cell did, apart from what it read and wrote. What did not happen is left out. */
 export const traceSchema = z.object({
   /** Those of the whole cell. */
   effects: effectsSchema,
   /** In order. Without them, the cell counts as one statement. */
   statements: z.array(statementSchema).optional(),
+  chance: chanceSchema.optional(),
   /** The line at which the cell failed or was stopped. */
   stoppedAt: z.number().optional(),
   /** The `seq` of the last version that the cell could have read. */

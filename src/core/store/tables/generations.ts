@@ -6,13 +6,14 @@ import { fromJson, toJson, type Sql } from "../database/sql";
 export type GenerationStart = Pick<
   Generation,
   "sessionKey" | "agentId" | "parentAgentId" | "language" | "role" | "environment" | "requested" | "placement"
->;
+> &
+  Partial<Pick<Generation, "seed">>;
 
 type Row = Omit<Generation, JsonColumn> & Record<JsonColumn, string | null>;
 type JsonColumn = "environment" | "requested" | "placement" | "origin";
 
 const COLUMNS = `generation_id AS generationId, session_key AS sessionKey, agent_id AS agentId,
-  parent_agent_id AS parentAgentId, language, role, ordinal, environment, requested, placement, origin,
+  parent_agent_id AS parentAgentId, language, role, ordinal, environment, requested, placement, origin, seed,
   started_at AS startedAt, ended_at AS endedAt, ended_reason AS endedReason, ended_detail AS endedDetail`;
 
 export class GenerationTable {
@@ -24,9 +25,9 @@ export class GenerationTable {
   open(start: GenerationStart): Generation {
     const row = this.sql.get<Row>(
       `INSERT INTO generations (generation_id, session_key, agent_id, parent_agent_id, language, role, ordinal,
-         environment, requested, placement, host_id, started_at)
+         environment, requested, placement, seed, host_id, started_at)
        SELECT @generationId, @sessionKey, @agentId, @parentAgentId, @language, @role, coalesce(max(ordinal), 0) + 1,
-         @environment, @requested, @placement, @processId, @startedAt
+         @environment, @requested, @placement, @seed, @processId, @startedAt
        FROM generations WHERE session_key = @sessionKey AND agent_id = @agentId AND language = @language
        RETURNING ${COLUMNS}`,
       {
@@ -36,6 +37,7 @@ export class GenerationTable {
         // An activated environment is one too, and its variables must never be stored.
         requested: toJson({ ...start.requested, variables: undefined, warnings: undefined }),
         placement: toJson(start.placement),
+        seed: start.seed ?? null,
         processId: this.processId,
         startedAt: new Date().toISOString(),
       },

@@ -7,6 +7,8 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from . import chance
+
 
 class Session:
     def __init__(self, workspace: str, scratch: str) -> None:
@@ -22,6 +24,7 @@ class Session:
         self.cell_count = 0
         # Of the last cell that started.
         self.cell_id: str | None = None
+        self.chance = chance.install(scratch)
 
         # pickle, dataclasses and multiprocessing find a cell's definitions through `sys.modules["__main__"]`.
         self._launcher = sys.modules["__main__"]

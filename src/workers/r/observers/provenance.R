@@ -45,8 +45,8 @@ provenance_observer <- function() {
       collect_from_forks()
       implied_by_plot()
     },
-    after_statement = function(effects) {
-      entries <<- c(entries, end_entry(running$statement, running$line, effects))
+    after_statement = function(effects, random) {
+      entries <<- c(entries, end_entry(running$statement, running$line, effects, random))
       add_figures()
     },
     after_cell = function(cell) {
@@ -58,6 +58,7 @@ provenance_observer <- function() {
       if (session$cell_count > 1L || !is.null(report$before) || !is.null(report$native) || display_count > 0L) {
         report$installed <- new_packages()
       }
+      report$chance <- reported_chance(cell)
       report
     }
   )

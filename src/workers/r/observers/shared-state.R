@@ -11,20 +11,14 @@ assigned_variables <- character()
 temporary_files <- character()
 
 observe_shared_state <- function() {
-  observe("set.seed", NULL, function() record("seeded", "@random", identical(random_seed(), recording$state$random)))
   observe("Sys.getenv", "x", function(names) record("variables", if (is.null(names)) "*" else names[nzchar(names)]))
   observe(c("Sys.setenv", "Sys.unsetenv", "readRenviron"), NULL, function() record("environ", "before", Sys.getenv()))
   observe(c("last_plot", "get_last_plot"), NULL, function() record("plot", "first", "used"), "ggplot2")
   observe("set_last_plot", NULL, package = "ggplot2", function() record("plot", c("first", "set"), "set"))
 }
 
-random_seed <- function() {
-  globalenv()$.Random.seed
-}
-
 shared_state <- function() {
   list(
-    random = random_seed(),
     search = search(),
     settings = list(getwd(), lapply(SILENT_OPTIONS, getOption)),
     options = as.list(.Options),
@@ -41,19 +35,12 @@ implied_by_plot <- function() {
 shared_effects <- function(statement, effects, before) {
   after <- shared_state()
   list(
-    random_effects(statement, before, after),
     setting_effects(statement, effects, before, after),
     sink_effects(before, after),
     plot_effects(effects),
     variable_effects(statement, effects),
     temporary_effects()
   )
-}
-
-random_effects <- function(statement, before, after) {
-  if (identical(before$random, after$random) && !is_call_of(statement, "set.seed")) return(NULL)
-  is_fresh <- isTRUE(recorded("seeded")[["@random"]])
-  if (is_fresh) list(defines = "@random") else list(uses = "@random", changes = "@random")
 }
 
 # Any statement may depend on `@settings`. One that asks for an option by name is known to.

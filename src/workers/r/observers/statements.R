@@ -13,12 +13,12 @@ begin_entry <- function() {
   recording$on <- TRUE
 }
 
-end_entry <- function(statement, line, effects) {
+end_entry <- function(statement, line, effects, random) {
   end_connections(effects)
   settle_resolved()
   drawing <- end_devices(effects)
   raise_doubts(effects)
-  parts <- c(list(effects, drawing), shared_effects(statement, effects, recording$state))
+  parts <- c(list(effects, drawing, random), shared_effects(statement, effects, recording$state))
   gathered <- function(field) unique(unlist(lapply(parts, `[[`, field)))
   names <- sapply(c("uses", "defines", "changes"), gathered, simplify = FALSE)
   entry <- c(list(line = line, effects = names), accesses())

@@ -37,6 +37,12 @@ provenance_hashes <- function(params) {
   })
 }
 
+# Forgets the seed that a cell has set, as a restore does.
+provenance_unseed <- function(params) {
+  chance$forget()
+  NULL
+}
+
 # R has had its own only since 4.5.
 sha256_of <- function(path) {
   own <- asNamespace("tools")$sha256sum

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import sys
 from types import CodeType
@@ -9,6 +10,7 @@ from typing import Any
 
 from .. import display
 from ..interrupts import Alarms, Interrupts
+from ..lines import first_line
 from ..session import Session
 from ..streams import Streams
 from ..watching import running
@@ -31,8 +33,9 @@ class CellRunner:
         self._tables = NewTables(session)
         self._alarms = Alarms()
         self._pid = os.getpid()
+        self._statements: list[ast.stmt] = []
 
-    def run(self, cellId: str, code: str) -> dict[str, Any]:  # noqa: N803
+    def run(self, cellId: str, code: str, seed: str) -> dict[str, Any]:  # noqa: N803
         session = self._session
         session.cell_count += 1
         session.cell_id = cellId
@@ -46,6 +49,8 @@ class CellRunner:
             cell = self._compiler.compile(code, filename)
         except Exception as error:
             failure = error.with_traceback(None)
+        self._statements = cell.tree.body if cell else []
+        session.chance.begin(seed)
         for observer in self._observers.values():
             observer.before_cell(cellId, cell and cell.tree)
 
@@ -118,10 +123,15 @@ class CellRunner:
 
     def _begin_statement(self, index: int) -> None:
         running.statement = index
-        if self._observers and os.getpid() == self._pid:
-            with self._interrupts.deferred:
-                for observer in self._observers.values():
-                    observer.before_statement(index)
+        if os.getpid() != self._pid:
+            return
+        with self._interrupts.deferred:
+            for observer in self._observers.values():
+                observer.before_statement(index)
+            # Statements that share a line share their streams, since an export can only come between lines.
+            line = first_line(self._statements[index])
+            if index == 0 or line > (self._statements[index - 1].end_lineno or 0):
+                self._session.chance.begin(self._session.chance.seed, line)
 
     def _evaluate(self, code: CodeType) -> object:
         value = eval(code, self._session.namespace)

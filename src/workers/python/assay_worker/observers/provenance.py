@@ -6,13 +6,14 @@ import ast
 import time
 
 from .. import display
+from ..lines import first_line
 from ..session import Session
 from .effects import Effects
 from .file_access import FileAccess
 from .installed import InstalledPackages
 from .native_files import predict_writes, reachable
 from .paths import Paths
-from .statements import Statements, first_line
+from .statements import Statements
 
 # A cell that lasts this long may be waiting for a process that an earlier cell started.
 WAITING_NS = 50_000_000
@@ -73,6 +74,7 @@ class Observer:
         report["effects"] = {**effects.to_json(), "lines": list(map(first_line, tree.body))} if tree else {}
         if entries:
             report["statements"] = [entry.to_json() for entry in entries]
+        report.update(self._statements.draws.to_json())
         if self._statements.named:
             report["named"] = sorted(self._statements.named)
         if tree is not None or "native" in report or "writes" in report:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import ast
 import sys
 
+from ..lines import first_line
 from ..session import Session
 from . import libraries
 from .accesses import Accesses
 from .connections import Connections
 from .doubts import Doubts
+from .draws import CellDraws
 from .effects import Effects
 from .figures import Figures
 from .file_access import FileAccess
@@ -62,11 +64,13 @@ class Statements:
         self._connections = Connections(self.flow)
         self._lazy = LazySources(self.flow, files.reads)
         self.entries: list[Entry] = []
+        self.draws = CellDraws(session)
         # Files that the code seems to hand to compiled code that is not known.
         self.named: set[str] = set()
         files.on_foreign_library = self._doubts.note_foreign_library
 
     def start(self) -> None:
+        self.draws.start()
         self.entries, self.named, self._shown, self._display_count = [], set(), [], 0
         self._lazy.checked.clear()
 
@@ -97,6 +101,7 @@ class Statements:
             entry.effects = self.flow.follow(statement, self._connections.with_views(accesses.sql), completed=completed)
         except Exception:  # It looks at the user's objects, and gives up on too much code.
             entry.effects.opaque = entry.effects.native = True
+        self.draws.add_to(entry.effects)
         if last and isinstance(statement, ast.Expr):
             entry.effects.changes.add("_")
         try:
@@ -136,7 +141,7 @@ class Statements:
         held |= self._connections.follow(statement, effects, accesses, completed=completed)
         self._lazy.follow(effects, accesses)
         self._follow_variables(effects, accesses)
-        self.flow.carry(effects.defines | (effects.changes - held - {"@settings", "@random", "@numpy.random"}), held)
+        self.flow.carry(effects.defines | (effects.changes - held - {"@settings", *self.draws.streams}), held)
         files = self._files
         self._doubts.raise_for(effects, accesses, has_workers=files.has_workers, has_children=files.ever_spawned)
         if accesses.unseen_files and effects.file_arguments:
@@ -229,11 +234,6 @@ class Statements:
 
     def _nodes(self, statement: ast.stmt) -> list[ast.AST]:
         return reachable(ast.Module([statement], []), self.flow.code)
-
-
-def first_line(statement: ast.stmt) -> int:
-    decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
-    return decorators[0].lineno if decorators else statement.lineno
 
 
 def _prepares(effects: Effects) -> bool:

@@ -6,7 +6,6 @@ Names that start with `@` stand for state outside the namespace: `@settings`, `@
 from __future__ import annotations
 
 import ast
-import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,7 +17,6 @@ from .evaluated import use_evaluated_names
 from .user_modules import LoadedModule
 
 _CERTAIN = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ImportFrom, ast.Import)
-_SEEDERS = frozenset(("seed", "setstate", "set_state"))
 
 
 class VariableFlow:
@@ -37,7 +35,6 @@ class VariableFlow:
         self._earlier_kinds: dict[str, tuple[str, str]] = {}
         self._kinds: dict[str, tuple[str, str]] = {}
         self._identities: dict[str, int] = {}
-        self._random: dict[str, object] = {}
 
     def begin(self, statement: ast.stmt) -> None:
         """Whether a loop or a branch binds a name is known only from what the name holds before and after."""
@@ -63,7 +60,6 @@ class VariableFlow:
         compound = hasattr(statement, "body") or bool(reader.certain)
         self._apply(reader, certain, rebound & reader.bound, compound=compound)
         self._record_kinds(reader.bound)
-        self._follow_generators(effects)
         return effects
 
     def carry(self, names: Iterable[str], held: set[str]) -> None:
@@ -205,18 +201,6 @@ class VariableFlow:
             if self._earlier_kinds.get(name, ("value",))[0] == "value":
                 self._forget(name)
 
-    def _follow_generators(self, effects: Effects) -> None:
-        seeds = any("seed" in name or name in _SEEDERS for name in effects.called)
-        for name, state in _random_states() if effects.called or effects.imports else ():
-            # A generator that has just been imported is seeded by the system, unless this statement seeded it.
-            if state != self._random.get(name, None if seeds else state):
-                if seeds and effects.called <= _SEEDERS:
-                    effects.defines.add(name)
-                else:
-                    effects.uses.add(name)
-                    effects.changes.add(name)
-            self._random[name] = state
-
 
 class _ModuleFlow(VariableFlow):
     """The globals of one of the user's modules, with the arguments of a call as further variables."""
@@ -230,13 +214,3 @@ class _ModuleFlow(VariableFlow):
 
     def was_loaded(self, name: str) -> bool:
         return False
-
-
-def _random_states() -> list[tuple[str, object]]:
-    """Asking the generators is exact, where reading the code would miss a draw inside a library."""
-    states: list[tuple[str, object]] = []
-    if python := getattr(sys.modules.get("random"), "getstate", None):
-        states.append(("@random", python()))
-    if numpy := getattr(sys.modules.get("numpy.random"), "get_state", None):
-        states.append(("@numpy.random", [part.tobytes() if hasattr(part, "tobytes") else part for part in numpy()]))
-    return states

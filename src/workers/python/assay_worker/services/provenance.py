@@ -93,6 +93,11 @@ def stage_changes(session: Session, params: dict[str, Any]) -> list[str]:
     return left
 
 
+def unseed(session: Session, _params: object) -> None:
+    """Forgets the seeds that cells have set, as a restore does."""
+    session.chance.set_state({})
+
+
 def present(session: Session, params: dict[str, Any]) -> list[str]:
     return [name for name in params["names"] if name in session.namespace]
 

@@ -117,13 +117,14 @@ def take_standard_streams() -> tuple[int, Outlet]:
     return source, Outlet(sink)
 
 
-def start_python(serve: Callable[[int, int], object], private: list[int]) -> Child:
+def start_python(serve: Callable[[int, int], object] | None, private: list[int]) -> Child:
+    """Without `serve`, the worker is a new interpreter."""
     worker_inbox, inbox = os.pipe()
     outbox, worker_outbox = os.pipe()
 
     def run() -> None:
         _close(*private)
-        if FORKS_WORKER:
+        if FORKS_WORKER and serve:
             serve(worker_inbox, worker_outbox)
         os.set_inheritable(worker_inbox, True)
         os.set_inheritable(worker_outbox, True)

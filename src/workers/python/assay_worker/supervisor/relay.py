@@ -23,6 +23,7 @@ _METHOD = b'{"jsonrpc":"2.0","method":"'
 _OWN = tuple(_METHOD + name for name in (b'start"', b'interrupt"', b'shutdown"', b'ping"', b"file."))
 _EXECUTE = _METHOD + b'execute"'
 _FILE_METHODS: dict[str, Callable[..., object]] = {"file.read": files.read, "file.write": files.write}
+_HASH_SEED = "PYTHONHASHSEED"
 
 
 def supervise(serve: Callable[[int, int], object], unpacked: str | None = None) -> NoReturn:
@@ -141,9 +142,15 @@ class Supervisor:
         self._spill = Spill(scratch, params["limits"]["spillBytes"])
         self._host_cleans_up = params.get("hostCleansUp", False)
         self._is_python = params["language"] == "python"
+        own_seed, seed = os.environ.get(_HASH_SEED), params["seed"]
         os.environ.update(params.get("variables", {}))
         if self._is_python:
-            worker = system.start_python(self._serve_cells, private=[self._input, self._host.descriptor])
+            if os.environ.get(_HASH_SEED, "").isdecimal():
+                seed = int(os.environ[_HASH_SEED])
+            os.environ[_HASH_SEED] = str(seed)
+            # A fork would go on hashing strings as this process does.
+            serve = self._serve_cells if own_seed == str(seed) else None
+            worker = system.start_python(serve, private=[self._input, self._host.descriptor])
         else:
             command = [*params["command"], os.path.join(os.path.dirname(os.path.dirname(FOLDER)), "r", "main.R")]
             worker = system.start_r(command, params.get("rVariables") or dict(os.environ), scratch)
@@ -158,7 +165,7 @@ class Supervisor:
         forwarded = {name: params[name] for name in ("language", "observers", "findings", "limits", "folders")} | place
         worker.inbox.write(frames.encode({"id": request_id, "method": "start", "params": forwarded}))
         placement = {"platform": sys.platform, "host": system.host_name(), "pid": str(worker.pid)}
-        self._host.write(frames.notification("spawned", {**place, "cwd": cwd, "placement": placement}))
+        self._host.write(frames.notification("spawned", {**place, "cwd": cwd, "placement": placement, "seed": seed}))
 
     def _read_worker(self, worker: system.Child, ready: list[int]) -> None:
         if worker.outbox not in ready:

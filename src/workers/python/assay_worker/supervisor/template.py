@@ -58,6 +58,3 @@ def _take_over(connection: socket.socket) -> None:
     os.dup2(connection.fileno(), 0)
     os.dup2(connection.fileno(), 1)
     connection.close()
-    # Python's own generator is seeded afresh by the fork, and NumPy's is not.
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed()

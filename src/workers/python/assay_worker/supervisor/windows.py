@@ -107,7 +107,7 @@ def take_standard_streams() -> tuple[int, Outlet]:
     return source, Outlet(sink)
 
 
-def start_python(serve: Callable[[int, int], object], private: list[int]) -> Child:
+def start_python(serve: Callable[[int, int], object] | None, private: list[int]) -> Child:
     import subprocess
 
     worker_inbox, inbox = _pipe()

@@ -13,8 +13,8 @@ from collections.abc import Callable, Collection, Iterable
 from types import FrameType
 from typing import Any
 
+from ..lines import first_line
 from ..observers.callers import USER, owner_of, replace, stand_in
-from ..observers.statements import first_line
 from . import WRAPPER_FILE, note_fault, running
 from .report import Report
 
