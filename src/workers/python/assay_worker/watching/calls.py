@@ -10,7 +10,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Collection, Iterable
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 from ..lines import first_line
@@ -54,10 +54,10 @@ class Call:
         while frame and frame.f_code.co_filename != running.filename:
             frame = frame.f_back
         start = first_line(self._statement)
-        self._line = (frame and frame.f_lineno) or start
-        self._place = {"line": self._line, "statementLine": start}
+        self.line = (frame and frame.f_lineno) or start
+        self._place = {"line": self.line, "statementLine": start}
         code = self._frame.f_code
-        self._site = (running.statement, self._line, code.co_filename, self._frame.f_lineno, self._frame.f_lasti)
+        self._site = (running.statement, self.line, code.co_filename, self._frame.f_lineno, self._frame.f_lasti)
         self._report.calls[self._site] += 1
         # Whether the handler should look at the data, beside counting its rows.
         self.checks = self._report.calls[self._site] <= MAX_CHECKS
@@ -91,12 +91,12 @@ class Call:
         """Whether the line or statement of the call has one of these names or constants: a sign of what was meant."""
         nodes = ast.walk(self._statement)
         simple = (node for node in nodes if isinstance(node, ast.stmt) and not hasattr(node, "body"))
-        around = (node for node in simple if node.lineno <= self._line <= (node.end_lineno or 0))
+        around = (node for node in simple if node.lineno <= self.line <= (node.end_lineno or 0))
         return self._has(words, (part for node in around for part in ast.walk(node)))
 
     def goes_on_to(self, *words: object) -> bool:
         """The same for the cell from this line on: a sign that the user knows of a flaw, and is about to mend it."""
-        return self._has(words, (node for node in ast.walk(self._tree) if getattr(node, "lineno", 0) >= self._line))
+        return self._has(words, (node for node in ast.walk(self._tree) if getattr(node, "lineno", 0) >= self.line))
 
     def _has(self, words: Collection[object], nodes: Iterable[ast.AST]) -> bool:
         code = self._frame.f_code
@@ -120,13 +120,12 @@ def hook(
     """Has `handler` see each call that the user makes to these functions of a module or class, once it has returned.
 
     `when` is a quick test of the arguments. A call from within a library counts only if the user's own call was to a
-    function named in `through`. A name that this version of the library lacks is passed over.
+    function named in `through`, as `PACKAGE.FUNCTION`. A name that this version of the library lacks is passed over.
 
     Never hook a method that counts the references to its table, as pandas' `fillna` does, or that looks for variables
     in a frame of its caller's choosing, as `query` and `from_formula` do. Hook what those call, with `through`.
     """
     for name in names.split():
-        # In the class that defines it, under all its names, since that is where pickle looks for it.
         home = next((base for base in getattr(owner, "__mro__", ()) if name in vars(base)), owner)
         function = getattr(home, name, None)
         if function is None or id(function) in _hooks:
@@ -134,10 +133,10 @@ def hook(
         library = sys.modules[getattr(owner, "__module__", owner.__name__).partition(".")[0].lstrip("_")]
         folder = os.path.join(os.path.dirname(library.__file__ or library.__name__), "")
         wrapper = _wrap(function, handler, folder, when, through, sees_variables)
-        aliases = [alias for alias, value in vars(home).items() if value is function]
+        aliases = _aliases(home, name, library.__name__)
         replace(home, name, wrapper)
-        for alias in aliases:
-            setattr(home, alias, wrapper)
+        for holder, alias in aliases:
+            setattr(holder, alias, wrapper)
         _hooks.add(id(wrapper))
 
 
@@ -152,6 +151,20 @@ def label_of(path: object) -> str | None:
         if os.path.normcase(absolute).startswith(os.path.normcase(os.path.join(root, ""))):
             return os.path.relpath(absolute, root).replace(os.sep, "/")
     return absolute
+
+
+def _aliases(home: Any, name: str, package: str) -> list[tuple[Any, str]]:
+    """Every way to a function must lead to its hook, or pickle would refuse the original as an impostor."""
+    function = vars(home).get(name)
+    if isinstance(home, type):
+        return [(home, alias) for alias, value in vars(home).items() if value is function]
+    return [(module, name) for module in _modules_of(package) if vars(module).get(name) is function is not None]
+
+
+@functools.cache
+def _modules_of(package: str) -> list[ModuleType]:
+    loaded = sys.modules.copy().items()
+    return [module for name, module in loaded if name.startswith(package + ".") and type(module) is ModuleType]
 
 
 def _wrap(
@@ -199,7 +212,8 @@ def _call_of(
     while frame := entry.f_back:
         filename = frame.f_code.co_filename
         if not filename.startswith(folder) and owner_of(filename) == USER:
-            if entry is not own and entry.f_code.co_name not in through:
+            package = str(entry.f_globals.get("__name__")).partition(".")[0]
+            if entry is not own and f"{package}.{entry.f_code.co_name}" not in through:
                 return None
             try:
                 return Call(function, arguments, keywords, frame, entry)

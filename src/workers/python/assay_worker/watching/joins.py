@@ -60,13 +60,13 @@ def check(call: Call, join: Join, compare: Callable[[], Comparison], may_have_ga
     """`may_have_gaps` is a quick look at the result of an outer join, for rows that were left empty."""
     if not call.checks or not join.left_rows or not join.right_rows:
         return
-    if join.left_rows + join.right_rows > SMALL:
-        kept = {"left": join.left_rows, "right": join.right_rows}.get(join.how, max(join.left_rows, join.right_rows))
-        if join.rows == kept and (join.how == "inner" or not may_have_gaps()):
-            return
-    comparison = compare()
     if join.how == "right":
-        join, comparison = join._replace(left_rows=join.right_rows, right_rows=join.left_rows), comparison.swapped()
+        join = join._replace(left_rows=join.right_rows, right_rows=join.left_rows)
+    # Each row has found one partner, or each row of a much longer table has.
+    is_even = join.rows == join.left_rows or join.rows == join.right_rows > join.left_rows * 1.5
+    if join.left_rows + join.right_rows > SMALL and is_even and (join.how == "inner" or not may_have_gaps()):
+        return
+    comparison = compare().swapped() if join.how == "right" else compare()
     if not join.expects_repeats:
         _check_repeats(call, join, comparison.groups)
     if not join.expects_gaps:
@@ -91,9 +91,10 @@ def _check_repeats(call: Call, join: Join, groups: list[Group]) -> None:
     right_keys = sum(group.keys for group in groups if group.right)
     right_repeats = sum(group.keys for group in groups if group.right > 1)
     is_lookup = right_repeats * 10 <= right_keys
-    if not (repeated if is_lookup else on_both):
-        return
     culprits = repeated if is_lookup else on_both
+    # A key that is the same in every row is the old way to write a cross join.
+    if not culprits or sum(group.keys for group in groups if group.left or group.right) == 1:
+        return
     count, worst = sum(group.keys for group in culprits), max(culprits, key=lambda group: group.left * group.right)
     verb = "repeats" if count == 1 else "repeat"
     if is_lookup:
@@ -104,7 +105,7 @@ def _check_repeats(call: Call, join: Join, groups: list[Group]) -> None:
         cause += f"and {worst.right:,} on the other"
     call.find(
         "join-multiplied",
-        join.on,
+        (call.line, join.on),
         f"The {describe(join.how, join.on)} turned {counted(join.left_rows, 'row')} into {join.rows:,}, "
         f"because {cause}",
     )
@@ -132,7 +133,7 @@ def _check_gaps(call: Call, join: Join, comparison: Comparison) -> None:
     outcome = "dropped {} for want of a match" if join.how == "inner" else "found no match for {}"
     call.find(
         "join-unmatched",
-        join.on,
+        (call.line, join.on),
         f"The {describe(join.how, join.on)} {outcome.format(share(lost, rows))}"
         f"{' of the right table' if is_reversed else ''}, with keys such as {examples(absent)}{hint}",
     )

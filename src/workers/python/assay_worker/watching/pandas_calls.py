@@ -1,4 +1,4 @@
-"""Which of pandas' functions are watched, and the handlers of all but its readers and joins."""
+"""Which of pandas' functions are watched, and the handlers of all but its readers, joins and conversions."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from typing import Any
 import numpy
 import pandas
 
-from . import conversions, pandas_joins, pandas_reads, sentinels
+from . import pandas_conversions, pandas_joins, pandas_reads, sentinels
 from .calls import Call, Handler, hook, label_of
+from .column import Column
 from .joins import SMALL
 from .pandas_column import PandasColumn, columns_of, is_table, key_columns
-from .wording import clipped, listed, share
+from .wording import clipped, listed, share, words
 
 # What a code for a missing value would spoil.
 _SUMMARIES = "mean sum std var sem median quantile corr cov describe"
@@ -25,7 +26,6 @@ _ROW_STEPS = {
 _KEEPS_ROWS = "assign copy rename reset_index set_index sort_values sort_index round to_frame"
 _WRITERS = "to_csv to_parquet to_excel to_feather to_json to_pickle to_stata to_latex to_html to_markdown to_hdf"
 _TARGETS = ("path_or_buf", "path", "excel_writer", "buf")
-_APPLIERS = ("apply", "transform", "pipe", "agg", "aggregate")
 _LABELS = (str, int, numpy.integer)
 
 
@@ -37,31 +37,28 @@ def install() -> None:
     hook(pandas, typed + " read_xml", pandas_reads.on_read)
     hook(pandas, "read_sql read_sql_query read_sql_table", pandas_reads.on_query)
     for owner in (pandas, frame):
-        hook(owner, "merge", pandas_joins.on_merge, through=("pipe",) if owner is pandas else ())
+        hook(owner, "merge", pandas_joins.on_merge, through=("pandas.pipe",) if owner is pandas else ())
         hook(owner, "pivot_table", _on_pivot_table)
     hook(frame, "join", pandas_joins.on_join)
     hook(pandas, "merge_asof merge_ordered", pandas_joins.on_ordered_merge)
     hook(pandas, "concat", _on_concat)
     hook(pandas, "crosstab", _on_crosstab)
     hook(pandas, "melt pivot wide_to_long", _counter("reshape"))
-    hook(pandas, "to_numeric to_datetime to_timedelta", _on_conversion, when=_is_of_many, through=_APPLIERS)
-    hook(pandas.Categorical, "__init__", _on_categorical)
-    hook(series, "map apply", _on_map)
+    pandas_conversions.install()
     for owner in (frame, series):
         hook(owner, "groupby", _on_groupby)
-        hook(owner, "astype", _on_astype)
-        hook(owner, _SUMMARIES + " agg", _on_summary, through=("mean", "sum", "std", "var"))
+        hook(owner, _SUMMARIES + " agg", _on_summary, through=words("numpy.mean numpy.sum numpy.std numpy.var"))
         hook(owner, "__getitem__", _on_index, when=_may_choose_rows)
         hook(owner, _WRITERS, _on_write)
         hook(owner, _KEEPS_ROWS, Call.pass_on)
         for operation, names in _ROW_STEPS.items():
             hook(owner, names, _counter(operation))
     indexing, groupby = pandas.core.indexing, pandas.core.groupby
-    hook(indexing._LocationIndexer, "__getitem__", _on_index, when=_may_choose_rows, through=("query",))
+    hook(indexing._LocationIndexer, "__getitem__", _on_index, when=_may_choose_rows, through=("pandas.query",))
     for owner in (groupby.DataFrameGroupBy, groupby.SeriesGroupBy, pandas.core.resample.Resampler):
         hook(owner, _SUMMARIES + " agg size count nunique min max first last prod apply value_counts", _on_aggregation)
         hook(owner, "filter head tail sample", _on_aggregation)
-    hook(groupby.DataFrameGroupBy, "__getitem__", Call.pass_on)
+    hook(groupby.DataFrameGroupBy, "__getitem__", Call.pass_on, through=("pandas.__getattr__",))
 
 
 def _counter(operation: str) -> Handler:
@@ -93,7 +90,8 @@ def _on_index(call: Call) -> None:
     if not is_table(call.result) or pandas.api.types.is_scalar(key):
         return
     is_mask = getattr(getattr(key, "dtype", None), "kind", "") == "b"
-    if is_mask or len(table) != len(call.result):
+    # A list of labels in a series is most often a choice of fields from one row.
+    if is_mask or (len(table) != len(call.result) and not (table.ndim == 1 and type(key) is list)):
         query = call.entry.f_locals.get("expr") if call.entry.f_code.co_name == "query" else None
         call.step("filter", len(table), len(call.result), [table], detail=query and clipped(query))
     else:
@@ -139,7 +137,7 @@ def _on_pivot_table(call: Call) -> None:
     if call.checks and "dropna" not in given:
         sides = (key_columns(table, given[side]) for side in ("index", "columns") if given.get(side) is not None)
         _check_keys(call, "The pivot table", [key for side in sides for key in side if key is not None])
-    if call.checks and given.get("values") is not None and given.get("aggfunc") not in ("count", "size", len):
+    if call.checks and given.get("values") is not None and _summarises(given.get("aggfunc", "mean")):
         sentinels.check(call, filter(None, key_columns(table, given["values"])))
 
 
@@ -174,63 +172,33 @@ def _on_aggregation(call: Call) -> None:
     names = [clipped(key) for key in (keys if isinstance(keys, list) else [keys]) if isinstance(key, str)]
     operation = "filter" if call.name in ("filter", "head", "tail", "sample") else "group"
     call.step(operation, len(table), len(result), [grouped], detail=f"by {listed(names)}" if names else None)
-    if call.checks and call.name in (*_SUMMARIES.split(), "aggregate"):
-        sentinels.check(call, columns_of(table, _summarised(call) - set(names)))
-
-
-def _summarised(call: Call) -> set[object]:
-    """The columns that went into a result: those that it names, and those of `agg(total=("x", "sum"))`."""
-    result = call.result
-    labels = [*(result.columns if result.ndim == 2 else result.index[:1000]), *call.keywords.values()]
-    return {name for label in labels if isinstance(name := label[0] if isinstance(label, tuple) else label, (str, int))}
+    if call.checks:
+        sentinels.check(call, [column for column in _summarised(call, table) if column.name not in names])
 
 
 def _on_summary(call: Call) -> None:
     if call.checks:
-        sentinels.check(call, columns_of(call.subject))
+        sentinels.check(call, _summarised(call, call.subject))
 
 
-def _is_of_many(arguments: tuple[Any, ...], _: object) -> bool:
-    return not (arguments and isinstance(arguments[0], (str, int, float)))
+def _summarised(call: Call, table: Any) -> list[Column]:
+    """The columns whose values went into the result. To count them is not to use their values."""
+    result = call.result
+    functions: Any = call.given.get("func", list(call.keywords.values())) if call.name == "aggregate" else call.name
+    if table.ndim == 1:
+        return columns_of(table) if _summarises(functions) else []
+    if isinstance(functions, dict):
+        return columns_of(table, [name for name, function in functions.items() if _summarises(function)])
+    if call.name == "aggregate" and "func" not in call.given:
+        named = (each if isinstance(each, tuple) else (each.column, each.aggfunc) for each in functions)
+        return columns_of(table, [name for name, function, *_ in named if _summarises(function)])
+    if not _summarises(functions):
+        return []
+    # A group-by keeps the whole table, even when only some of its columns were chosen.
+    is_grouped = table is not call.subject and result.ndim == 2
+    return columns_of(table, result.columns.get_level_values(0) if is_grouped else None)
 
 
-def _on_conversion(call: Call) -> None:
-    values = call.given.get("arg")
-    if call.checks and pandas.api.types.is_list_like(values) and getattr(values, "ndim", 1) == 1:
-        _check_conversion(call, PandasColumn(values), PandasColumn(call.result))
-
-
-def _check_conversion(call: Call, before: PandasColumn, after: PandasColumn) -> None:
-    # A second format is about to be tried, or the user is looking for the values that fail.
-    if not call.statement_has("isna", "isnull", "notna", "notnull", "combine_first"):
-        conversions.check_losses(call, before, after)
-    if "dayfirst" not in call.given and call.given.get("format") in (None, "mixed"):
-        conversions.check_date_order(call, before, after)
-
-
-def _on_map(call: Call) -> None:
-    call.pass_on()
-    mapping = call.arguments[1] if len(call.arguments) > 1 else call.given.get("func", call.given.get("arg"))
-    if not call.checks or not isinstance(call.result, pandas.Series):
-        return
-    if mapping is pandas.to_numeric or mapping is pandas.to_datetime:
-        _check_conversion(call, PandasColumn(call.subject), PandasColumn(call.result))
-    elif call.name == "map" and (type(mapping) is dict or isinstance(mapping, pandas.Series)):
-        pandas_joins.check_lookup(call, mapping)
-
-
-def _on_astype(call: Call) -> None:
-    call.pass_on()
-    wanted = call.given.get("dtype")
-    types = wanted.values() if isinstance(wanted, dict) else [wanted]
-    if call.checks and any(isinstance(each, pandas.CategoricalDtype) or "datetime" in str(each) for each in types):
-        only = wanted if isinstance(wanted, dict) else None
-        for before, after in zip(columns_of(call.subject, only), columns_of(call.result, only)):
-            conversions.check_losses(call, before, after, "" if after.kind == "date" else "categories")
-            conversions.check_date_order(call, before, after)
-
-
-def _on_categorical(call: Call) -> None:
-    values = call.given.get("values")
-    if call.checks and (is_table(values) or isinstance(values, (list, numpy.ndarray))):
-        conversions.check_losses(call, PandasColumn(values), PandasColumn(call.subject), "categories")
+def _summarises(functions: object) -> bool:
+    each = functions if isinstance(functions, (list, tuple)) else [functions]
+    return any(getattr(function, "__name__", function) in _SUMMARIES.split() for function in each)

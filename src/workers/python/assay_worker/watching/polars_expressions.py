@@ -20,7 +20,7 @@ _MAX_NOTED = 200
 _FUNCTION = re.compile(r"([\w.]+)\(")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 # Only these are evaluated again. Another might run the user's code, or draw random numbers.
-_REPEATABLE = re.compile(r"col|cols|cs\.\w+|\.(strict_)?cast|\.alias|\.str\.\w+|Datetime|Decimal|Some")
+_REPEATABLE = re.compile(r"col|cols|cs\.\w+|\.(strict_)?cast|\.alias|\.str\.\w+|Datetime|Decimal|Enum|Some")
 # With these, the user has provided for the values that fail.
 _GUARDS = re.compile(r"when\(|coalesce\(|\.is_null\(|\.is_not_null\(|\.null_count\(")
 _SUMMARISED = re.compile(r'col\("([^"]+)"\)\.(?:mean|sum|std|var|median|quantile)\(')

@@ -49,7 +49,8 @@ def _check_code(call: Call, column: Column, code: float, stored: float) -> None:
 def _stands_apart(code: float, count: int, low: float, high: float) -> bool:
     gap, spread = max(low - code, code - high), high - low
     if code < 0 <= low:
-        return code <= -99 or (count > 1 and spread > 0)
+        # Nothing else is negative. Even so, a small number that is rare may be a true loss among gains.
+        return code <= -999 or count > 2 or (gap > spread * 0.25 and (code <= -99 or count > 1))
     if abs(code) < 100:
         # Such a number is often a true outlier.
         return code != -9 and spread > 0 and gap > spread * (1 if count > 1 else 5)

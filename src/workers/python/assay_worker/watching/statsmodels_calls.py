@@ -14,7 +14,8 @@ from .wording import clipped, share
 
 
 def install() -> None:
-    hook(sys.modules["statsmodels.base.model"].Model, "__init__", _on_model, through=("__init__", "from_formula"))
+    model = sys.modules["statsmodels.base.model"].Model
+    hook(model, "__init__", _on_model, through=("statsmodels.__init__", "statsmodels.from_formula"))
 
 
 def _on_model(call: Call) -> None:
