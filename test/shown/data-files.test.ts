@@ -13,6 +13,8 @@ with pd.ExcelWriter("book.xlsx") as book:
     book.sheets["Rain"]["A1"] = "Rainfall by county"
     book.sheets["Rain"]["A8"] = "Source: the county"
     pd.DataFrame({2019: [1, 2], 2020: [3, "<5"]}, index=["a", "b"]).to_excel(book, sheet_name="Years")
+stray = openpyxl.Workbook(); stray.active.append(["a", "b"]); stray.active.append([1, 2])
+stray.active["XFD100000"] = "x"; stray.save("stray.xlsx")
 df.to_parquet("pandas.parquet", row_group_size=2); df.to_feather("pandas.feather")
 pl.from_pandas(df).write_parquet("polars.parquet"); pl.from_pandas(df).write_ipc("polars.arrow", compression="zstd")
 db = sqlite3.connect("open.db"); db.execute("pragma journal_mode = wal")
@@ -52,6 +54,7 @@ describe("read_file on a data file", () => {
     ]) {
       assert.ok(book.split("\n").includes(line), `${line}\n${book}`);
     }
+    assert.match(await read("stray.xlsx"), /The header is row 1\. Its first 1 row of data in 2 columns/);
     for (const path of ["pandas.parquet", "polars.parquet"]) {
       assert.match(
         await read(path),
@@ -84,6 +87,7 @@ describe("read_file on a data file", () => {
       "bare.tsv.gz": gzipSync("1\t01/02/2024\n2\t03/04/2024\n"),
       "long.csv": `n,m\n${"1234567,7654321\n".repeat(130_000)}`,
       "broken.csv": 'a,b\n1,2\n3\n"4,5\n',
+      "units.csv": "day,mm,t\n,mm,°C\n31 Jan 2024,1,2\n1 Feb 2024,3,4\nTotal,4,6\n",
       "notes.txt": "Dear all,\nthe data is late.\nRegards\n",
     });
     const text = await read("saved.csv", { encoding: "windows-1252" });
@@ -106,6 +110,10 @@ describe("read_file on a data file", () => {
     assert.match(
       await read("broken.csv"),
       /A quote after line 3 is never closed[^]*Not as many fields as the header: line 3/,
+    );
+    assert.match(
+      await read("units.csv"),
+      /2 rows of data.*\nUnits.*line 2.*\nTotals.*line 5.*\n.*month's name.*\n- "mm": integer, 1 to 3\n/,
     );
     assert.equal(profileIn(await read("notes.txt")), undefined);
   });

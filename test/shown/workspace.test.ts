@@ -1,10 +1,14 @@
 // What a model can learn of the workspace: its files, its results, and what is out of date.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { openAssay } from "../support/assay";
+import { temporaryFolder } from "../support/folders";
 import { cell } from "../support/model-server";
 import { cacheBreaks } from "../support/prefixes";
+import { SCIENCE } from "../support/toolchain";
 
 const CLEAN = "raw = open('raw.csv').read()\nopen('clean.csv', 'w').write(raw.upper())";
 const FIGURE = "open('figure.txt', 'w').write(open('clean.csv').read())";
@@ -49,6 +53,19 @@ describe("what the model is shown of the workspace", () => {
       (await assay.execute("host$provenance(1)", { sessionKey, language: "r" })).error!.message,
       /cannot use these arguments/,
     );
+  });
+
+  it("replays and exports an R cell that asked for them", async () => {
+    const { assay, print, workspace } = await openAssay({ files: { "raw.csv": "a\n" } });
+    await print(CLEAN);
+    await print("writeLines(c(host$artifacts()[[1]]$code, length(host.stale())), 'list.txt')", { language: "r" });
+    assert.equal((await assay.provenance.reproduce("list.txt")).verdict, "identical");
+
+    const folder = temporaryFolder({
+      "export.R": (await assay.provenance.export({ path: "list.txt" }, "script")).text,
+    });
+    await promisify(execFile)(join(SCIENCE, "bin", "Rscript"), ["export.R"], { cwd: folder });
+    assert.equal(readFileSync(join(folder, "list.txt"), "utf8"), readFileSync(join(workspace, "list.txt"), "utf8"));
   });
 
   it("tells it once, as news, which results and variables rest on changed data", async () => {

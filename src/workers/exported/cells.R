@@ -53,6 +53,20 @@ end_cell <- function() {
 # Brings back the random numbers that the statement after it drew. A seed that the code has set wins.
 seed <- chance$begin
 
+# Stands in for Assay's `host` in the next cell: each call gets the answer that was recorded.
+give_host <- function(answers) {
+  methods <- unique(vapply(answers, function(answer) answer$method, ""))
+  host <- sapply(methods, simplify = FALSE, function(method) {
+    left <- Filter(function(answer) answer$method == method, answers)
+    function(...) {
+      answer <- left[[1]]
+      if (length(left) > 1L) left <<- left[-1]
+      if (is.null(answer$error)) answer$result else stop(answer$error, call. = FALSE)
+    }
+  })
+  invisible(list2env(c(list(host = host), structure(host, names = paste0("host.", methods))), .AutoloadEnv))
+}
+
 # For a statement that failed, after doing some of its work.
 attempt <- function(code) {
   invisible(try(source(exprs = parse(text = code, encoding = "UTF-8"), print.eval = TRUE)))

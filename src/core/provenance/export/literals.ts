@@ -3,6 +3,17 @@ export function literal(text: string): string {
   return JSON.stringify(text);
 }
 
+/** JSON data as the lists that the R kernel would read from it. */
+export function rValue(value: unknown): string {
+  if (value === null || value === undefined) return "NULL";
+  if (typeof value !== "object")
+    return typeof value === "boolean" ? String(value).toUpperCase() : JSON.stringify(value);
+  const items = Array.isArray(value)
+    ? value.map(rValue)
+    : Object.entries(value).map(([name, item]) => `${literal(name)} = ${rValue(item)}`);
+  return `list(${items.join(", ")})`;
+}
+
 /** Code as a Python string, on its own lines where it can be. */
 export function quoted(code: string): string {
   const quotes = ["'''", '"""'].find((mark) => !code.includes(mark));

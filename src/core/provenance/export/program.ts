@@ -6,7 +6,7 @@ import type { Cells, Contents, RecipeCell } from "../recipe/recipe";
 import { beginningInIRkernel, inIPython, inPython, inR } from "./cell-code";
 import { figureCheck, preparation, resultsCheck, type Expectations } from "./expectations";
 import { Kernels } from "./kernels";
-import { literal, quoted } from "./literals";
+import { literal, quoted, rValue } from "./literals";
 import { hashSeedsOf } from "./seeds";
 import { pythonSupport, rSupport, type Part } from "./support";
 
@@ -105,8 +105,10 @@ async function pythonBlocks(kernels: Kernels, contents: Contents, format: Export
 }
 
 function rCell(cell: RecipeCell, kernels: Kernels): string {
+  const answers = cell.answers.map(({ method, result, error }) => ({ method, result, error }));
   return [
     ...(kernels.areSeveralInR ? [`.assay$enter(${kernels.rNumberOf(cell.generationId)})`] : []),
+    ...(answers.length > 0 ? [`.assay$give_host(${rValue(answers)})`] : []),
     ...(kernels.isFirstAfterRestore(cell) ? [".assay$chance$forget()"] : []),
     inR(cell),
   ].join("\n");

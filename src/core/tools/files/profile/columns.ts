@@ -16,6 +16,10 @@ const TEXT_KINDS: [pattern: RegExp, kind: string][] = [
   [/^\d{4}([-/.])\d\d?\1\d\d?$/, "date"],
   [/^\d{4}([-/.])\d\d?\1\d\d?[T ]\d\d?:\d\d/, "date and time"],
   [/^\d\d?([-/.])\d\d?\1(\d{4}|\d\d)\b/, "short date"],
+  [
+    /^(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?[ -](\d\d?, )?\d{2,4}$/i,
+    "date with the month's name",
+  ],
   [/^(true|false)$/i, "boolean"],
 ];
 /** A column with several of one family has the first of them. */
@@ -30,6 +34,7 @@ const FAMILIES = [
   ],
   ["date and time", "date"],
   ["short date"],
+  ["date with the month's name"],
   ["boolean"],
 ];
 

@@ -19,6 +19,7 @@ export function describeGrid(all: Row[], { unit, isWhole }: { unit: "row" | "lin
   const { start, header } = findStart(rows.slice(0, HEADER_ROWS));
   const body = rows.slice(header ? start + 1 : start);
   const notes = isWhole && header ? body.splice(body.length - countNotes(body, header)) : [];
+  const units = header && body[0] && isUnits(body[0], rows) ? body.splice(0, 1) : [];
   const width = [...(header ? [header] : []), ...body].reduce((most, row) => Math.max(most, widthOf(row)), 0);
 
   const named = (some: Row[]): string =>
@@ -32,19 +33,22 @@ export function describeGrid(all: Row[], { unit, isWhole }: { unit: "row" | "lin
   const repeated = body.filter((row) => header && row.cells.every((cell, at) => cell === header.cells[at]));
   const totals = body.filter((row) => /^(grand |sub-?)?totals?:?$/i.test(textOf(filled(row)[0]).trim()));
   const blank = (body.at(-1)?.number ?? 0) - (body[0]?.number ?? 0) + 1 - body.length;
-  const size = `${isWhole ? "" : "Its first "}${counted(body.length, "row")} of data in ${counted(width, "column")}.`;
+  const apart = new Set([...totals, ...repeated]);
+  const data = body.filter((row) => !apart.has(row));
+  const size = `${isWhole ? "" : "Its first "}${counted(data.length, "row")} of data in ${counted(width, "column")}.`;
   const remarks = [
     `${header ? `The header is ${unit} ${header.number}.` : "There seems to be no header."} ${size}`,
     start > 0 && `Above the table: ${named(rows.slice(0, start))}`,
+    units.length > 0 && `Units or a second header, not counted as data: ${named(units)}`,
     notes.length > 0 && `Below the table: ${named(notes)}`,
-    totals.length > 0 && `Totals among the data: ${named(totals)}`,
+    totals.length > 0 && `Totals, not counted as data: ${named(totals)}`,
     repeated.length > 0 && `The header comes again: ${named(repeated)}`,
     ragged.length > 0 && `Not as many fields as the header: ${named(ragged)}`,
     unit === "row" && body.length > 0 && blank > 0 && `${counted(blank, "empty row")} within it.`,
   ];
   const columns = columnLines(Array.from({ length: width }), (_, at) => [
     textOf(header?.cells[at]) || `(column ${at + 1})`,
-    describeValues(body.map(({ cells }) => cells[at])),
+    describeValues(data.map(({ cells }) => cells[at])),
   ]);
   return [...remarks.filter((remark) => remark !== false), ...columns];
 }
@@ -57,8 +61,7 @@ function findStart(rows: Row[]): { start: number; header?: Row } {
   const full = counts.findIndex((count) => count >= (second > 1 ? second : most));
   const wide = rows.slice(0, full + 1).filter((row) => fullnessOf(row) > most / 2 || row === rows[full]);
   const header =
-    wide.filter(isNames).sort((a, b) => fullnessOf(b) - fullnessOf(a))[0] ??
-    wide.find((row) => namesNumbers(row, rows));
+    wide.filter(isNames).sort((a, b) => fullnessOf(b) - fullnessOf(a))[0] ?? wide.find((row) => namesData(row, rows));
   return { start: rows.indexOf(header ?? (wide[0] as Row)), header };
 }
 
@@ -76,13 +79,25 @@ function isNames(row: Row): boolean {
   return others.length === 0 || (others.length > 1 && areYears);
 }
 
-/** Whether it has a word above a column that has none. */
-function namesNumbers(row: Row, rows: Row[]): boolean {
+/** One word above numbers could be a mistyped value, and units come in twos or more. */
+function isUnits(row: Row, rows: Row[]): boolean {
+  return isNames(row) && wordsAboveData(row, rows) > 1;
+}
+
+/** For a header that is not all words, such as one with a column for each day. */
+function namesData(row: Row, rows: Row[]): boolean {
+  const isDated = ({ cells }: Row): boolean =>
+    cells.length > 2 && cells.slice(1).every((cell) => kindOf(cell).includes("date"));
+  return (isDated(row) && rows.filter(isDated).length === 1) || wordsAboveData(row, rows) > 0;
+}
+
+/** How many of its cells are words, above a column that has values and no word. */
+function wordsAboveData(row: Row, rows: Row[]): number {
   const below = rows.filter(({ number }) => number > row.number).slice(0, 20);
-  const isData = (at: number): boolean => below.length > 0 && below.every(({ cells }) => kindOf(cells[at]) !== "text");
-  const isDated = filled(row).filter((cell) => kindOf(cell).includes("date")).length > filled(row).length / 2;
-  const datesAbove = isDated && !below.some(({ cells }) => kindOf(cells.at(-1)).includes("date"));
-  return datesAbove || row.cells.some((cell, at) => kindOf(cell) === "text" && isData(at));
+  return row.cells.filter((cell, at) => {
+    const kinds = below.map(({ cells }) => kindOf(cells[at]));
+    return kindOf(cell) === "text" && !kinds.includes("text") && kinds.some((kind) => kind !== "missing");
+  }).length;
 }
 
 /** The last rows, if each is a lone text that is set apart from the table, or is no row of it by its fields. */
