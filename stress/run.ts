@@ -12,7 +12,7 @@ const FUZZED = [
 ];
 const PARTS: Record<string, string[]> = {
   ...Object.fromEntries(
-    ["kills", "growth", "writers", "disk", "limits", "store"].map((name) => [name, [`stress/${name}.ts`]]),
+    ["kills", "growth", "writers", "disk", "limits", "store", "numbers"].map((name) => [name, [`stress/${name}.ts`]]),
   ),
   findings: ["stress/findings.ts"],
   fuzz: FUZZED,

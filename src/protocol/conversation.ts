@@ -2,15 +2,8 @@ import { z } from "zod";
 import type { ChildStatus } from "./agent";
 import type { PendingApproval } from "./approval";
 import type { Cell } from "./cell";
+import type { DigitMatch, MarkedNumber } from "./number";
 import type { Usage } from "./usage";
-
-/** A number in an answer, and the cell whose output has it. */
-export interface CheckedNumber {
-  /** As written in the answer. */
-  text: string;
-  /** Null when no output matches. */
-  cellId: string | null;
-}
 
 export type NoticeLevel = "info" | "warning" | "error";
 
@@ -28,7 +21,7 @@ export type Entry = { id: string } & (
       streaming: boolean;
       /** A scripted reply of the tour, not a model's. */
       scripted: boolean;
-      numbers: CheckedNumber[];
+      numbers: MarkedNumber[] | DigitMatch[];
     }
   /** Its id is the cell's. */
   | { type: "cell"; cell: Cell }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { marked } from "./marked";
 import { cell, openChat, printed, question, reply } from "./chat";
 
 describe("messages", () => {
@@ -26,7 +27,7 @@ describe("messages", () => {
     await chat.page.getByText("Sum by year.").waitFor();
   });
 
-  it("links a checked number to its place in the output, and marks one that no cell gave", async () => {
+  it("shows the numbers of an answer that release 0.1.0 stored, and leads to the output that one matched", async () => {
     const rows = `${"0\n".repeat(40)}1232.7999\n`;
     const numbers = [
       { text: "1,232.8", cellId: "c" },
@@ -45,6 +46,29 @@ describe("messages", () => {
     await chat.page.locator(".cell:focus").getByText("1232.7999").waitFor();
     await chat.send();
     assert.equal(await chat.page.evaluate("String([...CSS.highlights.get('evidence')][0])"), "1232.7999");
+  });
+
+  it("tells the four statuses of a number apart without colour, each in its own place", async () => {
+    const text = "Of 12 sites, **42.6%** (cost $5-$10) had $p = 0.064$; 12 fell by 17%.";
+    const numbers = marked(text, {
+      "42.6%": "computed",
+      "0.064": "outdated",
+      12: "uncertain",
+      10: "computed",
+      "17%": "unsourced",
+    });
+    const chat = await openChat([reply("a", text, { numbers })]);
+    await chat.page.locator(".outdated .katex").waitFor();
+    const lines = await chat.page
+      .locator(".markdown :is(.checked, .unchecked)")
+      .evaluateAll((marks) => marks.map((mark) => getComputedStyle(mark).textDecorationStyle));
+    assert.deepEqual(lines, ["solid", "solid", "dashed", "dotted", "wavy"]);
+    assert.match(
+      await chat.page.locator(".markdown").innerHTML(),
+      /^<p>Of 12 sites, <strong><a [^>]*>42\.6%<\/a><\/strong> \(cost \$5-\$<a/,
+    );
+    await chat.page.getByText("2 of 5 numbers computed").click();
+    await chat.page.getByText("It is now 0.026.").waitFor();
   });
 
   it("edits an earlier question, with a word on what the kernel still holds", async () => {

@@ -1,4 +1,5 @@
 import type { Entry } from "../../src/protocol/conversation";
+import { marked } from "./marked";
 import { approval, cell, child, printed, question, reply, shown, usage, type Scene } from "./chat";
 import { realDisplays } from "./displays";
 
@@ -30,7 +31,12 @@ export async function answered(): Promise<Entry[]> {
 | 2013 | 828.0 |
 
 The totals are in \`yearly\`, and the plot is [rain.png](out/rain.png).`;
-  const numbers = ["1,232.8", "17%", "1226.0", "828.0"].map((text) => ({ text, cellId: text === "17%" ? null : "c1" }));
+  const numbers = marked(answer, {
+    "1,232.8": "computed",
+    "17%": "unsourced",
+    "1226.0": "computed",
+    "828.0": "computed",
+  });
   return [
     question("q1", "Which year was wettest? Plot it.", ["seattle-weather.csv"]),
     { id: "t1", type: "tool", name: "read_file", arguments: {}, status: "ok", detail: "seattle-weather.csv: 48 kB" },

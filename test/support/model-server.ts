@@ -142,6 +142,8 @@ export class ModelServer {
     return {
       providers: { lab: { apiBase: this.url } },
       agents: { defaults: { model: SCRIPTED_MODEL, provider: "lab" } },
+      // A script has no reply for an answer that is sent back, unless its test is about that.
+      numbers: { sendBack: false },
     };
   }
 

@@ -14,6 +14,7 @@ plt.show()`;
 /** A config with a preset for each API, named after it. Each is a vendor's model, behind the scripted server. */
 export function vendorsAt({ url: apiBase }: ModelServer) {
   return {
+    numbers: { sendBack: false },
     providers: {
       openrouter: { apiBase },
       openai: { apiBase, api: "responses" },

@@ -1,5 +1,7 @@
 // Each format runs the request, prints it in its own way, and settles like `assay.run`.
+import { counted } from "../../base/text";
 import { Client } from "../../client/client";
+import { describeNumber, type CheckedNumber } from "../../protocol/number";
 import { RunError, type Assay, type RunOptions, type RunResult } from "../../sdk";
 import { stopping } from "../io/exit";
 import { print, printJson, printJsonLine, tell } from "../io/terminal";
@@ -41,7 +43,16 @@ export async function asText({ assay, client, prompt, runOptions, progress }: Re
   const output = typeof result.output === "string" ? result.output : JSON.stringify(result.output ?? null, null, 2);
   if (output !== "null" && !result.content.includes(output)) print(output);
   for (const bullet of result.metadata.completionBullets) if (!result.content.includes(bullet)) print(`- ${bullet}`);
-  const unmatched = result.metadata.numbers.filter(({ cellId }) => cellId === null).map(({ text }) => text);
-  if (unmatched.length > 0) tell(`[in no cell's output] ${unmatched.join("; ")}`, "dim");
+  tellOfNumbers(result.metadata.numbers);
   return result;
+}
+
+function tellOfNumbers(numbers: CheckedNumber[]): void {
+  if (numbers.length === 0) return;
+  const open = numbers.filter(({ status }) => status !== "computed");
+  const parts = [
+    `${numbers.length - open.length} of ${counted(numbers.length, "number")} computed`,
+    ...open.map(describeNumber),
+  ];
+  tell(`[${[...new Set(parts)].join("; ")}]`, open.some(({ status }) => status !== "uncertain") ? "yellow" : "dim");
 }

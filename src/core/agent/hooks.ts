@@ -2,8 +2,8 @@ import { messageOf } from "../../base/errors";
 import type { Log } from "../../base/log";
 import { abortable } from "../../base/waiting";
 import type { StopReason } from "../../protocol/agent";
-import type { CheckedNumber } from "../../protocol/conversation";
 import type { Finding } from "../../protocol/finding";
+import type { CheckedNumber } from "../../protocol/number";
 import type { Message } from "../../protocol/message";
 import type { Usage } from "../../protocol/usage";
 

@@ -1,14 +1,15 @@
 import { AssayError } from "../../base/errors";
-import type { CheckedNumber } from "../../protocol/conversation";
 import type { Message } from "../../protocol/message";
+import type { MarkedNumber } from "../../protocol/number";
 import type { Reply } from "../models/model";
 import { assistantView } from "../transcript/entries";
-import { submissionText } from "./answers";
+import { noteMessage } from "../transcript/model-history";
+import { objectionTo, submissionText } from "./answers";
 import { askModel, type ReplySetup, type StreamedReply } from "./ask-model";
 import type { HookContext, ToolEvent } from "./hooks";
 import type { Inbox } from "./inbox";
 import { describeFlaw, lastCellWasFence, routeReply, type Action, type Call, type Flaw } from "./reply-routing";
-import { report, type Ending, type Run, type Submission } from "./run";
+import { endingOf, explain, report, succeeded, type Ending, type Run, type Submission } from "./run";
 import { performCalls, type CallSetup } from "./tool-calls";
 
 /** The same failure this many times running ends a run. */
@@ -20,9 +21,18 @@ const OWES_OUTPUT =
 /** All that the loop knows of the agent whose run it is. */
 export interface LoopSetup extends ReplySetup, CallSetup {
   inbox: Pick<Inbox, "deliver" | "empty">;
-  checkNumbers(answer: string): CheckedNumber[];
+  checkNumbers(answer: string, submission?: Submission): Promise<MarkedNumber[]>;
+  /** Whether an answer with unsourced or outdated numbers goes back to the model once. */
+  sendsBack: boolean;
   /** The answer reached the model's length limit. */
   onCutOff(): void;
+}
+
+interface Review {
+  /** No answer has been sent back yet. */
+  isDue: boolean;
+  /** The one that was, for as long as it still answers the user's last message. */
+  draft?: Ending | undefined;
 }
 
 interface Step {
@@ -35,6 +45,18 @@ interface Step {
 
 /** Asks the model and does what it says, until it answers. Rejects when the run fails, is stopped or has spent its budget. */
 export async function runLoop(setup: LoopSetup, run: Run): Promise<Ending> {
+  const review: Review = { isDue: setup.sendsBack && !setup.scripted };
+  const ending = await takeSteps(setup, run, review).catch((fault: unknown) => {
+    if (!review.draft || run.signal.aborted) throw fault;
+    return endingOf(fault, run.signal);
+  });
+  if (!review.draft || succeeded(ending.stopReason)) return ending;
+  // An answer with marked numbers is worth more than none.
+  setup.transcript.warnAgain(`The model did not correct its numbers, so its first answer stands. ${explain(ending)}`);
+  return review.draft;
+}
+
+async function takeSteps(setup: LoopSetup, run: Run, review: Review): Promise<Ending> {
   const { transcript, inbox } = setup;
   const { signal, hooks, maxTurns } = run;
   let last: { failure?: string; flaw?: Flaw; times: number } = { times: 0 };
@@ -43,6 +65,7 @@ export async function runLoop(setup: LoopSetup, run: Run): Promise<Ending> {
   for (let iteration = 0; iteration < maxTurns; iteration += 1) {
     signal.throwIfAborted();
     run.meter.budget.check();
+    if (!inbox.empty) review.draft = undefined;
     inbox.deliver();
     const context = ({ calls = [], events = [] }: Step): HookContext => ({
       iteration,
@@ -69,14 +92,20 @@ export async function runLoop(setup: LoopSetup, run: Run): Promise<Ending> {
         hooks?.call("beforeExecuteTools", () => context({ calls }), signal);
       const { events, submission, failure } = await performCalls({ ...setup, run, iteration }, calls, before);
       signal.throwIfAborted();
-      step = { calls, events, failure, ending: submission && storeSubmission(setup, submission) };
+      step = { calls, events, failure, ending: submission && (await storeSubmission(setup, submission)) };
     }
     if (flaw) transcript.note(describeFlaw(flaw, cells));
     await hooks?.call("afterIteration", () => context(step), signal);
 
     const isLast = iteration + 1 === maxTurns;
+    const objection = review.isDue && !isLast && !reply.truncated && objectionTo(step.ending?.numbers ?? []);
+    if (objection) {
+      Object.assign(review, { isDue: false, draft: step.ending });
+      const view = { type: "notice", level: "info", text: objection.notice } as const;
+      transcript.append({ message: noteMessage(objection.note), view });
+    }
     // A message that arrived meanwhile is still owed an answer.
-    if (step.ending && (inbox.empty || isLast)) return step.ending;
+    else if (step.ending && (inbox.empty || isLast)) return step.ending;
     last = { failure: step.failure, flaw, times: step.failure === last.failure ? last.times + 1 : 1 };
     const stuck = last.failure !== undefined && last.times >= REPEATS;
     if (flaw === "empty" && (stuck || isLast)) throw noAnswer(model, reply);
@@ -101,7 +130,7 @@ async function storeReply(
   const { content } = action;
   const { entryId, reasoning, providerData, toolCalls } = reply;
   const answers = action.kind === "answer" && !setup.owesOutput;
-  const numbers = answers ? setup.checkNumbers(content) : [];
+  const numbers = answers ? await setup.checkNumbers(action.prose.trimEnd()) : [];
 
   const message: Message = {
     role: "assistant",
@@ -130,9 +159,9 @@ async function storeReply(
 }
 
 /** Shows what was submitted as the run's answer. */
-function storeSubmission(setup: LoopSetup, submission: Submission): Ending {
+async function storeSubmission(setup: LoopSetup, submission: Submission): Promise<Ending> {
   const text = submissionText(submission);
-  const numbers = setup.checkNumbers(text);
+  const numbers = await setup.checkNumbers(text, submission);
   setup.transcript.append({ view: { ...assistantView(text), numbers } });
   const content = typeof submission.output === "string" ? submission.output : "";
   return { stopReason: "submitted", content, submission, numbers };

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../../base/errors";
 import type { StopReason } from "../../protocol/agent";
-import type { CheckedNumber } from "../../protocol/conversation";
+import type { MarkedNumber } from "../../protocol/number";
 import type { AgentEvent } from "../../protocol/events";
 import type { Finding } from "../../protocol/finding";
 import type { KnownSecrets } from "../environments/known-secrets";
@@ -21,7 +21,7 @@ export interface Ending {
   fault?: unknown;
   /** Why, when a limit ended it. */
   reason?: string;
-  numbers?: CheckedNumber[];
+  numbers?: MarkedNumber[];
   /** Whether there is a question in the transcript to carry on with. A slash command leaves none. */
   resumable?: boolean;
 }
@@ -102,4 +102,6 @@ export async function report(run: Run, transcript: Transcript, event: AgentEvent
 export interface Submission {
   output: unknown;
   bullets: string[];
+  /** A cell gave it to `host.submit_output`, and so may have computed it. */
+  fromCell?: boolean;
 }

@@ -58,6 +58,7 @@ export const configSchema = z.strictObject({
     })
     .prefault({}),
   findings: z.strictObject({ enabled: z.boolean().default(true) }).prefault({}),
+  numbers: z.strictObject({ sendBack: z.boolean().default(true) }).prefault({}),
   sandbox: z.strictObject({ network: z.boolean().default(false) }).prefault({}),
 });
 

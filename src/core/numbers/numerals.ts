@@ -20,7 +20,7 @@ const NUMERAL = new RegExp(
     String.raw`(?<power>\.?[eE][-−+]?\d+|${TIMES_TEN})?(?!\.?\d)(?<percent>(?:[ \u202f\u00a0]|\\,)?\\?%)?`,
   "gu",
 );
-const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+export const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
 export const DATE_OR_TIME =
   /\b\d{4}-\d\d(?:-\d\d)?\b|\b\d{1,4}\/\d\d?\/\d{2,4}\b|(?:\b|T)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?\b/g;

@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { clip } from "../../base/text";
 import type { Cell, Output } from "../../protocol/cell";
-import { lastStepOf, shownExpressions } from "./output/code";
+import { lastStepOf, shownExpressions } from "./code/shown";
 import { piecesOfHtml } from "./output/html";
 import { readLine, readTable } from "./output/labels";
 import type { Piece, Reading } from "./output/reading";

@@ -1,5 +1,6 @@
 import { withoutRuntimeContext, type Message } from "../../protocol/message";
 import type { ModelInfo, ModelSelector } from "../../protocol/model";
+import { toCheckedNumber } from "../../protocol/number";
 import type { Usage } from "../../protocol/usage";
 import { Hooks, type Hook, type RunResult } from "../agent/hooks";
 import { commitMessage, type UserMessage } from "../agent/inbox";
@@ -154,7 +155,7 @@ class TurnInProgress {
         latencyMs: Math.round(performance.now() - this.#startedAt),
         sessionUsage: this.#sessionUsage ?? { ...meter.usage },
         completionBullets: submission?.bullets ?? [],
-        numbers,
+        numbers: numbers.map(toCheckedNumber),
         findings,
         warnings: this.#warnings,
       },

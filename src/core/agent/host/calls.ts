@@ -27,7 +27,7 @@ const METHODS = new Map<string, HostMethod>(
           });
         }
         assignment?.checkOutput(output);
-        submit({ output, bullets: bullets ?? [] });
+        submit({ output, bullets: bullets ?? [], fromCell: true });
       },
     ),
 

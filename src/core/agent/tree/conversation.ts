@@ -1,6 +1,6 @@
 // Joins an agent to the loop: what the loop is given before a run, and what the agent does after it.
 import { resolve } from "node:path";
-import { codeOf } from "../../../base/errors";
+import { codeOf, messageOf } from "../../../base/errors";
 import type { NoticeAction } from "../../../protocol/conversation";
 import { TOUR_MODEL } from "../../../protocol/model";
 import { checkAnswer } from "../answers";
@@ -91,8 +91,14 @@ async function setUpLoop(agent: Agent, run: Run): Promise<LoopSetup> {
     needsApproval: ({ name, effect }) => approvals.needed(name, effect),
     askApproval: (question, effect) => approvals.ask(agent, question, effect, signal),
     recordEdit: (path, edit) => services.provenance?.recordEdit(resolve(workspace, path), agent.key, edit) ?? edit(),
-    // A child's answer is read by its parent, whose own is checked.
-    checkNumbers: (answer) => (assignment ? [] : checkAnswer(answer, transcript, store.cells)),
+    checkNumbers: (answer, submission) =>
+      checkAnswer(answer, submission, { transcript, store, archive: services.provenance?.archive ?? null }).catch(
+        (error: unknown) => {
+          transcript.warnAgain(`The numbers in this answer could not be checked. ${messageOf(error)}`);
+          return [];
+        },
+      ),
+    sendsBack: settings.config.numbers.sendBack,
     onCutOff: () =>
       transcript.warnAgain("The answer was cut off at the model's length limit.", assignment ? undefined : "retry"),
   };

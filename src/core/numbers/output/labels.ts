@@ -19,10 +19,15 @@ export function readTable(rows: Field[][], title: string): Reading[] {
   const firstValues = rows.map((fields) => fields.find(({ isIndex }) => !isIndex)?.text ?? "");
   // A first column of whole numbers that all differ is what the table was grouped by.
   const hasKeys = rows.length > 1 && new Set(firstValues).size === rows.length && firstValues.every(isWhole);
+  // In polars' summary, "25%" is a name like "mean" above it.
+  const hasNames =
+    firstValues.filter((text) => !isFiller(text) && isWords({ column: "", text })).length > rows.length / 2;
   return rows.flatMap((fields, position) => {
     const index = fields.filter(({ isIndex, text }) => isIndex && text !== "");
     const cells = fields.filter(({ isIndex, text }) => !isIndex && !isFiller(text));
-    const words = cells.filter(isWords);
+    const words = cells.filter(
+      (field) => isWords(field) || (hasNames && field === fields.find(({ isIndex }) => !isIndex)),
+    );
     const keys = hasKeys && cells.length > 1 ? cells.slice(0, 1) : [];
     const named = index.filter(({ column, text }) => column || !isWhole(text));
     const names = [named, words, keys].find(({ length }) => length > 0) ?? [];
@@ -34,7 +39,7 @@ export function readTable(rows: Field[][], title: string): Reading[] {
       .flatMap(({ column, text }) =>
         readLine(text).map((reading) => {
           const name = `${LIMITS.get(column) ?? column} ${reading.column}`.trim();
-          return { ...reading, row, column: name, context, listed };
+          return { ...reading, row, column: name, context, inTable: true, listed };
         }),
       );
   });
@@ -51,7 +56,7 @@ function isWords({ text }: Field): boolean {
 
 /** "year 2012", since 2012 alone says little. */
 function nameOf({ column, text }: Field): string {
-  return column && (isValue(text) || /^(?:true|false)$/i.test(text)) ? `${column} ${text}` : text;
+  return column && (/^[-\d.]+$/.test(text) || /^(?:true|false)$/i.test(text)) ? `${column} ${text}` : text;
 }
 
 export function readLine(line: string, title = ""): Reading[] {
@@ -80,7 +85,8 @@ export function readLine(line: string, title = ""): Reading[] {
     const unit = wordsOf(/^ (\p{L}[\p{L} -]*?)(?: x | and |$|[^\p{L} -])/u.exec(after)?.[1] ?? "");
     const isNamed = /[:=<>][\s[($]*$/.test(before) && name !== "";
     const isJoined = /^(?:and|to|on|of|x|vs)?$/.test(name);
-    if (isNamed) column = name;
+    if (/^\s*(?:±|\+\/-)\s*$/.test(before)) column = `${column} SD`.trim();
+    else if (isNamed) column = name;
     else if (unit && !/^[^,;]*[:=<]/.test(after) && !/^(?:and|to|vs)$/.test(unit))
       column = isJoined ? unit : `${name} ${unit}`;
     else if (!isJoined) column = name;

@@ -10,6 +10,7 @@ export interface Reading extends Omit<Numeral, "offset"> {
   context: string;
   /** It was printed as a limit, such as "< 2e-16". */
   bound?: "<" | ">";
+  inTable?: boolean;
   /** Its row has no name: it is one of a listing of data. */
   listed?: boolean;
 }

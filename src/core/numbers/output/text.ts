@@ -177,7 +177,7 @@ function series(lines: string[], at: number, needsEnd: boolean): Found {
     return match && (isValue(match[2] ?? "") || isFiller(match[2] ?? "")) && !/[:=]\s|\.\d+ /.test(line) ? match : null;
   };
   // Within a run of entries, the first has been tried already.
-  if (needsEnd && entry(lines[at - 1])) return undefined;
+  if (needsEnd && entry(lines[at]) && entry(lines[at - 1])) return undefined;
   const title = entry(lines[at]) ? "" : (lines[at] ?? "");
   const entries: RegExpExecArray[] = [];
   let next = title ? at + 1 : at;

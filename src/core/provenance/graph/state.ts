@@ -19,7 +19,7 @@ import {
 } from "./causes";
 import { ReadChecks } from "./checking";
 import type { Graph } from "./graph";
-import type { Node } from "./nodes";
+import type { Node, StatementNode } from "./nodes";
 
 /** A version, and how the file at its path relates to it. */
 export interface Subject {
@@ -80,17 +80,31 @@ export class States {
       const detail = "This is your own file again, as it was before a cell replaced it.";
       return { changes: [], doubts: [causeAt(path, { kind: "unknown", detail })] };
     }
-    const { changes, doubts, overwrites } = this.behind.get(this.graph.version(row)) ?? NO_CAUSES;
+    const behind = this.behind.get(this.graph.version(row)) ?? NO_CAUSES;
     const madeAt = (cellId === null ? undefined : this.graph.cells.get(cellId)?.seq) ?? 0;
-    // After an edit in place, what is made from the values that were saved is as good as made from the file.
-    const outdated = overwrites.filter(({ saved, cellSeq }) => !saved || madeAt < cellSeq);
-    const all = [...ownCauses({ row, file }), ...changes, ...outdated, ...doubts];
+    const all = [...ownCauses({ row, file }), ...changesAt(behind, madeAt), ...behind.doubts];
     const distinct = all.filter(({ key }, index) => all.findIndex((other) => other.key === key) === index);
     return {
       changes: distinct.filter(({ kind }) => kind !== "unknown"),
       doubts: distinct.filter(({ kind }) => kind === "unknown"),
     };
   }
+}
+
+/** For each statement, a file behind it that has changed since it was read. What it showed is then out of date. */
+export async function changesBehind(
+  archive: Archive,
+  graph: Graph,
+  statements: StatementNode[],
+): Promise<(string | undefined)[]> {
+  const ancestry = await inSlices(ancestryOf(graph, statements, "today"));
+  const behind = await inSlices(propagate(graph, ancestry, await ReadChecks.of(archive, graph, ancestry.keys())));
+  return statements.map((statement) => changesAt(behind.get(statement) ?? NO_CAUSES, statement.cell.seq)[0]?.first);
+}
+
+/** After an edit in place, what is made from the values that were saved is as good as made from the file. */
+function changesAt({ changes, overwrites }: Causes, madeAt: number): Cause[] {
+  return [...changes, ...overwrites.filter(({ saved, cellSeq }) => !saved || madeAt < cellSeq)];
 }
 
 function stateOf({ file }: Subject, changes: Cause[], doubts: Cause[]): ArtifactState {

@@ -68,7 +68,7 @@ export function App(): VNode | null {
     setTimeout(focusComposer);
   };
   return (
-    <main class="chat" onClick={(event) => followLink(event, goTo)}>
+    <main class="chat" onClick={(event) => followLink(event, view?.agentId, goTo)}>
       {child ? (
         <ChildHeader child={child} />
       ) : context.surface === "tab" ? (
@@ -108,13 +108,14 @@ function arrive(): void {
 }
 
 /** No link navigates the page or reaches VS Code's own handler, whatever made it. */
-function followLink(event: MouseEvent, reveal: (target: Reveal) => void): void {
+function followLink(event: MouseEvent, shownAgent: string | undefined, reveal: (target: Reveal) => void): void {
   const link = event.composedPath().find((node): node is HTMLElement => (node as Element).localName === "a");
   if (!link) return;
   consume(event);
-  const { cell, file } = link.dataset;
+  const { cell, file, child } = link.dataset;
   const href = link.getAttribute("href") ?? link.getAttribute("xlink:href") ?? "";
-  if (cell !== undefined) reveal({ cellId: cell, number: link.textContent });
+  if (child && child !== shownAgent) post({ type: "open-child", agentId: child });
+  else if (cell !== undefined) reveal({ cellId: cell, number: link.dataset.number });
   else if (file !== undefined) post({ type: "open-file", path: file });
   else if (linkKind(href) === "web") post({ type: "open-link", href });
 }

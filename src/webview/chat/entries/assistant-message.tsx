@@ -4,6 +4,7 @@ import type { Entry } from "../../../protocol/conversation";
 import { Icon } from "../../shared/controls";
 import { CopyButton } from "../copy-button";
 import { Markdown } from "../text/markdown";
+import { NumberNotes } from "../text/number-notes";
 
 interface Props {
   entry: Extract<Entry, { type: "assistant" }>;
@@ -24,6 +25,7 @@ export function AssistantMessage({ entry, final }: Props): VNode | null {
       )}
       {reasoning.trim() && <Reasoning text={reasoning} live={streaming && !text} />}
       {text.trim() && <Markdown text={text} numbers={numbers} />}
+      <NumberNotes text={text} numbers={numbers} />
       {final && !streaming && text.trim() && (
         <div class="answer-actions">
           <CopyButton label="Copy answer" text={text} />

@@ -9,6 +9,7 @@ import { CELL_STATES } from "../entries/cell-card";
 import { describeTool } from "../entries/tool-call";
 import { Outputs } from "../outputs/outputs";
 import { Markdown } from "../text/markdown";
+import { NumberNotes } from "../text/number-notes";
 import { cellAnchor } from "../text/numbers";
 
 export function Report({ title, entries }: { title: string; entries: Entry[] }): VNode {
@@ -35,6 +36,7 @@ function reportEntry(entry: Entry): VNode {
         <div>
           {entry.scripted && <p class="muted">Scripted tour reply, not from a model</p>}
           <Markdown text={entry.text} numbers={entry.numbers} />
+          <NumberNotes text={entry.text} numbers={entry.numbers} open />
         </div>
       );
     case "cell":

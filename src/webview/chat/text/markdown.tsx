@@ -1,17 +1,17 @@
 import { render, type VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { CheckedNumber } from "../../../protocol/conversation";
 import { CopyButton } from "../copy-button";
 import { loadTypesetter, typeset } from "./maths";
-import { markNumbers } from "./numbers";
+import { markNumbers, placed, tagged, type AnswerNumbers } from "./numbers";
 import { renderMarkdown } from "./render";
 
-export function Markdown({ text, numbers }: { text: string; numbers?: CheckedNumber[] }): VNode {
+export function Markdown({ text, numbers }: { text: string; numbers?: AnswerNumbers }): VNode {
   const holder = useRef<HTMLDivElement>(null);
   const [typesetterLoaded, setTypesetterLoaded] = useState(false);
   useLayoutEffect(() => {
-    const content = renderMarkdown(text);
-    markNumbers(content, numbers ?? []);
+    const marked = placed(text, numbers ?? []);
+    const content = renderMarkdown(tagged(text, marked));
+    markNumbers(content, marked);
     if (!typeset(content)) void loadTypesetter().then(() => setTypesetterLoaded(true));
     for (const block of content.querySelectorAll("pre")) addCopyButton(block);
     if (holder.current) replaceChanged(holder.current, content);

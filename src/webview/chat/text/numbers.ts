@@ -1,27 +1,66 @@
-import type { CheckedNumber } from "../../../protocol/conversation";
+// Marks go in by two steps: a tag after each number in the Markdown, and then an element around the number.
+import { escapeRegExp } from "../../../base/text";
+import type { DigitMatch, MarkedNumber, NumberStatus } from "../../../protocol/number";
 
-const DATE_OR_TIME = String.raw`\b\d{4}-\d\d(?:-\d\d)?\b|\b\d{1,2}:\d\d(?::\d\d)?\b`;
+/** Characters for private use, which Markdown takes for letters. Each tells which number it follows. */
+const TAGS = /[\u{f0000}-\u{ffffd}]/gu;
+const FIRST_TAG = 0xf0000;
+const SEVERITY: NumberStatus[] = ["computed", "uncertain", "outdated", "unsourced"];
+const NAMES = { computed: "Computed", uncertain: "Uncertain", outdated: "Outdated", unsourced: "Unsourced" };
 
-/** Links each checked number in the prose to its cell, and marks those that have none. */
-export function markNumbers(root: DocumentFragment, numbers: CheckedNumber[]): void {
-  if (numbers.length === 0) return;
-  const cells = new Map(numbers.map(({ text, cellId }) => [text, cellId]));
-  const texts = [...cells.keys()]
-    .sort((a, b) => b.length - a.length)
-    .map((text) => text.replace(/[^\w\s,%−-]/g, "[$&]"));
-  const pattern = new RegExp(
-    String.raw`${DATE_OR_TIME}|(?<![\p{L}\p{N}_.]|\d,)(${texts.join("|")})(?!\.?\d|,\d{3})`,
-    "gu",
-  );
-  for (const node of textNodes(root)) {
-    if (node.parentElement?.closest("a, code, .maths")) continue;
-    for (const { 1: text, index } of [...node.data.matchAll(pattern)].reverse()) {
-      if (text === undefined) continue;
-      const number = node.splitText(index);
-      number.splitText(text.length);
-      number.replaceWith(mark(text, cells.get(text) ?? null));
-    }
+export type AnswerNumbers = MarkedNumber[] | DigitMatch[];
+
+/** Gives the numbers of an answer from release 0.1.0 a place, and no more credit than matching digits deserve. */
+export function placed(text: string, numbers: AnswerNumbers): MarkedNumber[] {
+  let from = 0;
+  return numbers.flatMap((number): MarkedNumber | [] => {
+    if (number.status) return number;
+    const alone = new RegExp(String.raw`(?<![\w.:\x60]|\d[-,])${escapeRegExp(number.text)}(?![.,:-]?\d)`, "g");
+    alone.lastIndex = from;
+    const offset = alone.exec(text)?.index;
+    if (offset === undefined) return [];
+    from = alone.lastIndex;
+    const { cellId } = number;
+    if (cellId === null) return { ...number, offset, status: "unsourced", reason: "It is in no cell's output." };
+    const reason = "An earlier version of Assay matched it by its digits alone.";
+    return {
+      ...number,
+      offset,
+      status: "uncertain",
+      cellId: null,
+      reason,
+      match: { cellId, label: "", text: number.text },
+    };
+  });
+}
+
+export function tagged(markdown: string, numbers: MarkedNumber[]): string {
+  let [text, from] = ["", 0];
+  for (const [index, { offset, text: written }] of numbers.entries()) {
+    if (offset < from || !markdown.startsWith(written, offset)) continue;
+    text += markdown.slice(from, (from = offset + written.length)) + String.fromCodePoint(FIRST_TAG + index);
   }
+  return text + markdown.slice(from);
+}
+
+/** Turns the tags into marks. A formula is marked as a whole, for the least sure of its numbers. */
+export function markNumbers(root: DocumentFragment, numbers: MarkedNumber[]): void {
+  if (numbers.length === 0) return;
+  for (const node of textNodes(root)) {
+    const found = [...node.data.matchAll(TAGS)].flatMap(({ 0: tag, index: end }) => {
+      const number = numbers[(tag.codePointAt(0) ?? 0) - FIRST_TAG];
+      return number ? { number, end } : [];
+    });
+    const whole = node.parentElement?.closest("a, code, .maths");
+    for (const { number, end } of whole ? [] : found.reverse()) {
+      node.splitText(end);
+      wrap(node.splitText(Math.max(0, end - number.text.replaceAll("\\", "").length)), number);
+    }
+    const [worst] = found.sort((a, b) => SEVERITY.indexOf(b.number.status) - SEVERITY.indexOf(a.number.status));
+    if (worst && whole?.matches(".maths")) wrap(whole, worst.number);
+  }
+  for (const node of textNodes(root)) node.data = node.data.replace(TAGS, "");
+  for (const image of root.querySelectorAll("img")) image.alt = image.alt.replace(TAGS, "");
 }
 
 export function textNodes(root: Node): Text[] {
@@ -35,14 +74,19 @@ export function cellAnchor(cellId: string): string {
   return `cell-${cellId}`;
 }
 
-function mark(textContent: string, cellId: string | null): HTMLElement {
-  if (cellId === null) {
-    const title = "This number is in no cell's output, and in nothing that you wrote.";
-    return Object.assign(document.createElement("span"), { textContent, title, className: "unchecked" });
+export function explainNumber({ reason, now }: MarkedNumber): string {
+  return now === undefined ? reason : `${reason} It is now ${now}.`;
+}
+
+function wrap(content: ChildNode, number: MarkedNumber): void {
+  const { status, match } = number;
+  const mark = document.createElement(match ? "a" : "span");
+  mark.className = `${match ? "checked" : "unchecked"} ${status}`;
+  mark.title = `${NAMES[status]}. ${explainNumber(number)}`;
+  if (match) {
+    mark.setAttribute("href", `#${cellAnchor(match.cellId)}`);
+    Object.assign(mark.dataset, { cell: match.cellId, number: match.text }, match.childId && { child: match.childId });
   }
-  const title = "Computed: show the cell whose output has this number";
-  const link = Object.assign(document.createElement("a"), { textContent, title, className: "checked" });
-  link.href = `#${cellAnchor(cellId)}`;
-  link.dataset.cell = cellId;
-  return link;
+  content.replaceWith(mark);
+  mark.append(content);
 }

@@ -1,4 +1,4 @@
-// What a cell's code says of its output. It is read loosely, in Python and R alike, and never run.
+// The names that code gives to output that has none.
 import type { Language } from "../../../protocol/environment";
 
 const PRINT = /\b(?:print|cat|display|message)\((.*)\)\s*$/;
