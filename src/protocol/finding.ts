@@ -35,6 +35,7 @@ export const FINDING_LABELS: Record<FindingKind, string> = {
 };
 
 const SPELLED_OUT = 3;
+const OPENING_WORDS = 9;
 
 /** Those that are not dismissed, without what only the store knows. */
 export function openFindings(findings: (Finding & { dismissed?: boolean })[]): Finding[] {
@@ -55,15 +56,17 @@ export function splitFindings<Item extends Finding>(findings: Item[]): { spelled
   };
 }
 
-/** The first name that its sentence quotes, which is usually the column. */
-export function subjectOfFinding({ message }: Finding): string | undefined {
-  return /`[^`]+`/.exec(message)?.[0];
+/** The first words of its sentence, which say what it is about. */
+export function openingOf({ message }: Finding): string {
+  const words = message.split(" ");
+  return words.length > OPENING_WORDS ? `${words.slice(0, OPENING_WORDS).join(" ")}…` : message;
 }
 
 /** A cell's findings as lines, for a model or a terminal. */
 export function describeFindings(findings: Finding[]): string[] {
   const { spelled, named } = splitFindings(findings);
   const lines = spelled.map(({ kind, line, message }) => `[Finding: ${kind}, line ${line}] ${message}`);
-  const names = named.map((one) => [one.kind, subjectOfFinding(one), `on line ${one.line}`].filter(Boolean).join(" "));
-  return names.length === 0 ? lines : [...lines, `[Also found: ${[...new Set(names)].join("; ")}]`];
+  const names = named.map((one) => `${one.kind}, line ${one.line} (${openingOf(one)})`);
+  const more = names.length > SPELLED_OUT ? `; and ${names.length - SPELLED_OUT} more` : "";
+  return names.length === 0 ? lines : [...lines, `[Also found: ${names.slice(0, SPELLED_OUT).join("; ")}${more}]`];
 }

@@ -18,6 +18,8 @@ const KINDS = ["join-multiplied", "join-unmatched", "rows-dropped", "values-coer
 
 /** A cell whose value is the list of the errors that the Python worker's watching kept to itself. */
 export const FAULTS = "__import__('sys').modules['assay_worker.watching'].faults";
+/** The same for R, where none gives `NULL`. */
+export const R_FAULTS = 'get("watched", environment(as.list(.AutoloadEnv$.assay_hooks)[[1]]))$faults';
 export const FILES = readdirSync(CORPUS).filter((name) => /\.(py|R)$/.test(name));
 
 export interface Outcome {
@@ -57,6 +59,9 @@ export async function runFile(file: string, { watching = true } = {}) {
   if (file.endsWith(".py")) {
     const { value } = await assay.execute(FAULTS);
     if (value !== "[]") throw new Error(`The watching of ${file} had faults of its own: ${value}`);
+  } else if (watching) {
+    const { stdout, status } = await assay.execute(`cat(${R_FAULTS})`, { language: "r" });
+    if (stdout || status !== "ok") throw new Error(`The watching of ${file} had faults of its own: ${stdout}`);
   }
   await assay.close();
   return { outcomes, files: hashes(workspace) };

@@ -20,7 +20,7 @@ describe("findings on a cell's card", () => {
     const items = chat.page.getByRole("list", { name: "Findings" }).getByRole("listitem");
     assert.equal(await items.count(), 3);
     assert.match(await items.nth(1).innerText(), /line 3\s+The join on <b>state<\/b> made/);
-    assert.match(await chat.page.locator(".folded").innerText(), /Show 1 more finding\s+Possibly misread: fips/);
+    assert.match(await chat.page.locator(".folded").innerText(), /Show 1 more finding\s+Possibly misread, line 2/);
     await assertAccessible(chat.page);
     await chat.button("Show 1 more finding").click();
     assert.match(await items.nth(3).innerText(), /fips lost its leading zeros/);

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { counted } from "../../base/text";
-import { FINDING_LABELS, subjectOfFinding, type RecordedFinding } from "../../protocol/finding";
+import { FINDING_LABELS, type RecordedFinding } from "../../protocol/finding";
 import { Button, Icon, IconButton } from "./controls";
 
 interface Props {
@@ -23,9 +23,7 @@ export function FindingList({ findings, named = [], placeOf, onDismiss }: Props)
     named.length > 0 && counted(named.length, "more finding"),
     dismissed.length > 0 && counted(dismissed.length, "dismissed finding"),
   ];
-  const names = new Set(
-    named.map((one) => [FINDING_LABELS[one.kind], subjectOfFinding(one)].filter(Boolean).join(": ")),
-  );
+  const names = named.map(({ kind, line }) => `${FINDING_LABELS[kind]}, line ${line}`);
   return (
     <div class="findings">
       <ul class="plain-list" aria-label="Findings">
@@ -51,11 +49,7 @@ export function FindingList({ findings, named = [], placeOf, onDismiss }: Props)
           <Button kind="link" onClick={() => setAll(!all)}>
             {all ? "Hide" : "Show"} {counts.filter(Boolean).join(" and ")}
           </Button>{" "}
-          {!all && names.size > 0 && (
-            <span class="muted">
-              <FindingText text={[...names].join(" · ")} />
-            </span>
-          )}
+          {!all && <span class="muted">{[...new Set(names)].join(" · ")}</span>}
         </div>
       )}
     </div>

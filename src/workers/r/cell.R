@@ -1,6 +1,7 @@
 # Runs one cell as the console would: statement by statement, printing each visible value.
 
 include("conditions", "draws", "figures", "flow/effects", "new-tables", "saved-figures", "show", "values/bindings")
+include("watching/watching")
 
 execute_cell <- function(cell_id, code, seed, stopped) {
   session$cell_count <- session$cell_count + 1L
@@ -22,7 +23,7 @@ execute_cell <- function(cell_id, code, seed, stopped) {
   if (session$observer_failed) observations <- list()
 
   result <- list(status = "ok", notes = json_array(notes), observations = json_object(observations))
-  result <- c(result, for_model(c(cell$assigned, all.names(cell$statements, unique = TRUE))))
+  result <- c(result, watching_report(cell), for_model(c(cell$assigned, all.names(cell$statements, unique = TRUE))))
   if (is.null(failure)) return(c(result, cell$shown))
   include("failure")
   utils::modifyList(result, with_plain_options(describe_failure(failure, cell)))
@@ -53,7 +54,7 @@ run_statements <- function(cell) {
   for (position in seq_along(cell$statements)) {
     suspendInterrupts(begin_statement(cell, position))
     # `[` keeps the statement's place in the source, which `[[` would drop.
-    outcome <- withVisible(evaluate(cell$statements[position]))
+    outcome <- watch_statement(cell, withVisible(evaluate(cell$statements[position])))
     cell$evaluated <- TRUE
     if (outcome$visible && !updates_table(cell$statements[[position]])) {
       cell$shown <- show_value(outcome$value, trailing = position == length(cell$statements))

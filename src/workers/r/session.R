@@ -33,6 +33,7 @@ start_session <- function(params) {
     include(paste0("observers/", name))
     session$observers[[name]] <- worker[[paste0(name, "_observer")]]()
   }
+  if (isTRUE(params$findings)) start_watching()
   identity
 }
 
