@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { temporaryFolder } from "../support/folders";
 import { needs } from "../support/needs";
@@ -68,6 +69,25 @@ describe("an export, run without Assay", () => {
       const { exitCode, stderr } = await runIn(temporaryFolder(), { text: text.replace(prompt, "'other'"), suffix });
       assert.equal(exitCode, 1);
       assert.match(stderr, /No answer was recorded for a call of host\.llm/);
+    }
+  });
+
+  it("fails for an edited argument of a tool", async () => {
+    const entry = createRequire(import.meta.url).resolve("@modelcontextprotocol/server-everything/dist/index.js");
+    const mcpServers = { ref: { command: process.execPath, args: [entry, "stdio"] } };
+    const project = await openProject({ config: { tools: { mcpServers } } });
+    await project.run(
+      "more = {'n': [1.0, 1e-5, -1e-7, 2.5e21, 2 ** 60, 100, -0.0], '2': None}\n" +
+        "a = host.mcp.call('ref', 'echo', {'message': 'one', **more})\n" +
+        "b = host.mcp.call('ref', tool='echo', args={'message': 'two'})\nopen('out.txt', 'w').write(repr([a, b]))",
+    );
+    await project.identical("out.txt");
+    const exported = await project.provenance.export({ path: "out.txt" }, "script");
+    await assertSameBytes(project, await runExport(exported), "out.txt");
+    for (const [from, to] of [["'message': 'one'", "'message': 'other'"], ["1e-5,", "1e-4,"], ["tool='echo'", "tool='add'"]] as const) {
+      const { exitCode, stderr } = await runIn(temporaryFolder(), { ...exported, text: exported.text.replace(from, to) });
+      assert.equal(exitCode, 1);
+      assert.match(stderr, /No answer was recorded for a call of host\.mcp\.call/);
     }
   });
 

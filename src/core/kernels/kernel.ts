@@ -15,6 +15,8 @@ export interface Execution {
   error: CellError | null;
   /** After an error or an interrupt: how far the cell got. */
   progress: { line: number | null; assigned: { name: string; type: string; length: number | null }[] } | null;
+  /** The errors that `mayFail` let pass. */
+  passedOver?: { line: number; error: string }[];
   /** Sentences that the model must hear: a reloaded module, a restored `host`, where the full output is. */
   notes: string[];
   /** Both are empty unless the kernel watches tables. */
@@ -52,6 +54,8 @@ export interface ExecuteRequest {
   code: string;
   /** That of a recorded cell, to draw its random numbers again. */
   seed?: string;
+  /** The cell goes on after an error in a top-level statement that begins at one of these lines. */
+  mayFail?: number[];
   /** Aborting interrupts the cell, and kills the kernel if it has not stopped after a grace period. */
   signal: AbortSignal;
   /** Live output, at a bounded rate. Must not throw. */

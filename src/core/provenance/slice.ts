@@ -29,6 +29,17 @@ export function* cellsThatBuild(graph: Graph, asOfCellId: string, name: string):
   return yield* closure(graph, value ? [value] : [], "slice");
 }
 
+/** What must run before these nodes, were each statement a cell of its own. */
+export function* nodesNeededBy(graph: Graph, starts: Node[]): Pausable<Set<Node>> {
+  const reached = new Set(starts);
+  // A Set's iterator also visits what is added while it runs.
+  for (const node of reached) {
+    for (const source of neededBy(graph, node)) reached.add(source);
+    yield;
+  }
+  return reached;
+}
+
 /** The version that a cell read, if a cell wrote it. */
 export function producerOf(archive: Archive, step: Step, { path, sha256 }: Input): VersionRow | undefined {
   const version = sha256 === null ? undefined : archive.versions.matching(path, sha256, step.trace.horizon ?? 0);

@@ -13,7 +13,8 @@ export class RecordedHost {
 
   /** A loop that polls may go round more often than it did, and gets the last answer again. */
   take({ method, params }: HostCall): Answer | undefined {
-    const key = answerKey(method, params);
+    // Older records have no keys for some methods.
+    const key = this.#left.has(`${method} `) ? "" : answerKey(method, params);
     const answers = this.#left.get(`${method} ${key}`);
     return key === "" && answers?.length === 1 ? answers[0] : answers?.shift();
   }
@@ -23,7 +24,7 @@ export function outcomeOf(answer: Answer | undefined, method: string): unknown {
   if (!answer) {
     throw new AssayError(
       "provenance.unrecorded-call",
-      `The replay called host.${method} with something that the recorded cell did not ask. A replay never asks a model.`,
+      `The replay called host.${method} with something that the recorded cell did not ask. A replay never asks a model or a tool.`,
       {
         remedy: "Run the cells again in a session, to record new answers.",
       },

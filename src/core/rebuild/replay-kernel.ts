@@ -161,7 +161,7 @@ export class ReplayKernel {
   }
 
   async #execute(
-    { cellId, trace }: RecipeCell,
+    { cellId, trace, mayFail }: RecipeCell,
     code: string,
     onHostCall: HostCallHandler,
     signal: AbortSignal,
@@ -171,10 +171,14 @@ export class ReplayKernel {
       cellId,
       code,
       seed: trace.chance?.seed,
+      mayFail,
       signal,
       onOutput: () => undefined,
       onHostCall,
     });
+    for (const { line, error } of execution.passedOver ?? []) {
+      this.setting.warnings.add(`Line ${line} of the cell ${cellId.slice(0, 8)} failed. The result does not rest on it, so the replay went on. ${error}`);
+    }
     const report = parseReport(execution);
     this.environment.report(report?.installed);
     if (report && !kernel.sharesFiles) {

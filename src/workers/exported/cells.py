@@ -2,12 +2,13 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import importlib.util
 import inspect
 import os
 import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from assay_worker.display.figures import finish_figures, render
@@ -79,6 +80,14 @@ def run(code: str, failed: bool = False) -> None:
         if not failed:
             raise
         print(repr(error))
+
+
+@contextlib.contextmanager
+def may_fail() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        print(f"A statement that the result does not rest on failed: {error!r}", file=sys.stderr)
 
 
 def display(*values: Any, **options: Any) -> None:

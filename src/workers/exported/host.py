@@ -1,8 +1,10 @@
 # Stands in for Assay's `host`: each call gets the answer that was recorded, and no model is asked.
 from __future__ import annotations
 
+import decimal
 import hashlib
 import json
+import re
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -17,12 +19,13 @@ def give_host(number: int, recorded: str, before_answer: Callable[[Any], object]
     answers = json.loads(recorded)
     lock = threading.Lock()
 
-    def answer(method: str, question: Any = None, model: Any = None) -> Any:
-        key = _key_of(question, model) if method in ("llm", "delegate") else ""
+    def answer(method: str, *question: Any) -> Any:
+        # Older records have no keys for some methods.
+        keys = ("", _key_of(question))
         with lock:
-            same = [each for each in answers if (each["method"], each["key"]) == (method, key)]
+            same = [each for each in answers if each["method"] == method and each["key"] in keys]
             if not same:
-                faults.append(f"No answer was recorded for a call of host.{method}. An export asks no model.")
+                faults.append(f"No answer was recorded for a call of host.{method}. An export asks no model or tool.")
                 raise RuntimeError(f"{faults[-1]} Put the question back as it was, or ask it in Assay.")
             # The last one stays, for a loop that polls and for a cell that is run again.
             if len(same) > 1:
@@ -59,23 +62,39 @@ class _Host:
         return self._answer(self._method)
 
     def llm(self, prompt_or_prompts: Any, model: Any = None, fresh: bool = False) -> Any:
-        return self._answer("llm", prompt_or_prompts, model)
+        return self._answer("llm", _one_or_many(prompt_or_prompts), model)
 
     def delegate(self, request_or_requests: Any, *others: Any, model: Any = None, **_named: Any) -> Any:
-        return self._answer("delegate", request_or_requests, others[3] if len(others) > 3 else model)
+        return self._answer("delegate", _one_or_many(request_or_requests), others[3] if len(others) > 3 else model)
+
+    def call(self, server: Any, tool: Any, args: Any = None) -> Any:
+        return self._answer("mcp.call", server, tool, args or {})
+
+    def exec_background(self, code: Any) -> Any:
+        return self._answer("exec_background", code)
 
 
-def _key_of(question: Any, model: Any) -> str:
-    if hasattr(question, "__iter__") and not isinstance(question, (str, bytes, dict)):
-        question = list(question)
-    # The recorded key is of JavaScript's JSON, which writes 1.0 as 1.
-    plain = json.loads(json.dumps(jsonable([question, model])), parse_float=_whole_if_possible)
-    text = json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
+def _one_or_many(value: Any) -> Any:
+    return value if isinstance(value, (str, bytes, dict)) or not hasattr(value, "__iter__") else list(value)
+
+
+def _key_of(question: tuple[Any, ...]) -> str:
+    text = _as_javascript_writes(json.loads(json.dumps(jsonable(list(question))), parse_int=float))
     return hashlib.sha256(text.encode("utf-8", "backslashreplace")).hexdigest()[:24]
 
 
-def _whole_if_possible(text: str) -> float:
-    return int(float(text)) if float(text).is_integer() else float(text)
+def _as_javascript_writes(value: Any) -> str:
+    """The recorded key is of its JSON, which has other forms for numbers, and puts keys that are indices first."""
+    if isinstance(value, list):
+        return f"[{','.join(map(_as_javascript_writes, value))}]"
+    if isinstance(value, dict):
+        indices = sorted((key for key in value if re.fullmatch("0|[1-9][0-9]*", key) and int(key) < 2**32 - 1), key=int)
+        pairs = (map(_as_javascript_writes, (key, value[key])) for key in dict.fromkeys([*indices, *value]))
+        return f"{{{','.join(map(':'.join, pairs))}}}"
+    if not isinstance(value, float):
+        return json.dumps(value, ensure_ascii=False)
+    digits = decimal.Decimal(repr(value + 0.0)).normalize(decimal.Context())
+    return format(digits, "f" if value == 0 or 1e-6 <= abs(value) < 1e21 else "e")
 
 
 def _text_of(result: Any) -> str:

@@ -3,7 +3,7 @@
 include("conditions", "draws", "figures", "flow/effects", "new-tables", "saved-figures", "show", "values/bindings")
 include("watching/watching")
 
-execute_cell <- function(cell_id, code, seed, stopped) {
+execute_cell <- function(cell_id, code, seed, may_fail, stopped) {
   session$cell_count <- session$cell_count + 1L
   session$last_cell_id <- cell_id
   cell <- new.env()
@@ -12,6 +12,7 @@ execute_cell <- function(cell_id, code, seed, stopped) {
   # The statement that is running.
   cell$current <- 0L
   cell$seed <- seed
+  cell$may_fail <- may_fail
 
   session$observer_failed <- FALSE
   tell_observers("before_cell", cell_id)
@@ -24,6 +25,7 @@ execute_cell <- function(cell_id, code, seed, stopped) {
 
   result <- list(status = "ok", notes = json_array(notes), observations = json_object(observations))
   result <- c(result, watching_report(cell), for_model(c(cell$assigned, all.names(cell$statements, unique = TRUE))))
+  result$passedOver <- cell$passed_over
   if (is.null(failure)) return(c(result, cell$shown))
   include("failure")
   utils::modifyList(result, with_plain_options(describe_failure(failure, cell)))
@@ -53,15 +55,29 @@ run_statements <- function(cell) {
   cell$statements <- parse(text = c(cell$source$lines, ""), srcfile = cell$source, encoding = "UTF-8")
   for (position in seq_along(cell$statements)) {
     suspendInterrupts(begin_statement(cell, position))
-    # `[` keeps the statement's place in the source, which `[[` would drop.
-    outcome <- watch_statement(cell, withVisible(evaluate(cell$statements[position])))
-    cell$evaluated <- TRUE
-    if (outcome$visible && !updates_table(cell$statements[[position]])) {
-      cell$shown <- show_value(outcome$value, trailing = position == length(cell$statements))
+    line <- attr(cell$statements, "srcref")[[position]][[1]]
+    if (line %in% cell$may_fail) {
+      tryCatch(run_statement(cell, position), error = function(error) pass_over(cell, line, error))
+    } else {
+      run_statement(cell, position)
     }
     send_finished_figures()
     suspendInterrupts(end_statement(cell))
   }
+}
+
+run_statement <- function(cell, position) {
+  # `[` keeps the statement's place in the source, which `[[` would drop.
+  outcome <- watch_statement(cell, withVisible(evaluate(cell$statements[position])))
+  cell$evaluated <- TRUE
+  if (outcome$visible && !updates_table(cell$statements[[position]])) {
+    cell$shown <- show_value(outcome$value, trailing = position == length(cell$statements))
+  }
+}
+
+# A replay goes on after a statement that its result does not rest on.
+pass_over <- function(cell, line, error) {
+  cell$passed_over <- c(cell$passed_over, list(list(line = line, error = shorten(message_of(error), 300L))))
 }
 
 begin_statement <- function(cell, position) {

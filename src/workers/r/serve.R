@@ -25,7 +25,7 @@ answer <- function(request) {
 
 dispatch <- function(method, params, stopped) {
   force(stopped)
-  if (method == "execute") return(execute_cell(params$cellId, params$code, params$seed, stopped))
+  if (method == "execute") return(execute_cell(params$cellId, params$code, params$seed, unlist(params$mayFail), stopped))
   if (method == "start") return(start_session(params))
 
   service <- sub("[.].*", "", method)

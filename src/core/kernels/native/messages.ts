@@ -35,6 +35,7 @@ export const outcomeSchema = z.object({
     .object({ line: z.int().nullable().default(null), assigned: z.array(assignedSchema) })
     .nullable()
     .default(null),
+  passedOver: z.array(z.object({ line: z.int(), error: z.string() })).optional(),
   notes: z.array(z.string()).default([]),
   findings: findingsSchema,
   rows: rowStepsSchema,

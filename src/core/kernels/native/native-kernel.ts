@@ -135,12 +135,12 @@ export class NativeKernel implements Kernel {
   }
 
   async #run(cell: PendingExecution, request: ExecuteRequest): Promise<Execution> {
-    const { cellId, code, signal, seed = seedOfCell(this.#generation.seed, cellId) } = request;
+    const { cellId, code, mayFail, signal, seed = seedOfCell(this.#generation.seed, cellId) } = request;
     signal.throwIfAborted();
     this.#cell = cell;
     try {
       const execution = cell.finish(
-        outcomeSchema.parse(await this.#call("execute", { cellId, code, seed }, signal, cell)),
+        outcomeSchema.parse(await this.#call("execute", { cellId, code, seed, mayFail }, signal, cell)),
       );
       const notes = [...this.#betweenCells.takeNotes(), ...execution.notes, ...(this.#annotate?.(execution) ?? [])];
       return { ...execution, notes };

@@ -2,7 +2,7 @@
 import type { RecipeCell } from "../recipe/recipe";
 import { linesOf, whatRan } from "../recipe/what-ran";
 import { literal, quoted } from "./literals";
-import { withSeeds } from "./seeds";
+import { indentOf, withAdditions, type Dialect } from "./statements";
 
 const FAILED = "# This failed, after doing some of its work.";
 /** Strings and comments are matched first, so that a line inside a string is left alone. */
@@ -13,8 +13,22 @@ const KEPT_MAGICS = new Set(["cd", "pwd", "env", "run"]);
 /** It awaits, starts indented, or has an import that must come first. */
 const NOT_FOR_A_SCRIPT = /\bawait\b|\basync (?:for|with)\b|^(?:\s*\n)?[ \t]+[^\s#]|(?:^|\n)from __future__ /;
 
+const MAY_FAIL = "# The result does not rest on this.";
+/** Indenting would change a string that goes over several lines. */
+const LONG_STRING = /"""|'''|\\\r?\n/;
+
+const R: Dialect = { seeder: ".assay$seed", tolerate: (statement) => `try({ ${MAY_FAIL}\n${statement}\n})` };
+const PYTHON: Dialect = {
+  seeder: "_assay.seed",
+  tolerate: (statement) =>
+    indentOf(statement) +
+    (LONG_STRING.test(statement)
+      ? `_assay.run(${quoted(withoutMagics(statement))}, failed=True)  ${MAY_FAIL}`
+      : `with _assay.may_fail():  ${MAY_FAIL}\n${statement.replace(/^(?=.)/gm, "    ")}`),
+};
+
 export function inR(cell: RecipeCell): string {
-  const { finished, failed, note } = partsOf(cell, ".assay$seed");
+  const { finished, failed, note } = partsOf(cell, R);
   return joined(finished, failed && `${FAILED}\n.assay$attempt(${literal(failed)})`, note, ".assay$end_cell()");
 }
 
@@ -24,7 +38,7 @@ export function beginningInIRkernel({ code }: RecipeCell): string {
 }
 
 export function inPython(cell: RecipeCell): string {
-  const { finished, failed, note } = partsOf(cell, "_assay.seed");
+  const { finished, failed, note } = partsOf(cell, PYTHON);
   const plain = withoutMagics(finished);
   return joined(
     NOT_FOR_A_SCRIPT.test(plain) ? `_assay.run(${quoted(plain)})` : plain,
@@ -35,20 +49,17 @@ export function inPython(cell: RecipeCell): string {
 
 /** IPython runs the magics itself, apart from those that would change how figures are drawn. */
 export function inIPython(cell: RecipeCell): string {
-  const { finished, failed, note } = partsOf(cell, "_assay.seed");
+  const { finished, failed, note } = partsOf(cell, PYTHON);
   return joined(finished + failed, note).replace(LEXEMES, (text, indent?: string) =>
     indent !== undefined && /^\s*%(matplotlib|config)\b/.test(text) ? `${indent}pass  # ${text.trim()}` : text,
   );
 }
 
-function partsOf(cell: RecipeCell, seeder: string): { finished: string; failed: string; note: string } {
+function partsOf(cell: RecipeCell, dialect: Dialect): { finished: string; failed: string; note: string } {
   const { finished: plain, broken } = whatRan(cell);
-  const { seed = "", lines: drawing = [] } = cell.trace.chance ?? {};
-  const seeded = (code: string, first: number): string =>
-    withSeeds(code, first, drawing, (line) => `${seeder}(${literal(seed)}, ${line})`);
-  const finished = seeded(plain, 1);
+  const finished = withAdditions(cell, plain, 1, dialect);
   if (cell.status === "error" || broken.trim() === "") {
-    return { finished, failed: broken.trim() && seeded(broken, linesOf(plain).length + 1), note: "" };
+    return { finished, failed: broken.trim() && withAdditions(cell, broken, linesOf(plain).length + 1, dialect), note: "" };
   }
   const lines = ["This was stopped before it ended, and is left out:", ...broken.trimEnd().split(/\r\n?|\n/)];
   return { finished, failed: "", note: lines.map((line) => `# ${line}`).join("\n") };

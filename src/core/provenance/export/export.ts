@@ -10,12 +10,12 @@ import { EnvironmentTracker } from "../capture/environment";
 import { archivedContents, cellsOf, recipeOf, sliceOf, type Cells, type Recipe } from "../recipe/recipe";
 import { SET_ORDER } from "../unrepeatable";
 import { expectationsOf } from "./expectations";
+import { hashSeedsOf } from "./hash-seeds";
 import { toNotebook } from "./notebook";
 import { pinsOf } from "./pins";
 import { portablePackages } from "./portable";
 import { programOf } from "./program";
 import { toScript } from "./script";
-import { hashSeedsOf } from "./seeds";
 
 const MAX_LISTED = 5;
 

@@ -5,9 +5,9 @@ import type { ExportFormat } from "../../../protocol/export";
 import type { Cells, Contents, RecipeCell } from "../recipe/recipe";
 import { beginningInIRkernel, inIPython, inPython, inR } from "./cell-code";
 import { figureCheck, preparation, resultsCheck, type Expectations } from "./expectations";
+import { hashSeedsOf } from "./hash-seeds";
 import { Kernels } from "./kernels";
 import { literal, quoted, rValue } from "./literals";
-import { hashSeedsOf } from "./seeds";
 import { pythonSupport, rSupport, type Part } from "./support";
 
 export interface Block {

@@ -3,11 +3,13 @@ import { AssayError } from "../../../base/errors";
 import { inSlices, mapInSlices, mapPausing, type Pausable } from "../../../base/pacing";
 import type { Generation } from "../../../protocol/generation";
 import { answerSchema, inputSchema, insideLabel, sha256Schema, traceSchema } from "../../store/schema/trace";
+import { statementAt } from "../../store/tables/indexing";
 import type { Step } from "../../store/tables/traces";
 import type { VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive/archive";
 import { Graph } from "../graph/graph";
 import { cellsNeededBy, producerOf } from "../slice";
+import { sideWorkOf } from "./side-work";
 
 const language = z.enum(["python", "r"]);
 const versions = z.record(z.string(), z.string());
@@ -30,6 +32,8 @@ const cellSchema = z.object({
   durationMs: z.number(),
   /** Whether the artifact's slice has it, and not only its history. */
   needed: z.boolean(),
+  /** Where those of its statements begin whose failure does the artifact no harm. */
+  mayFail: z.array(z.int()).optional(),
   trace: traceSchema,
   inputs: z.array(recipeInputSchema),
   outputs: z.array(insideLabel),
@@ -114,12 +118,18 @@ export async function recipeOf(archive: Archive, row: VersionRow): Promise<Recip
       },
     );
   }
-  const needed = new Set((await inSlices(cellsNeededBy(graph, [cellId], "slice"))).map((cell) => cell.cellId));
+  const slice = await inSlices(cellsNeededBy(graph, [cellId], "slice"));
+  const needed = new Set(slice.map((cell) => cell.cellId));
+  // A figure is known by its position among those of its cell.
+  const results = kind === "figure" ? archive.versions.ofCell(cellId).filter((other) => other.kind === kind) : [row];
+  const sideWork = await inSlices(sideWorkOf(graph, results.map((result) => graph.version(result)), slice));
   const steps = (await mapInSlices(history, (cell) => archive.traces.step(cell.cellId) ?? [])).flat();
+  const { cells, ...rest } = await cellsOf(archive, steps, (id) => needed.has(id));
   return {
     target: { path, version, kind, sha256, bytes, cellId, sessionKey },
     environment: archive.snapshots.get(row.snapshotId),
-    ...(await cellsOf(archive, steps, (id) => needed.has(id))),
+    ...rest,
+    cells: cells.map((cell) => withSideWork(cell, sideWork.get(cell.cellId))),
   };
 }
 
@@ -177,6 +187,13 @@ function* toRecipeCell(archive: Archive, step: Step, deleted: Set<string>): Paus
     outputs: archive.versions.filesOf(step.cellId),
     answers: archive.traces.answers(step.cellId),
   };
+}
+
+/** Some answers go by their order, which a statement that failed before its call would upset. */
+function withSideWork(cell: RecipeCell, lines: number[] | undefined): RecipeCell {
+  const isOrdered = cell.answers.some(({ key }) => key === "");
+  const callers = new Set(isOrdered ? cell.answers.map(({ line }) => statementAt(cell.trace.statements ?? [], line)?.line) : []);
+  return lines ? { ...cell, mayFail: lines.filter((line) => !callers.has(line)) } : cell;
 }
 
 function toRecipeGeneration({

@@ -9,12 +9,16 @@ from contextlib import AbstractContextManager
 from types import CodeType
 from typing import Any
 
+from ..lines import first_line
 from ..session import Session
+from .tolerance import Tolerance
 
 # The only such import that still changes anything.
 _FUTURE_ANNOTATIONS = __future__.annotations.compiler_flag
 # Holds the place of the function to call between statements, since only literals can be compiled as constants.
 _BOUNDARY = "\0boundary"
+# The same, for the function that gives a statement leave to fail.
+_TOLERATE = "\0tolerate"
 
 
 class CompiledCell:
@@ -47,26 +51,28 @@ class Compiler:
         self._on_boundary = on_boundary
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
-    def compile(self, code: str, filename: str) -> CompiledCell:
+    def compile(self, code: str, filename: str, tolerance: Tolerance) -> CompiledCell:
         try:
-            return self._compile(code, filename)
+            return self._compile(code, filename, tolerance)
         except SyntaxError:
             from ..magics.translation import translate
         # Code with no magics comes back as it was, and fails again.
         translated, wrapper = translate(code, filename, self._session)
-        cell = self._compile(translated, filename)
+        cell = self._compile(translated, filename, tolerance)
         cell.wrapper = wrapper
         return cell
 
-    def _compile(self, code: str, filename: str) -> CompiledCell:
+    def _compile(self, code: str, filename: str, tolerance: Tolerance) -> CompiledCell:
         tree: ast.Module = compile(code, filename, "exec", self._flags | ast.PyCF_ONLY_AST, dont_inherit=True)
         statements = tree.body
         body = expression = trailing = None
-        if statements and isinstance(last := statements[-1], ast.Expr) and not _ends_in_semicolon(code, last):
+        last = statements[-1] if statements else None
+        if isinstance(last, ast.Expr) and not _ends_in_semicolon(code, last) and last.lineno not in tolerance.lines:
             statements, trailing = statements[:-1], ast.Expression(last.value)
         if statements:
-            body = compile(_with_boundaries(statements), filename, "exec", self._flags, dont_inherit=True)
-            constants = (self._on_boundary if _is_boundary(value) else value for value in body.co_consts)
+            body = compile(_with_boundaries(statements, tolerance.lines), filename, "exec", self._flags, dont_inherit=True)
+            functions = {_BOUNDARY: self._on_boundary, _TOLERATE: tolerance.around}
+            constants = (functions.get(value, value) if type(value) is str else value for value in body.co_consts)
             body = body.replace(co_consts=tuple(constants))
             self._flags |= body.co_flags & _FUTURE_ANNOTATIONS
         if trailing:
@@ -74,21 +80,26 @@ class Compiler:
         return CompiledCell(tree, body, expression)
 
 
-def _with_boundaries(statements: list[ast.stmt]) -> ast.Module:
+def _with_boundaries(statements: list[ast.stmt], may_fail: set[int]) -> ast.Module:
     """The cell stays one piece of code, so that docstrings, annotations and `await` mean what they would without."""
-    body = statements[:1]
-    for index, statement in enumerate(statements[1:], 1):
+    body: list[ast.stmt] = []
+    for index, statement in enumerate(statements):
         # Nothing may come before such an import.
-        if getattr(statement, "module", None) != "__future__":
-            function = ast.Attribute(ast.Constant(_BOUNDARY), "__call__", ast.Load())
-            call = ast.Expr(ast.Call(function, [ast.Constant(index)], []))
-            body.append(ast.fix_missing_locations(ast.copy_location(call, statement)))
-        body.append(statement)
+        if index > 0 and getattr(statement, "module", None) != "__future__":
+            body.append(_placed_at(statement, ast.Expr(_call_of(_BOUNDARY, index))))
+        if (line := first_line(statement)) in may_fail:
+            body.append(_placed_at(statement, ast.With([ast.withitem(_call_of(_TOLERATE, line))], [statement])))
+        else:
+            body.append(statement)
     return ast.Module(body, [])
 
 
-def _is_boundary(constant: object) -> bool:
-    return type(constant) is str and constant == _BOUNDARY
+def _call_of(placeholder: str, argument: int) -> ast.Call:
+    return ast.Call(ast.Attribute(ast.Constant(placeholder), "__call__", ast.Load()), [ast.Constant(argument)], [])
+
+
+def _placed_at(statement: ast.stmt, node: ast.stmt) -> ast.stmt:
+    return ast.fix_missing_locations(ast.copy_location(node, statement))
 
 
 def _ends_in_semicolon(code: str, last: ast.stmt) -> bool:

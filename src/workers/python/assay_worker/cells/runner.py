@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import sys
+from collections.abc import Iterable
 from types import CodeType
 from typing import Any
 
@@ -18,6 +19,7 @@ from . import sources
 from .compiler import Bindings, CompiledCell, Compiler
 from .new_tables import NewTables
 from .reloading import LocalModules
+from .tolerance import Tolerance
 
 _CO_COROUTINE = 0x80
 
@@ -35,7 +37,7 @@ class CellRunner:
         self._pid = os.getpid()
         self._statements: list[ast.stmt] = []
 
-    def run(self, cellId: str, code: str, seed: str) -> dict[str, Any]:  # noqa: N803
+    def run(self, cellId: str, code: str, seed: str, mayFail: Iterable[int] = ()) -> dict[str, Any]:  # noqa: N803
         session = self._session
         session.cell_count += 1
         session.cell_id = cellId
@@ -45,8 +47,9 @@ class CellRunner:
         filename = sources.add(session, cellId, code)
         result: dict[str, Any] = {"status": "ok", "notes": []}
         cell = failure = None
+        tolerance = Tolerance(mayFail)
         try:
-            cell = self._compiler.compile(code, filename)
+            cell = self._compiler.compile(code, filename, tolerance)
         except Exception as error:
             failure = error.with_traceback(None)
         self._statements = cell.tree.body if cell else []
@@ -59,6 +62,8 @@ class CellRunner:
             running.begin(filename, cell.tree, session.workspace)
             failure = self._attempt(self._execute, cell, result)
             result.update(running.end())
+        if tolerance.passed_over:
+            result["passedOver"] = tolerance.passed_over
         if os.getpid() != self._pid:
             self._end_forked_process(failure)
         for observer in self._observers.values():

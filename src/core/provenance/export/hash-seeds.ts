@@ -1,20 +1,5 @@
-// What an export needs to draw the recorded random numbers, and to put sets in the recorded order.
 import type { Cells } from "../recipe/recipe";
-import { linesOf } from "../recipe/what-ran";
 import { SET_ORDER } from "../unrepeatable";
-
-/** The code with a call before each statement that needs its cell's seed. `first` is the number of its first line. */
-export function withSeeds(code: string, first: number, lines: number[], call: (line: number) => string): string {
-  const seeded = new Set(lines);
-  return linesOf(code)
-    .map((text, index) =>
-      // Nothing may come before a cell magic.
-      seeded.has(first + index) && !/^\s*%%/.test(text)
-        ? `${/^[ \t]*/.exec(text)?.[0] ?? ""}${call(first + index)}\n${text}`
-        : text,
-    )
-    .join("");
-}
 
 /**
  * One process hashes strings with one seed, which is the first here. It is that of the last kernel whose code has sets,
