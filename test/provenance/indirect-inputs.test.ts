@@ -126,7 +126,7 @@ describe("an input that the code does not read there and then", () => {
     const files = { ".cache/a.csv": TABLE, ".settings": "1", "prepare.py": "n = 1\n" };
     const outside = temporaryFolder(files);
     const [table, settings, script] = Object.keys(files).map((path) => JSON.stringify(join(outside, path)));
-    const { runAll, expect } = await open({});
+    const { runAll, put, expect } = await open({ "a.csv": TABLE });
     await runAll(
       `import numpy as np\nsave('table', np.loadtxt(${table}, skiprows=1))\nsave('settings', open(${settings}).read())`,
       `%run ${script}`,
@@ -135,6 +135,11 @@ describe("an input that the code does not read there and then", () => {
     await expect("current", "table", "settings", "script");
     for (const path of Object.keys(files)) writeFileSync(join(outside, path), OTHER);
     await expect("stale", "table", "settings", "script");
+
+    await runAll(`save(${settings}, open('a.csv').read())`, `save('copy', open(${settings}).read())`);
+    await expect("current", "copy");
+    put("a.csv");
+    await expect("stale", "copy");
   });
 
   it("is the version of a package that ran, though one cell installs, imports and upgrades it", async () => {

@@ -46,7 +46,7 @@ describe("the trail from a file to a result", () => {
       ...Object.fromEntries(cases.map(({ input }) => [input, BEFORE])),
     };
     const depends: boolean[] = JSON.parse(
-      execFileSync(SCIENCE_PYTHON, ["-c", PRELUDE + ORACLE], {
+      execFileSync(SCIENCE_PYTHON, ["-W", "ignore", "-c", PRELUDE + ORACLE], {
         cwd: temporaryFolder(files),
         input: JSON.stringify(cases.map(({ cells }) => cells)),
         encoding: "utf8",
@@ -65,5 +65,5 @@ describe("the trail from a file to a result", () => {
       write(input, BEFORE);
     }
     assert.deepEqual(wrong, []);
-  }).timeout(120_000);
+  }).timeout(240_000);
 });

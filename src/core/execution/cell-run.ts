@@ -129,7 +129,8 @@ export class CellRun {
     }
     const isWatched = kernel.watchesTables && services.kernels.findingsEnabled;
     const { findings, rows } = execution;
-    this.#takeFindings(isWatched ? services.secrets.mask.all({ findings, rows }) : null);
+    const { mask } = services.secrets;
+    this.#takeFindings(isWatched ? mask.all({ findings, rows }) : null);
     await Promise.all(this.awaited);
     this.notes.push(...execution.notes, ...describeProgress(execution, cell.subCalls?.finished ?? 0));
     if (cell.subCalls?.reused) {
@@ -137,7 +138,7 @@ export class CellRun {
       this.notes.push(`${reused} of its answers were reused from the journal, which saved ${tokensSaved} tokens.`);
     }
     // Here, before anything cuts a secret in half or stores it.
-    Object.assign(cell, services.secrets.mask.all({ outputs: execution.outputs, error: execution.error }));
+    Object.assign(cell, mask.all({ outputs: execution.outputs, error: execution.error }));
     if (execution.tables.length > 0) cell.tables = execution.tables;
     this.end(execution.status);
   }

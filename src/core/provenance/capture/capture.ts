@@ -108,7 +108,7 @@ export class Capture implements Contender {
       this.ended = { report, atMs: Date.now() };
       this.state.environment.report(report.installed);
       if (report.incomplete) admit(TOO_MANY_FILES, report, execution.notes);
-      if (!(await this.state.isInWorkspace())) {
+      if (touchedFiles(report) && !(await this.state.isInWorkspace())) {
         admit(WORKSPACE_MOVED, report, execution.notes);
         this.services.watcher.scanInstead("it was renamed, moved or removed");
       }

@@ -19,6 +19,8 @@ class Accesses:
         # The paths and patterns, as they were given, that it handed to a reader which may read them later.
         self.lazy: set[str] = set()
         self.writes: set[str] = set()
+        # The paths of data that it wrote where files are not followed, as in a hidden folder.
+        self.hidden_writes: set[str] = set()
         # Those of `reads` that it only added to, and never looked at.
         self.appends: set[str] = set()
         # By folder and pattern, the time of the listing in milliseconds.
@@ -39,6 +41,10 @@ class Accesses:
         # Why it may have read files unseen, and why it may depend on something that is no file of this machine.
         self.unseen_files = ""
         self.unseen_source = ""
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(vars(self).values())
 
     def doubt_files(self, reason: str) -> None:
         self.native = True
@@ -63,6 +69,8 @@ class Accesses:
         self.doubt_source(other.unseen_source or other.unseen_files)
 
     def to_json(self) -> dict[str, object]:
+        if self.is_empty:
+            return {}
         listings = [
             {"folder": folder, "atMs": at_ms, **({"pattern": pattern} if pattern else {})}
             for (folder, pattern), at_ms in self.listings.copy().items()

@@ -13,6 +13,7 @@ from .evaluated import use_names_in_arguments
 from .scripts import read_script
 from .statement import StatementReader
 from .syntax import SyntaxReader
+from .trees import walk
 
 MAX_MODULE_DEPTH = 4
 _FIXED = ("value", "library")
@@ -225,9 +226,9 @@ def _changes_owner(reader: StatementReader, owner: str, method: str, call: ast.C
             reader.changed.add("@" + package)
         # `sys.path.insert`, `plt.rcParams.update`; `os.remove` and `np.append` are not of this kind.
         nested = isinstance(call.func, ast.Attribute) and not isinstance(call.func.value, (ast.Name, ast.Call))
-        direct = not any(isinstance(node, ast.Call) for node in ast.walk(call.func))
+        direct = not any(isinstance(node, ast.Call) for node in walk(call.func))
         return direct and (libraries.is_setter(method) or (nested and method in libraries.CONTAINER_CHANGERS))
-    if any(keyword.arg == "inplace" for keyword in call.keywords):
+    if any(keyword.arg in ("inplace", "in_place") for keyword in call.keywords):
         return True
     if kind == "table":
         if _is_on_item(call) and method in (*libraries.CONTAINER_CHANGERS, "fit", "partial_fit"):

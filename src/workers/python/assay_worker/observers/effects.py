@@ -39,6 +39,11 @@ class Effects:
         self.sql_arguments: list[ast.expr] = []
         self.table_writers: list[ast.Call] = []
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it called nothing, and worked only with built-in values that hold on to nothing."""
+        return not (self.called or self.carried or self.opaque) and self.packages <= {"builtins"}
+
     def carried_as(self, prefix: str) -> set[str]:
         return {held.removeprefix(prefix) for held in self.carried if held.startswith(prefix)}
 

@@ -9,6 +9,7 @@ from itertools import islice
 
 from . import libraries
 from .statement import StatementReader
+from .trees import walk
 
 _WORD = r"[\w\x80-\U0010ffff]+"
 _MAX_TEXT = 100_000
@@ -16,7 +17,7 @@ _MAX_ITEMS = 200
 
 
 def use_names_in_arguments(reader: StatementReader, expressions: list[ast.expr]) -> None:
-    nodes = (node for expression in expressions for node in ast.walk(expression))
+    nodes = (node for expression in expressions for node in walk(expression))
     values = (reader.resolve(node) if isinstance(node, ast.Name) else getattr(node, "value", None) for node in nodes)
     for name in _names_in(reader, _texts_in(values), _WORD):
         reader.use(name)
@@ -36,9 +37,13 @@ def use_evaluated_names(reader: StatementReader, sql: Iterable[str]) -> None:
         if formulas:
             names |= _names_in(reader, (text for text in texts if "~" in text), _WORD)
         sql = [*sql, *texts] if runs_sql else sql
-    names |= {name for name in _names_in(reader, sql, _WORD) if flow.kind(name)[0] not in ("value", "library")}
+    names |= {name for name in _names_in(reader, sql, _WORD) if _may_be_table(*flow.kind(name))}
     for name in names:
         reader.use(name)
+
+
+def _may_be_table(kind: str, package: str) -> bool:
+    return kind in ("table", "container") or (kind != "library" and package in ("duckdb", "polars", "pyarrow"))
 
 
 def _names_in(reader: StatementReader, texts: Iterable[str], pattern: str) -> set[str]:

@@ -12,7 +12,7 @@ from typing import Any
 from ..settings import LIMITS
 from . import libraries
 from .accesses import Accesses
-from .callers import MACHINERY, caller, is_loading_user_module, is_within
+from .callers import MACHINERY, caller, is_called_by_user, is_loading_user_module, is_within
 from .databases import Databases
 from .file_report import FileReport
 from .files import files_under, is_path, removable, signature_of
@@ -205,6 +205,12 @@ class FileAccess:
         )
         if target and flags & os.O_TRUNC and os.access(path, os.W_OK):
             target.truncated = True
+        elif not target:
+            self._on_hidden_write(path, chosen=is_called_by_user())
+
+    def _on_hidden_write(self, path: str, *, chosen: bool) -> None:
+        if not self.paths.label(path) and (label := self.reads.label_if_data(path, chosen=chosen)):
+            self.reads.statement.hidden_writes.add(label)
 
     def _on_copy(self, source: str, destination: str, _flags: int) -> None:
         self.reads.pending.setdefault(source, state_of(source))
@@ -286,6 +292,7 @@ class FileAccess:
         for path in paths:
             self._report.flags["native"] = True
             self.writes.hand_over(path)
+            self._on_hidden_write(path, chosen=True)
             # It may write the parts of a data set there.
             self.reads.statement.native |= os.path.isdir(path) or not os.path.splitext(path)[1]
 

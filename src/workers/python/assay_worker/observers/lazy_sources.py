@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import os
+import time
+from typing import Any
 
 from ..settings import LIMITS
 from . import libraries
@@ -33,6 +36,7 @@ class LazySources:
         self.checked: set[str] = set()
 
     def follow(self, effects: Effects, accesses: Accesses) -> None:
+        self._follow_mapped_writes(effects, accesses)
         held = effects.carried & self._sources.keys()
         for name in held - self.checked:
             path, files = self._sources[name]
@@ -54,6 +58,16 @@ class LazySources:
             held.add(name := f"{_PREFIX}{next(self._numbers)}")
             self._sources[name] = (path, _files_of(path))
         self._flow.carry(holders, held)
+
+    def _follow_mapped_writes(self, effects: Effects, accesses: Accesses) -> None:
+        """A write through a map may leave the file's time as it was, so that nothing could tell that it has changed."""
+        for name in effects.changes if "numpy" in effects.packages else ():
+            array: Any = self._flow.namespace.get(name)
+            writes = type(array).__name__ == "memmap" and array.mode in ("r+", "w+") and array.filename
+            if writes and (label := self._reads.paths.label(str(array.filename))):
+                with contextlib.suppress(OSError):
+                    os.utime(array.filename, ns=(time.time_ns(),) * 2)
+                accesses.writes.add(label)
 
     def _may_hold(self, name: str) -> bool:
         if name[0] == "@":

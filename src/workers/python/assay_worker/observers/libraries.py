@@ -161,11 +161,20 @@ def holds_objects(value: object, depth: int = 2) -> bool:
     return not items or depth == 0 or any(holds_objects(item, depth - 1) for item in islice(items, _SAMPLED_ITEMS))
 
 
-def holds_text(value: object, depth: int = 2) -> bool:
-    if depth > 0 and kind_of(value)[0] == "container":
-        items: Any = value.values() if isinstance(value, dict) else value
-        return any(holds_text(item, depth - 1) for item in islice(items, _SAMPLED_ITEMS))
-    return type(value).__name__ in ("str", "StringIO")
+def holds_text(value: object) -> bool:
+    return any(type(item).__name__ in ("str", "StringIO") for item in _sample_of(value))
+
+
+def holds_stream(value: object) -> bool:
+    return any(kind_of(item)[0] == "stream" for item in _sample_of(value))
+
+
+def _sample_of(value: Any, depth: int = 2) -> list[object]:
+    """The value itself, or the first few items of a container and of those within it."""
+    if depth == 0 or kind_of(value)[0] != "container":
+        return [value]
+    items = islice(value.values() if isinstance(value, dict) else value, _SAMPLED_ITEMS)
+    return [part for item in items for part in _sample_of(item, depth - 1)]
 
 
 def parts_of(values: Iterable[object]) -> set[int]:

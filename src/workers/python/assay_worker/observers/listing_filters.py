@@ -6,7 +6,7 @@ import ast
 import re
 
 from .accesses import Accesses
-from .module_settings import name_of
+from .trees import name_of
 
 _LISTERS = ("listdir", "scandir", "iterdir", "walk", "fwalk")
 

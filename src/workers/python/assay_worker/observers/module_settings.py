@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from . import libraries
+from .trees import name_of
 
 # What a setting can reach, beside the name of a package. Any may reach what is written, drawn or shown.
 ALL, RANDOM, VARIABLES, TEXT, UNKNOWN = "<all>", "<random>", "<variables>", "<text>", "<unknown>"
@@ -86,7 +87,3 @@ def _path(node: ast.AST) -> list[str]:
 
 def _texts(nodes: Iterable[ast.AST | None]) -> list[str]:
     return [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-
-
-def name_of(node: ast.AST) -> str:
-    return str(getattr(node, "attr", None) or getattr(node, "id", ""))

@@ -6,7 +6,8 @@ import ast
 import warnings
 from collections.abc import Iterator
 
-from .module_settings import name_of, settings_of
+from .module_settings import settings_of
+from .trees import name_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 

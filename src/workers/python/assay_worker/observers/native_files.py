@@ -13,6 +13,7 @@ from itertools import islice
 from .file_access import FileAccess
 from .files import is_path
 from .string_values import StringValues
+from .trees import walk
 
 _MAX_NODES = 50_000
 _MAX_PATHS = 200
@@ -30,13 +31,13 @@ _PARTS = (".parquet", ".pq", ".arrow", ".feather", ".ipc", ".orc", ".zarr")
 
 def reachable(tree: ast.Module, code: dict[str, set[ast.AST]]) -> list[ast.AST]:
     """The nodes of a cell, and of the functions of earlier cells that it may call."""
-    nodes = list(ast.walk(tree))
+    nodes = walk(tree)
     entered: set[ast.AST] = set()
     for node in nodes if code else ():
         if isinstance(node, ast.Name) and node.id in code and len(nodes) < _MAX_NODES:
             for definition in code[node.id] - entered:
                 entered.add(definition)
-                nodes += ast.walk(definition)
+                nodes += walk(definition)
     return nodes
 
 

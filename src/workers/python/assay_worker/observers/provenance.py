@@ -37,8 +37,6 @@ class Observer:
         if self._session.workspace != self._workspace:
             self._workspace = self._session.workspace
             self._files.reads.paths = Paths(self._workspace, self._session.scratch)
-        if self._tree:
-            self._installed.look(self._workspace)
         last_cell_ns[0] = time.time_ns()
         self._files.start(cell_id)
         self._statements.start()
@@ -77,7 +75,7 @@ class Observer:
         report.update(self._statements.draws.to_json())
         if self._statements.named:
             report["named"] = sorted(self._statements.named)
-        if tree is not None or "native" in report or "writes" in report:
+        if "native" in report or "writes" in report or any(e.effects.called or e.accesses.displays for e in entries):
             self._add_installed(report)
         return report
 

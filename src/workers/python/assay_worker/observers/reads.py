@@ -86,7 +86,9 @@ class Reads:
         states = [self.pending.pop(path, None) for path in paths]
         labels = self.paths.label_each(paths)
         if None in labels:
-            labels = [label or self._label_if_data(path) for path, label in zip(paths, labels)]
+            labels = [
+                label or self.label_if_data(path, chosen=path in self._chosen) for path, label in zip(paths, labels)
+            ]
         self._chosen.clear()
         if (
             len(paths) > MAX_SIGNED
@@ -106,10 +108,10 @@ class Reads:
             elif not os.path.lexists(as_text(path) or ""):
                 self.statement.absent.add(label)
 
-    def _label_if_data(self, given: object) -> str | None:
+    def label_if_data(self, given: object, *, chosen: bool) -> str | None:
         """Libraries keep their own settings and caches in hidden folders, and people keep data there too."""
         path = as_text(given)
-        if path and (given in self._chosen or path.lower().removesuffix(".gz").endswith(_DATA_SUFFIXES)):
+        if path and (chosen or path.lower().removesuffix(".gz").endswith(_DATA_SUFFIXES)):
             return self.paths.label_of_data(path)
         return None
 

@@ -11,6 +11,7 @@ from typing import Protocol
 from . import libraries
 from .caches import Caches
 from .effects import Effects
+from .trees import walk
 from .user_modules import LoadedModule
 
 # About a tenth of a second. Past it, the statement is taken to use and change everything.
@@ -25,6 +26,7 @@ class Flow(Protocol):
     namespace: dict[str, object]
     code: dict[str, set[ast.AST]]
     modules: dict[str, LoadedModule]
+    patches: dict[str, set[ast.AST]]
     caches: Caches
     # How many calls into the user's modules have been followed to get here.
     depth: int
@@ -58,6 +60,7 @@ class StatementReader:
         self.certain: set[str] = set()
         # Every string in the code that has been read.
         self.texts: list[str] = []
+        self.stored_attributes: list[str] = []
         self.changed: set[str] = set()
         self.imported: set[str] = set()
         # Whether the visit is among the arguments of `print`.
@@ -120,7 +123,7 @@ class StatementReader:
         """`node` is what the code calls, or assigns to, in order to change those variables."""
         kinds = map(self.flow.kind, owners)
         if any(kind == "library" and not self.modules_of(package) for kind, package in kinds):
-            parts = (getattr(part, "attr", None) or getattr(part, "id", "") for part in ast.walk(node))
+            parts = (getattr(part, "attr", None) or getattr(part, "id", "") for part in walk(node))
             self.effects.configures |= libraries.NAMED_SETTINGS.isdisjoint(parts)
 
     def resolve(self, node: ast.AST) -> object:
@@ -148,7 +151,7 @@ class StatementReader:
         kind, package = self.flow.kind(name)
         if package == "__main__" and name not in self.flow.code and self.flow.was_loaded(name):
             self.effects.opaque = self.effects.native = True
-        if kind == "stream":
+        if kind == "stream" or (kind == "container" and libraries.holds_stream(self.flow.namespace.get(name))):
             self.changed.add(name)
         self._use_package(package)
         self._use_package(self.flow.earlier_package(name))
@@ -180,7 +183,7 @@ class StatementReader:
         if key not in self._called:
             self._called[key] = everything
             # An inner function is read where it is defined, and may change what is assigned only later.
-            nests = any(isinstance(node, _FUNCTIONS) for statement in function.body for node in ast.walk(statement))
+            nests = any(isinstance(node, _FUNCTIONS) for statement in function.body for node in walk(statement))
             outer, self.locals = self.locals, {}
             self._called[key] = self._read(function, everything if nests else set(), bindings)
             self.locals = outer
@@ -238,7 +241,7 @@ class StatementReader:
 def local_names(scope: ast.AST) -> set[str]:
     """Those of nested scopes are included, which only makes a local name share more."""
     names, declared_global = set(), set()
-    for node in ast.walk(scope):
+    for node in walk(scope):
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             names.add(node.id)
         elif isinstance(node, ast.arg):

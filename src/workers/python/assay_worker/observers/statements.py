@@ -55,6 +55,7 @@ class Statements:
         self._doubts = Doubts()
         self._calls = WatchedCalls(files)
         self._assigned_variables: set[str] = set()
+        self._hidden_files: set[str] = set()
         self._backgrounds: dict[str, Accesses] = {}
         self._running: ast.stmt | None = None
         self._shown: list[tuple[int, str]] = []
@@ -128,6 +129,8 @@ class Statements:
         if isinstance(statement, (ast.Import, ast.ImportFrom)):
             self._split_import(entry)
             return
+        if effects.is_plain and accesses.is_empty and not self._modules.loaded:
+            return
         effects.modules.update(module.name for module in loaded)
         if accesses.listings and effects.modules.isdisjoint(self._modules.loaded):
             narrow_listing(self._nodes(statement), accesses)
@@ -141,6 +144,7 @@ class Statements:
         held |= self._connections.follow(statement, effects, accesses, completed=completed)
         self._lazy.follow(effects, accesses)
         self._follow_variables(effects, accesses)
+        self._follow_hidden_files(effects, accesses)
         self.flow.carry(effects.defines | (effects.changes - held - {"@settings", *self.draws.streams}), held)
         files = self._files
         self._doubts.raise_for(effects, accesses, has_workers=files.has_workers, has_children=files.ever_spawned)
@@ -220,6 +224,12 @@ class Statements:
         self._assigned_variables |= accesses.assigned_variables
         if "*" in accesses.variables:
             effects.uses.update(f"@environ:{name}" for name in self._assigned_variables)
+
+    def _follow_hidden_files(self, effects: Effects, accesses: Accesses) -> None:
+        """Such a file has no versions, so it is followed as a variable is."""
+        self._hidden_files |= accesses.hidden_writes
+        effects.changes.update(f"@file:{path}" for path in accesses.hidden_writes)
+        effects.uses.update(f"@file:{path}" for path in self._hidden_files if path in accesses.reads)
 
     def _guess_files(self, statement: ast.stmt, effects: Effects, accesses: Accesses) -> None:
         for paths in named_files(effects.file_arguments, self._strings(statement)):

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from . import libraries
 from .statement import StatementReader, local_names
+from .trees import walk
 
 
 class SyntaxReader(StatementReader):
@@ -33,7 +34,7 @@ class SyntaxReader(StatementReader):
         elif isinstance(target, (ast.Tuple, ast.List)):
             for element in target.elts:
                 self._store(element, sources)
-            together = {node.id for node in ast.walk(target) if isinstance(node, ast.Name)} - self.locals.keys()
+            together = {node.id for node in walk(target) if isinstance(node, ast.Name)} - self.locals.keys()
             self.links += [(name, together) for name in together if self.flow.kind(name)[0] == "object"]
         elif isinstance(target, ast.Starred):
             self._store(target.value, sources)
@@ -54,7 +55,12 @@ class SyntaxReader(StatementReader):
         self.effects.opaque |= node.attr in ("f_globals", "f_locals", "__globals__")
         if self.flow.modules:
             self._use_module(self.resolve(node))
-        return self.visit(node.value)
+        sources = self.visit(node.value)
+        if not isinstance(node.ctx, ast.Load):
+            self.stored_attributes.append(node.attr)
+        elif node.attr in self.flow.patches:
+            sources |= self.enter(self.flow.patches[node.attr], sources)
+        return sources
 
     def _visit_if(self, node: ast.If) -> set[str]:
         return self.visit(node.test) | self._maybe(node.body) | self._maybe(node.orelse)
@@ -145,7 +151,7 @@ class SyntaxReader(StatementReader):
         self.locals = dict(outer)
         for loop in node.generators:
             sources = self.visit(loop.iter)
-            self.locals.update({name.id: sources for name in ast.walk(loop.target) if isinstance(name, ast.Name)})
+            self.locals.update({name.id: sources for name in walk(loop.target) if isinstance(name, ast.Name)})
             self.visit_all(loop.ifs)
         result = self.visit_all((node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,))
         self.locals = outer
@@ -215,7 +221,7 @@ class SyntaxReader(StatementReader):
 
 
 def _stored_names(target: ast.AST) -> set[str]:
-    return {node.id for node in ast.walk(target) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return {node.id for node in walk(target) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
 
 
 def _public_names(module: str) -> list[str]:

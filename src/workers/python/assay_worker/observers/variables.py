@@ -14,6 +14,7 @@ from .caches import Caches
 from .calls import CallReader
 from .effects import Effects
 from .evaluated import use_evaluated_names
+from .trees import walk
 from .user_modules import LoadedModule
 
 _CERTAIN = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ImportFrom, ast.Import)
@@ -26,6 +27,8 @@ class VariableFlow:
         self.namespace = namespace
         self.modules = modules
         self.code: dict[str, set[ast.AST]] = {}
+        # By the name of an attribute, the code that a cell added to a library, as a method or an accessor.
+        self.patches: dict[str, set[ast.AST]] = {}
         self.caches = Caches()
         self.depth = 0
         self._aliases: dict[str, set[str]] = {}
@@ -42,7 +45,7 @@ class VariableFlow:
         if isinstance(statement, ast.Assign):
             nodes = (node for target in statement.targets for node in getattr(target, "elts", [target]))
         elif hasattr(statement, "body") and not isinstance(statement, _CERTAIN):
-            nodes = ast.walk(statement)
+            nodes = walk(statement)
         stored = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
         self._identities = {name: id(self.namespace.get(name, self)) for name in stored}
 
@@ -121,6 +124,8 @@ class VariableFlow:
     def _apply(self, reader: CallReader, certain: set[str], rebound: set[str], *, compound: bool) -> None:
         effects = reader.effects
         effects.uses |= reader.used
+        get = self.namespace.get
+        reader.changed -= {name for name in reader.changed if reader.plain_function(name) and not vars(get(name))}
         # Aliases are looked up before and after, since a statement can change an object and then rebind its name.
         changed = self._with_aliases(reader.changed)
         links = [(name, self._with_aliases(sources)) for name, sources in reader.links]
@@ -129,16 +134,20 @@ class VariableFlow:
             self._forget(name)
         for name, sources in links:
             shared = {source for source in sources if source in reader.bound or self.kind(source)[0] != "value"}
+            # To hold a function that keeps nothing is to share nothing with it.
+            shared = {other for other in shared if get(other) is get(name) or not reader.plain_function(other)}
             # In a block or a function, two variables can share an object for a while, and no longer at its end.
             if name in certain or not (compound or definitions):
-                get = self.namespace.get
                 shared = {other for other in shared if not libraries.are_apart(get(name), get(other))}
             self._link({name, *(self._sharing(name, shared) if name in certain else shared)})
         if not certain:
             changed |= self._with_aliases(reader.changed)
         for name in reader.bound | changed if definitions else ():
-            if name[0] != "@" and self.kind(name)[0] not in ("value", "table", "library"):
+            kind = "value" if name[0] == "@" else self.kind(name)[0]
+            if kind not in ("value", "table", "library") or (kind == "table" and libraries.holds_objects(get(name))):
                 self.code.setdefault(name, set()).update(definitions)
+        for attribute in (*reader.stored_attributes, *reader.texts) if effects.configures and definitions else ():
+            self.patches[attribute] = definitions
         changed |= {watcher for name in changed for watcher in self._watchers.get(name, ())}
         for name in reader.bound:
             if libraries.watches_its_data(self.namespace.get(name)):

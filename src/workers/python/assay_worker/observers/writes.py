@@ -160,7 +160,10 @@ class Writes:
         if label in self._written or (path and signature_of(path) != was):
             return False
         target = self._targets.get(label)
-        return target is None or (not target.seen and signature_of(target.path) == target.before)
+        if target is None:
+            return True
+        opened = target.truncated or (target.seen and not target.inherited)
+        return not opened and signature_of(target.path) == target.before
 
     def compare_targets(self) -> dict[str, object]:
         """For each file that changed: the number of its copy, "own" for this kernel's last write, "absent" or None."""
