@@ -71,6 +71,8 @@ export class Capture implements Contender {
   readonly #pace = new Pace();
   /** The last version that was on record when the cell began. */
   readonly #sinceSeq: number;
+  /** Asked while the cell runs. It is enough for one that touches no file, which then has nothing to wait for. */
+  readonly #beganInWorkspace: Promise<boolean>;
 
   constructor(
     private readonly services: CaptureServices,
@@ -80,6 +82,7 @@ export class Capture implements Contender {
     readonly window: Window,
   ) {
     this.#sinceSeq = services.archive.versions.lastSeq();
+    this.#beganInWorkspace = state.isInWorkspace();
     for (const other of services.running) {
       // The next cell of a kernel finds this one still here only if it was never finished.
       if (other.kernel === kernel) {
@@ -108,7 +111,7 @@ export class Capture implements Contender {
       this.ended = { report, atMs: Date.now() };
       this.state.environment.report(report.installed);
       if (report.incomplete) admit(TOO_MANY_FILES, report, execution.notes);
-      if (touchedFiles(report) && !(await this.state.isInWorkspace())) {
+      if (!(await (touchedFiles(report) ? this.state.isInWorkspace() : this.#beganInWorkspace))) {
         admit(WORKSPACE_MOVED, report, execution.notes);
         this.services.watcher.scanInstead("it was renamed, moved or removed");
       }
