@@ -6,8 +6,9 @@ export const MASKED = /\[secret:\w+\]/;
 
 /** What stands between a name and its value in a shell, JSON, YAML, R's printing or a repr, escaped or not. */
 const ASSIGNS = String.raw`(?:\\?["'])?[ \t]{0,80}[=: \t][ \t]{0,80}(?:\\?["'])?`;
-/** Not a template's placeholder, and not a password that a library has hidden already. */
-const URL_PASSWORD = /(:\/\/[^\s:/"'<>,;]{0,128}:)(?![{$*[]|%[s(]|\d+[?#,;])([^\s/"'<>\\]{1,256})(?=@[\w[/])/g;
+/** Not a template's placeholder, an image's tag, or a password that a library has hidden already. */
+const URL_PASSWORD =
+  /(:\/\/[^\s:/"'<>,;]{0,128}:)(?![{$*[]|%[s(]|\d+[?#,;])([^\s/"'<>\\]{1,256})(?=@(?!sha256:)[\w[/])/g;
 const PICTURE = /^[A-Za-z0-9+/]{4096}/;
 
 export interface Secret {

@@ -51,7 +51,12 @@ describe("masking secrets", () => {
       AUTHOR: "Margarethe Olsen",
     };
     const lines = Object.entries(ordinary).map(([name, value]) => `${name}=${value}`);
-    const urls = ["http://localhost:8080/a@b", "http://a.org:80,bob@x.org", "f'pg://{user}:{password}@host'"];
+    const urls = [
+      "docker://python:3.12@sha256:ab12",
+      "http://localhost:8080/a@b",
+      "http://a.org:80,bob@x.org",
+      "f'pg://{user}:{password}@host'",
+    ];
     const text = [...lines, ...urls].join("\n");
     assert.equal(maskOf(ordinary, lines.join("\n")).text(text), text);
   });
