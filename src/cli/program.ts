@@ -8,6 +8,7 @@ import { addFindings } from "./commands/findings";
 import { addGenerations } from "./commands/generations";
 import { addMcp } from "./commands/mcp";
 import { addProvenance } from "./commands/provenance";
+import { addRefresh } from "./commands/refresh";
 import { addReproduce } from "./commands/reproduce";
 import { addRun } from "./commands/run";
 import { addSessions } from "./commands/sessions";
@@ -23,6 +24,7 @@ const COMMANDS = [
   addProvenance,
   addFindings,
   addReproduce,
+  addRefresh,
   addVersions,
   addSessions,
   addDoctor,

@@ -13,7 +13,7 @@ import { KnownSecrets } from "./environments/known-secrets";
 import { thisMachine } from "./environments/machine";
 import { KernelFactory } from "./execution/kernel-factory";
 import { ModelCatalog, type CatalogOptions } from "./models/providers/catalog";
-import type { RebuildServices } from "./rebuild/replay-kernel";
+import type { RebuildServices } from "./rebuild/scratch-kernel";
 import { ConfinedCatalog } from "./sandbox/confined-catalog";
 import { SessionRegistry } from "./sessions/registry";
 import { WorkspaceSelection } from "./sessions/selection";

@@ -58,6 +58,7 @@ export class Workspace {
     this.memory = new Memory(database.folder);
     this.notices = database.notices;
     recover(store, this.emit);
+    this.provenance.finishRefreshes();
   }
 
   /** The number of the latest event. */

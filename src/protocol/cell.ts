@@ -39,6 +39,8 @@ export interface Cell {
   undoable: string[];
   /** Model calls made from inside the cell. `reused` of the finished ones came from the journal. */
   subCalls: { total: number; finished: number; reused: number; tokensSaved: number } | null;
+  /** Set when a refresh ran it: the cell that first ran this code. */
+  repeats?: string;
   startedAt: string;
   endedAt: string | null;
 }

@@ -3,8 +3,13 @@ import type { Environment, Language } from "./environment";
 
 export type EndedReason = "closed" | "restarted" | "switched" | "crashed" | "abandoned";
 
-/** Why a kernel exists: for an agent's cells, for `host.exec_background`, or to reproduce an artifact. */
-export type KernelRole = "foreground" | "background" | "replay";
+/** Why a kernel exists: for an agent's cells, for `host.exec_background`, to reproduce an artifact, or to refresh some. */
+export type KernelRole = "foreground" | "background" | "replay" | "refresh";
+
+/** Whether a kernel works in a scratch folder. */
+export function rebuilds({ role }: { role: KernelRole }): boolean {
+  return role === "replay" || role === "refresh";
+}
 
 /** Who the running worker says it is. */
 export interface ReportedEnvironment {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { AssayError } from "../base/errors";
 import { inSlices } from "../base/pacing";
+import { refreshWorkspace, type RefreshServices } from "../core/agent/refreshing";
 import type { Archive } from "../core/provenance/archive/archive";
 import { compareEnvironments } from "../core/provenance/differences/environments";
 import { Graph } from "../core/provenance/graph/graph";
@@ -19,7 +20,6 @@ import {
 import { planUndo, storedContent } from "../core/provenance/restoring";
 import { freeVersions, planFree } from "../core/provenance/retention";
 import { rowsOf } from "../core/provenance/tables/rows";
-import type { RebuildServices } from "../core/rebuild/replay-kernel";
 import type { Subject } from "../core/rebuild/subject";
 import type { Store } from "../core/store/store";
 import { toVersion, type VersionRow } from "../core/store/tables/versions";
@@ -41,18 +41,19 @@ import type { Cell } from "../protocol/cell";
 import type { Exported, ExportFormat } from "../protocol/export";
 import type { Generation } from "../protocol/generation";
 import type { Lineage } from "../protocol/lineage";
+import type { Refresh, RefreshOptions } from "../protocol/refresh";
 import type { Difference, ReplayPlan, ReproduceOptions, Reproduction } from "../protocol/reproduction";
 import type { RowStep } from "../protocol/row-step";
 
 /** `assay.provenance`. A path is relative to the workspace, or absolute. */
 export class ProvenanceApi {
-  readonly #services: RebuildServices;
+  readonly #services: RefreshServices;
   readonly #provenance: Provenance;
   readonly #archive: Archive;
   readonly #store: Store;
 
   /** @internal */
-  constructor(services: RebuildServices) {
+  constructor(services: RefreshServices) {
     const { provenance, store } = (this.#services = services);
     this.#provenance = provenance;
     this.#archive = provenance.archive;
@@ -152,6 +153,19 @@ export class ProvenanceApi {
       options.signal?.throwIfAborted();
       return failed(error);
     }
+  }
+
+  /**
+   * Rebuilds what is stale in a scratch folder, puts the results in place, and says what changed. A cell that fails is
+   * part of the result.
+   */
+  refresh(options: RefreshOptions = {}): Promise<Refresh> {
+    return refreshWorkspace(this.#services, options);
+  }
+
+  /** Brings back the files that a refresh replaced: that one, or else the latest. */
+  undoRefresh(refreshId?: string): Promise<Undone> {
+    return this.#provenance.undoRefresh(refreshId);
   }
 
   /** One artifact's slice, or a whole session, as the text of a file that runs without Assay. */

@@ -85,7 +85,7 @@ const METHOD = bulleted([
 ]);
 
 function host({ mayDelegate, python }: PromptFacts): string {
-  return `Python cells have these without an import. R cells have only host$artifacts(), host$provenance(path) and host$stale(). A refusal raises RuntimeError; help(host) tells more.\n${bulleted(
+  return `Python cells have these without an import. R cells have only host$artifacts(), host$provenance(path), host$stale() and host$refresh(). A refusal raises RuntimeError; help(host) tells more.\n${bulleted(
     [
       "host.submit_output(output, bullets) ends the task with a JSON result when the cell ends.",
       "llm_query(prompt) and llm_query_batched(prompts) ask a model and return text. A batch runs concurrently. If a cell fails, the answers that it had got are not paid for again.",
@@ -94,6 +94,7 @@ function host({ mayDelegate, python }: PromptFacts): string {
       "host.env.list(packages) finds environments that have packages. host.env.use(name) switches at the next cell, and variables do not carry over. host.env.install(packages) installs with the user's consent; never run pip or conda yourself.",
       "host.exec_background(code) runs long work in a fresh kernel and returns an id for host.exec_peek(id) and host.exec_interrupt(id).",
       "host.artifacts() lists the files that cells wrote in any session, each with its state, inputs and code. host.stale() lists those that are out of date, and host.provenance(path) gives the whole record of one. Look there before you redo or change earlier work.",
+      "host.refresh(paths=None) rebuilds stale results by running their recorded cells again, and returns the files and printed numbers that changed. Use it when data was corrected, rather than type the analysis again. It does not update your variables.",
       "host.mcp.call(server, tool, args) calls an MCP tool.",
       python?.launcher !== undefined && "host.send_files(paths) copies workspace files to the kernel's machine.",
     ],

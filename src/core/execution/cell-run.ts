@@ -3,7 +3,7 @@ import { codeOf, messageOf } from "../../base/errors";
 import type { Cell, CellResult, CellStatus, Output } from "../../protocol/cell";
 import type { Environment, Language } from "../../protocol/environment";
 import { openFindings } from "../../protocol/finding";
-import type { Execution, HostCall, HostCallHandler, Kernel } from "../kernels/kernel";
+import type { ExecuteRequest, Execution, HostCall, HostCallHandler, Kernel } from "../kernels/kernel";
 import { toCellFindings } from "../store/tables/findings";
 import { triage } from "./findings";
 import type { Frontend } from "./frontend";
@@ -24,6 +24,7 @@ export interface CellSource {
   runId: string;
   cellId?: string;
   notes?: string[];
+  repeats?: string;
 }
 
 /** One cell, from its first appearance to its commit. */
@@ -46,7 +47,7 @@ export class CellRun {
   constructor(
     private readonly services: Pick<KernelServices, "store" | "provenance" | "secrets" | "kernels">,
     private readonly frontend: Pick<Frontend, "key" | "show" | "tell">,
-    { cellId = randomUUID(), notes = [], runId, code, language, author }: CellSource,
+    { cellId = randomUUID(), notes = [], runId, code, language, author, repeats }: CellSource,
   ) {
     this.runId = runId;
     this.notes = [...notes];
@@ -67,6 +68,7 @@ export class CellRun {
       findings: [],
       undoable: [],
       subCalls: null,
+      ...(repeats !== undefined && { repeats }),
       startedAt: new Date().toISOString(),
       endedAt: null,
     };
@@ -92,8 +94,15 @@ export class CellRun {
     this.frontend.show({ id: this.cell.cellId, type: "cell", cell: this.cell });
   }
 
-  /** Binds the cell to the kernel's generation, and runs it there. */
-  async dispatch(kernel: Kernel, answer: HostCallHandler): Promise<void> {
+  /**
+   * Binds the cell to the kernel's generation, and runs it there.
+   * @param repeat For a refresh: the code with its paths redirected, and the recorded seed.
+   */
+  async dispatch(
+    kernel: Kernel,
+    answer: HostCallHandler,
+    repeat?: Pick<ExecuteRequest, "code" | "seed">,
+  ): Promise<void> {
     const { cell, services } = this;
     const { generationId, environment } = kernel.generation;
     this.signal.throwIfAborted();
@@ -117,6 +126,7 @@ export class CellRun {
     const execution = await kernel.execute({
       cellId: cell.cellId,
       code: cell.code,
+      ...repeat,
       signal: this.signal,
       onOutput,
       onHostCall,

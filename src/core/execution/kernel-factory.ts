@@ -111,7 +111,7 @@ export class KernelFactory {
     const { privateFolder } = launch;
     if (privateFolder) void launch.process.ended.then(() => this.#leftovers.add(privateFolder));
     // A replay repeats cells that were watched when they first ran.
-    const findings = this.findingsEnabled && options.scratchWorkspace === undefined;
+    const findings = this.findingsEnabled && options.owner.role !== "replay";
     const worker = { ...options, findings, seed: wanted };
     const { report, placement, cwd, scratch, seed } = await shakeHands(launch, connection, worker, signal);
     let generation: Generation;

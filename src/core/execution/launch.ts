@@ -100,7 +100,7 @@ export async function launch(
       onGeneration: (generation) => frontend.tell({ type: "generation", generation }),
       onActivity: (text) => frontend.setActivity(text),
     });
-    if (scratchWorkspace === undefined) provenance?.adopt(kernel, environments, activated.dotenv);
+    if (role !== "replay") provenance?.adopt(kernel, environments, activated.dotenv);
     return kernel;
   } finally {
     frontend.setActivity(null);

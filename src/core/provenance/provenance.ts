@@ -24,6 +24,7 @@ import { OBSERVER } from "./capture/report";
 import { Watcher } from "./capture/watcher";
 import { recordEdit } from "./file-edits";
 import { Graph } from "./graph/graph";
+import { finishPlacing, refreshToUndo, undoRefresh } from "./placing";
 import { restoreVersion, undoCell } from "./restoring";
 import { forgetSession } from "./retention";
 import { cellsThatBuild } from "./slice";
@@ -32,6 +33,8 @@ export type { Capture };
 
 export interface ProvenanceOptions {
   workspace: string;
+  /** For a scratch folder: the archive of the workspace whose place it takes. */
+  standsFor?: Archive;
   store: Store;
   emit: Emit;
   log: Log;
@@ -44,6 +47,8 @@ export class Provenance {
   readonly observers = [OBSERVER];
   readonly archive: Archive;
   readonly budget: Budget;
+  /** One at a time: a second would build the same files again. */
+  readonly refreshes = new Mutex();
   readonly #watcher: Watcher;
   readonly #running = new Set<Capture>();
   readonly #kernels = new WeakMap<Kernel, KernelState>();
@@ -67,7 +72,12 @@ export class Provenance {
   adopt(kernel: Kernel, environments: EnvironmentCatalog, dotenv?: Record<string, string>): void {
     // Git runs programs that the repository names, and a confined cell could have named one.
     const asksGit = !kernel.sandboxed && kernel.generation.requested.launcher === undefined;
-    const environment = new EnvironmentTracker(this.archive, environments, kernel.generation, asksGit);
+    const environment = new EnvironmentTracker(
+      this.options.standsFor ?? this.archive,
+      environments,
+      kernel.generation,
+      asksGit,
+    );
     this.#kernels.set(kernel, { environment, dotenv, isInWorkspace: followFolder(this.options.workspace) });
     this.#watcher.start();
     if (kernel.generation.requested.launcher === undefined || !kernel.sharesFiles) return;
@@ -101,12 +111,24 @@ export class Provenance {
     for (const capture of this.#running) capture.foreign.add(path);
   }
 
+  /** Runs work in which Assay itself writes these files. */
+  async writing<T>(paths: string[], work: () => Promise<T>): Promise<T> {
+    for (const path of paths) this.noteOutsideWrite(path);
+    try {
+      return await work();
+    } finally {
+      // A cell may have begun meanwhile.
+      for (const path of paths) this.noteOutsideWrite(path);
+      if (paths.length > 0) this.options.emit({ type: "artifacts.changed", paths });
+    }
+  }
+
   /** Runs an edit by a file tool, and makes versions of the file before and after it. */
   recordEdit<Result>(absolutePath: string, author: AgentKey, edit: () => Promise<Result>): Promise<Result> {
     const path = labelOf(this.options.workspace, absolutePath);
     if (!isInside(path) || isSecretPath(path)) return edit();
     // One at a time, so that each version has the bytes of its own author.
-    return this.#edits.run(() => this.#writing([path], () => recordEdit(this.archive, path, author, edit)));
+    return this.#edits.run(() => this.writing([path], () => recordEdit(this.archive, path, author, edit)));
   }
 
   /** The last version of each file and figure that a session or one of its agents made, oldest first. */
@@ -135,7 +157,7 @@ export class Provenance {
 
   /** Brings back the user's files that a cell overwrote or deleted. */
   async undo(cellId: string): Promise<Undone> {
-    const undone = await this.#writing(this.options.store.cells.get(cellId)?.undoable ?? [], () =>
+    const undone = await this.writing(this.options.store.cells.get(cellId)?.undoable ?? [], () =>
       undoCell(this.archive, cellId),
     );
     const cell = this.options.store.cells.get(cellId);
@@ -146,8 +168,22 @@ export class Provenance {
     return undone;
   }
 
+  /** Brings back the files that a refresh replaced: that one, or else the latest. */
+  async undoRefresh(refreshId?: string): Promise<Undone> {
+    await this.archive.settled();
+    const row = refreshToUndo(this.archive, refreshId);
+    const paths = row.moves.map(({ path }) => path);
+    return this.writing(paths, () => undoRefresh(this.archive, row));
+  }
+
+  /** Call once dead processes have been forgotten. */
+  finishRefreshes(): void {
+    for (const row of this.options.store.refreshes.abandoned())
+      void this.archive.later(finishPlacing(this.archive, row));
+  }
+
   restore(version: VersionRow): Promise<Target | null> {
-    return this.#writing([version.path], () => restoreVersion(this.archive, version));
+    return this.writing([version.path], () => restoreVersion(this.archive, version));
   }
 
   async deleteSession(sessionKey: string): Promise<void> {
@@ -169,17 +205,6 @@ export class Provenance {
     await Promise.allSettled(this.#replays);
     await this.archive.settled();
     await this.archive.disk.close();
-  }
-
-  async #writing<T>(paths: string[], work: () => Promise<T>): Promise<T> {
-    for (const path of paths) this.noteOutsideWrite(path);
-    try {
-      return await work();
-    } finally {
-      // A cell may have begun meanwhile.
-      for (const path of paths) this.noteOutsideWrite(path);
-      if (paths.length > 0) this.options.emit({ type: "artifacts.changed", paths });
-    }
   }
 
   #stateOf(kernel: Kernel): KernelState {

@@ -41,10 +41,13 @@ export async function findVersion(archive: Archive, path: string, version?: numb
 
 /** For each path, the version that its file is, else the last one. */
 export async function listArtifacts(archive: Archive, filter: ArtifactFilter): Promise<ArtifactSummary[]> {
+  return summariesOf(archive, new Graph(archive.store), await allSubjects(archive, filter));
+}
+
+export async function allSubjects(archive: Archive, filter: ArtifactFilter = {}): Promise<Subject[]> {
   await archive.settled();
   const rows = await inSlices(newestVersions(archive, filter));
-  const isWanted = ({ sessionKey }: VersionRow): boolean => sessionKey === (filter.sessionKey ?? sessionKey);
-  return summariesOf(archive, new Graph(archive.store), await subjectsOf(archive, rows, isWanted));
+  return subjectsOf(archive, rows, ({ sessionKey }) => sessionKey === (filter.sessionKey ?? sessionKey));
 }
 
 /** Null for each path that is no artifact. */

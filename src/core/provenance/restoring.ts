@@ -16,7 +16,7 @@ const LOGS: Record<DatabaseKind, string> = { sqlite: "-journal", "sqlite-wal": "
 type Content = Omit<Original, "mode"> & { mode?: number };
 
 /** A content that is ready to go back. */
-interface Replacement extends Content {
+export interface Replacement extends Content {
   target: string;
   /** The file that is there now, and the logs that must go with it, by their labels. */
   replaced: Map<string, KeptFile>;
@@ -67,9 +67,10 @@ function undoableOf({ store, originals }: Archive, cellId: string): Original[] {
 }
 
 /** A refusal comes before any file is touched. Returns the versions that hold what was replaced. */
-async function putBack(archive: Archive, contents: Content[]): Promise<Target[]> {
+export async function putBack(archive: Archive, contents: Content[]): Promise<Target[]> {
   const replacements: Replacement[] = [];
-  for (const content of contents) replacements.push(await prepare(archive, content));
+  for (const content of contents)
+    replacements.push(await prepareReplacement(archive, content, archive.blobPath(content.sha256)));
   const kept = archive.store.write(() =>
     replacements
       .flatMap(({ replaced }) => [...replaced])
@@ -89,10 +90,15 @@ async function putBack(archive: Archive, contents: Content[]): Promise<Target[]>
   return kept;
 }
 
-async function prepare(archive: Archive, { path, sha256, mode }: Content): Promise<Replacement> {
+/** Stores what is there now, and throws if it cannot give way to the content that `source` holds. */
+export async function prepareReplacement(
+  archive: Archive,
+  { path, sha256, mode }: Content,
+  source: string,
+): Promise<Replacement> {
   const target = await writablePath(archive.workspace, path);
   const [file] = await archive.keep([path]);
-  const kind = await databaseKindOf(file ? target : archive.blobPath(sha256));
+  const kind = await databaseKindOf(file ? target : source);
   const replaced = new Map(file ? [[path, file]] : []);
   if (kind) {
     const [log] = await archive.keep([path + LOGS[kind]]);
@@ -100,7 +106,7 @@ async function prepare(archive: Archive, { path, sha256, mode }: Content): Promi
   }
   const inPlace = file !== null && kind === "sqlite" && replaced.size === 1;
   if (kind && !inPlace && (await isOpen(target))) {
-    throw new AssayError("provenance.database-open", `${path} was not put back, because a connection has it open.`, {
+    throw new AssayError("provenance.database-open", `${path} was not replaced, because a connection has it open.`, {
       remedy: "Close the connection, as with `con.close()`, or restart the kernel. Then try again: nothing is lost.",
     });
   }

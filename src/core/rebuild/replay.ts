@@ -6,7 +6,7 @@ import type { EnvironmentSnapshot } from "../../protocol/artifact";
 import type { Environment } from "../../protocol/environment";
 import type { Execution, HostCall } from "../kernels/kernel";
 import { WAITING_METHODS } from "../provenance/archive/answers";
-import { figuresOf } from "../provenance/capture/figures";
+import { figureLike } from "../provenance/capture/figures";
 import type { Content } from "../provenance/differences/contents";
 import { keepLogOf, logsOf } from "../provenance/differences/databases";
 import { childrenMadeBy } from "../provenance/recipe/children";
@@ -198,7 +198,7 @@ export class Replay {
 
   async #start(generation: RecipeGeneration): Promise<ReplayKernel> {
     const { environment, python } = await this.options.environmentFor(generation);
-    const kernel = await ReplayKernel.start(this.setting, environment, python, generation.seed, this.#signal);
+    const kernel = await ReplayKernel.start(this.setting, { environment, python, seed: generation.seed }, this.#signal);
     this.#started.push(kernel);
     return kernel;
   }
@@ -206,9 +206,9 @@ export class Replay {
   async #productOf({ displays }: Execution): Promise<Product | null> {
     const { services, recipe, stage } = this.setting;
     const { archive } = services.provenance;
-    const { path, kind, cellId } = recipe.target;
+    const { path, kind } = recipe.target;
     if (kind === "figure") {
-      const figure = figuresOf(cellId, displays).find((shown) => shown.path === path);
+      const figure = figureLike(path, displays);
       const stored = figure && (await archive.put(figure.content, figure.encoding));
       return stored ? { sha256: stored.sha256, file: archive.blobPath(stored.sha256), log: null } : null;
     }

@@ -1,12 +1,11 @@
-import { AssayError, codeOf, messageOf } from "../../base/errors";
+import { messageOf } from "../../base/errors";
 import { listed } from "../../base/text";
-import type { Environment } from "../../protocol/environment";
 import type { ReproduceOptions, Reproduction } from "../../protocol/reproduction";
-import type { EnvironmentCatalog } from "../environments/catalog";
-import type { RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
+import type { RecipeCell } from "../provenance/recipe/recipe";
+import { environmentsOf } from "./environments";
 import { historyLeftOut, HOW_TO_ALLOW, mayWriteUnseen, outsideWritesOf, refusalOf } from "./outside-writes";
 import { Replay, type ReplayOptions } from "./replay";
-import type { RebuildServices } from "./replay-kernel";
+import type { RebuildServices } from "./scratch-kernel";
 import { Stage } from "./stage";
 import type { Subject } from "./subject";
 import { Today } from "./today";
@@ -136,46 +135,4 @@ async function replay(
 export function failed(error: unknown): Reproduction {
   const nothing = { cells: [], differences: [], warnings: [], recordedFile: null, replayedFile: null };
   return { verdict: "failed", error: messageOf(error), scope: "slice", ...nothing };
-}
-
-async function environmentsOf(
-  catalog: EnvironmentCatalog,
-  { requested, language }: RecipeGeneration,
-  override: string | undefined,
-  signal: AbortSignal,
-): Promise<{ environment: Environment; python: Environment | null }> {
-  const chosen = override === undefined ? requested : await catalog.resolve(override, signal);
-  if (language === "python")
-    return {
-      environment: await usable(catalog, chosen.language === "python" ? chosen : requested, signal),
-      python: null,
-    };
-  const r = chosen.language === "r" ? chosen : await catalog.rFor({ python: chosen, r: null }, signal);
-  const environment = await usable(catalog, r ?? requested, signal);
-  // Any Python can supervise R: it runs none of the cell's code.
-  const beside = await catalog.resolve(environment.launcher ?? environment.root, signal).catch(() => null);
-  return { environment, python: beside?.language === "python" ? beside : await catalog.default(signal) };
-}
-
-async function usable(
-  catalog: EnvironmentCatalog,
-  environment: Environment,
-  signal: AbortSignal,
-): Promise<Environment> {
-  try {
-    await catalog.activate(environment, { signal });
-    return environment;
-  } catch (error) {
-    if (codeOf(error) !== "environment.missing") throw error;
-    const { name, interpreter } = environment;
-    throw new AssayError(
-      "environment.missing",
-      `The recorded environment ${name} (${interpreter}) is missing or broken.`,
-      {
-        remedy:
-          "Recreate it from the pinned packages that Export Notebook writes, or select another environment for the replay with --env.",
-        cause: error,
-      },
-    );
-  }
 }

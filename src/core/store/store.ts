@@ -11,6 +11,7 @@ import { HistoryTable } from "./tables/history";
 import { JournalTable } from "./tables/journal";
 import { OriginalTable } from "./tables/originals";
 import { ProcessTable } from "./tables/processes";
+import { RefreshTable } from "./tables/refreshes";
 import { Retention } from "./tables/retention";
 import { SessionTable } from "./tables/sessions";
 import { SettingTable } from "./tables/settings";
@@ -39,6 +40,7 @@ export class Store {
   readonly traces: TraceTable;
   readonly originals: OriginalTable;
   readonly snapshots: SnapshotTable;
+  readonly refreshes: RefreshTable;
   readonly retention: Retention;
 
   /** @param folder The workspace's private data folder; null for a store in memory. */
@@ -64,6 +66,7 @@ export class Store {
     this.traces = new TraceTable(sql, this.graph);
     this.originals = new OriginalTable(sql);
     this.snapshots = new SnapshotTable(sql);
+    this.refreshes = new RefreshTable(sql, this.processes.ownId);
     this.retention = new Retention(sql, this.graph);
   }
 

@@ -3,6 +3,7 @@ import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import { AssayError, codeOf } from "../../base/errors";
+import { rebuilds } from "../../protocol/generation";
 import type { Variable } from "../../protocol/variables";
 import type { Kernel, ServiceRequest } from "../kernels/kernel";
 import { variableSchema } from "./inspection";
@@ -64,7 +65,7 @@ export class SharedVariables {
     onModules?.(plan.modules);
     const folder = await makeShareFolder();
     // A replay can read Assay's folders, but may be unable to write there.
-    const staging = reachesOurFiles(kernel) && kernel.generation.role !== "replay" ? null : stagingFolder(kernel);
+    const staging = reachesOurFiles(kernel) && !rebuilds(kernel.generation) ? null : stagingFolder(kernel);
     try {
       const params = { groups: plan.groups, folder: staging ?? folder };
       const written = await parseResult(writtenSchema, request("sharing.write", params, signal));

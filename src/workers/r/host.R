@@ -4,7 +4,8 @@ offer_host <- function() {
   host <- list(
     artifacts = function() call_host("artifacts"),
     provenance = function(path) call_host("provenance", list(path = path)),
-    stale = function() call_host("stale")
+    stale = function() call_host("stale"),
+    refresh = function(paths = NULL) call_host("refresh", list(paths = as.list(paths)))
   )
   assign("host", host, .AutoloadEnv)
   # As Python spells them, which in R are plain names.

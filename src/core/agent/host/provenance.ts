@@ -6,7 +6,7 @@ import { describeReason } from "../../../protocol/artifact-state";
 import type { Archive } from "../../provenance/archive/archive";
 import type { Provenance } from "../../provenance/provenance";
 import { findVersion, listArtifacts, recordOf, withOrigins } from "../../provenance/records";
-import { hostMethod, type CallSite } from "./site";
+import { hostMethod, requireApproval, texts, type CallSite } from "./site";
 
 export const provenanceMethods = {
   artifacts: hostMethod({}, (_args, site) => listed(provenanceOf(site).archive, () => true)),
@@ -15,6 +15,14 @@ export const provenanceMethods = {
     const { archive } = provenanceOf(site);
     const row = await findVersion(archive, path);
     return row ? recordOf(archive, row) : null;
+  }),
+  refresh: hostMethod({ paths: texts.nullish() }, async ({ paths }, site, { signal }) => {
+    const provenance = provenanceOf(site);
+    const request = { paths: paths ?? undefined, signal };
+    const plan = await site.refresh(provenance, { ...request, dryRun: true });
+    const files = plan.files.flatMap(({ path, error }) => (error === null ? path : []));
+    if (plan.cells.length > 0) await requireApproval(site, "refresh", { files, cells: plan.cells.length }, signal);
+    return site.refresh(provenance, request);
   }),
   save_artifact: hostMethod({ path: z.string() }, ({ path }, site) =>
     provenanceOf(site).saveArtifact(path, site.cell.cell),

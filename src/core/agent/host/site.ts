@@ -2,6 +2,7 @@ import type { LimitFunction } from "p-limit";
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
 import type { Verdict } from "../../../protocol/approval";
+import type { Refresh, RefreshOptions } from "../../../protocol/refresh";
 import type { Config } from "../../config/config";
 import { EnvironmentCatalog } from "../../environments/catalog";
 import type { CellRun } from "../../execution/cell-run";
@@ -37,6 +38,7 @@ export interface CallSite {
   toolbox: Toolbox;
   findings: FindingTable;
   provenance: Provenance | null;
+  refresh: (provenance: Provenance, options: RefreshOptions) => Promise<Refresh>;
   subCalls: LimitFunction;
   workspaceFacts: WorkspaceFacts;
   /** Ends the run when the cell ends. Absent in a background cell. */

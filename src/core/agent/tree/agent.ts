@@ -12,6 +12,7 @@ import type { Assignment } from "../assignment";
 import { BackgroundCells } from "../background";
 import { Children, type ChildHandle, type ChildSetup } from "../children";
 import { compact, type Kept } from "../compaction";
+import { refreshWorkspace } from "../refreshing";
 import { answerHostCall } from "../host/calls";
 import { Inbox } from "../inbox";
 import type { Run, RunSetup, Submission } from "../run";
@@ -177,6 +178,11 @@ export class Agent {
           toolbox: services.toolbox,
           provenance: services.provenance,
           findings: services.store.findings,
+          refresh: (provenance, options) =>
+            refreshWorkspace(
+              { ...services, provenance, sandboxed: () => services.settings.approval === "sandbox" },
+              options,
+            ),
           subCalls: tree.subCalls,
           workspaceFacts: tree.workspaceFacts,
           setActivity: (text) => transcript.setActivity(text),

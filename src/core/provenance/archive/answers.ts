@@ -36,3 +36,10 @@ function questionOf(method: string, given: z.infer<typeof question>): unknown[] 
       return undefined;
   }
 }
+
+/** For a batch of prompts, the key that each would have alone. A refresh pays only for those that have changed. */
+export function promptKeys(method: string, params: unknown): string[] | undefined {
+  const { prompt_or_prompts: prompts, model } = question.safeParse(params).data ?? {};
+  if (method !== "llm" || !Array.isArray(prompts)) return undefined;
+  return prompts.map((prompt: unknown) => answerKey(method, { prompt_or_prompts: prompt, model }));
+}

@@ -18,6 +18,11 @@ export function conceal(archive: Archive, value: string | undefined): Required<P
   return { sha256: hash(value === undefined ? "unset" : `=${value}`), keyId: hash("id").slice(0, 12) };
 }
 
+/** Makes the hashes of another store comparable with this one's. */
+export function shareKey(archive: Archive, other: Archive): void {
+  other.store.settings.set(KEY_SETTING, keyOf(archive));
+}
+
 function keyOf({ store }: Archive): string {
   const stored = (): unknown => store.settings.get(KEY_SETTING);
   if (stored() === undefined) {

@@ -7,7 +7,7 @@ import type { Emit } from "../../../protocol/events";
 import type { Execution, HostCall, Kernel } from "../../kernels/kernel";
 import type { Answer, Trace } from "../../store/schema/trace";
 import type { NewVersion } from "../../store/tables/versions";
-import { answerKey, WAITING_METHODS } from "../archive/answers";
+import { answerKey, promptKeys, WAITING_METHODS } from "../archive/answers";
 import type { Archive } from "../archive/archive";
 import { keepOriginals } from "../archive/own-versions";
 import type { Contender } from "./attribution";
@@ -98,7 +98,14 @@ export class Capture implements Contender {
   recordHostCall({ method, params, line }: HostCall, outcome: { result: unknown } | { error: string }): void {
     if (this.ended) return;
     const waited = WAITING_METHODS.has(method) && { afterSeq: this.services.archive.traces.lastCellSeq() };
-    this.#answers.push({ method, key: answerKey(method, params), line, ...waited, ...outcome });
+    this.#answers.push({
+      method,
+      key: answerKey(method, params),
+      parts: promptKeys(method, params),
+      line,
+      ...waited,
+      ...outcome,
+    });
   }
 
   /** A fault of capture never rejects: it is logged, and added to the execution's notes. */
@@ -151,7 +158,7 @@ export class Capture implements Contender {
   }
 
   async #record(execution: Execution, report: Report): Promise<Captured> {
-    const figures = figuresOf(this.cell.cellId, execution.displays);
+    const figures = figuresOf(this.cell.repeats ?? this.cell.cellId, execution.displays);
     const trace = await this.#trace(execution, report);
     if (touchedFiles(report) || figures.length > 0) return this.#recordFiles(trace, report, figures, execution);
     const idle = execution.status === "ok" && Object.keys(report.effects).length + this.#answers.length === 0;

@@ -19,7 +19,13 @@ const FORMS: [mime: RegExp, suffix: string, encoding: Figure["encoding"]][] = [
   [/^application\/vnd\.vega\./, "vg.json", "utf8"],
 ];
 
-/** The pictures and charts among what a cell showed, each in its best form. */
+/** The figure that stands where the one with that label stood, whichever cell showed it. */
+export function figureLike(path: string, displays: Display[]): Figure | undefined {
+  const placeOf = (label: string): string => label.slice(label.lastIndexOf("-"));
+  return figuresOf("", displays).find((figure) => placeOf(figure.path) === placeOf(path));
+}
+
+/** The pictures and charts among what a cell showed, each in its best form. `cellId` is that of its first run. */
 export function figuresOf(cellId: string, displays: Display[]): Figure[] {
   const forms = displays.flatMap(({ data }, display) => {
     for (const [mime, suffix, encoding] of FORMS) {

@@ -84,7 +84,7 @@ function* expectedBy(graph: Graph, nodes: Iterable<Node>): Pausable<(Input & { r
 }
 
 /** The cell that read the file removed it, or it was an intermediate file and a later cell did. */
-function wasClearedAway(graph: Graph, read: ReadNode): boolean {
+export function wasClearedAway(graph: Graph, read: ReadNode): boolean {
   const { path, replaced, kind } = read.input;
   const removal = graph.store.graph.lastUnversionedWrite(path);
   if (removal === undefined || cellSeqOf(removal) < read.cell.seq) return false;

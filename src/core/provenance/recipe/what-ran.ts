@@ -13,7 +13,7 @@ export function linesOf(code: string): string[] {
   return code === "" ? [] : code.split(/(?<=\n|\r(?!\n))/);
 }
 
-export function whatRan({ code, status, trace }: RecipeCell): CodeThatRan {
+export function whatRan({ code, status, trace }: Pick<RecipeCell, "code" | "status" | "trace">): CodeThatRan {
   if (status === "ok") return { finished: code, broken: "" };
   const { stoppedAt, effects } = trace;
   const start = effects.lines?.findLast((line) => stoppedAt !== undefined && line <= stoppedAt);

@@ -113,6 +113,8 @@ export const answerSchema = z.object({
   method: z.string(),
   /** Tells apart the questions to a model or a child; empty for other calls, which go by their order. */
   key: z.string(),
+  /** For a batch of prompts, the key of each. */
+  parts: names,
   /** The `seq` of the last cell that had begun by then, for a call that may have waited for other cells. */
   afterSeq: z.number().optional(),
   /** The line that the cell had reached. */

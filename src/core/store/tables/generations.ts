@@ -22,7 +22,7 @@ export class GenerationTable {
     private readonly processId: string,
   ) {}
 
-  open(start: GenerationStart): Generation {
+  open(start: GenerationStart & Partial<Pick<Generation, "generationId" | "startedAt">>): Generation {
     const row = this.sql.get<Row>(
       `INSERT INTO generations (generation_id, session_key, agent_id, parent_agent_id, language, role, ordinal,
          environment, requested, placement, seed, host_id, started_at)
@@ -32,25 +32,37 @@ export class GenerationTable {
        RETURNING ${COLUMNS}`,
       {
         ...start,
-        generationId: randomUUID(),
+        generationId: start.generationId ?? randomUUID(),
         environment: toJson(start.environment),
         // An activated environment is one too, and its variables must never be stored.
         requested: toJson({ ...start.requested, variables: undefined, warnings: undefined }),
         placement: toJson(start.placement),
         seed: start.seed ?? null,
         processId: this.processId,
-        startedAt: new Date().toISOString(),
+        startedAt: start.startedAt ?? new Date().toISOString(),
       },
     );
     return toGeneration(row as Row);
   }
 
+  /** One that ran under another store. It takes the next ordinal here. */
+  add({ origin, ordinal, endedAt, endedReason, endedDetail, ...start }: Generation): void {
+    const { generationId } = this.open(start);
+    if (origin) this.setOrigin(generationId, origin);
+    this.close(generationId, endedReason ?? "closed", endedDetail, endedAt ?? start.startedAt);
+  }
+
   /** The first reason given stands. */
-  close(generationId: string, reason: EndedReason, detail: string | null = null): Generation | undefined {
+  close(
+    generationId: string,
+    reason: EndedReason,
+    detail: string | null = null,
+    at = new Date().toISOString(),
+  ): Generation | undefined {
     this.sql.run(
       `UPDATE generations SET ended_at = ?, ended_reason = ?, ended_detail = ?
        WHERE generation_id = ? AND ended_at IS NULL`,
-      ...[new Date().toISOString(), reason, detail, generationId],
+      ...[at, reason, detail, generationId],
     );
     return this.get(generationId);
   }

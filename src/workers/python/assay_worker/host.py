@@ -155,6 +155,10 @@ class Host(_Api):
         """List the artifacts that are stale, edited or missing, as `artifacts` does."""
         return self._send("stale")
 
+    def refresh(self, paths: str | list[str] | None = None) -> Any:
+        """Rebuild what is stale, or these files, and return the `files` and `numbers` that changed."""
+        return self._send("refresh", paths=paths)
+
     def save_artifact(self, path: str) -> Any:
         """Record a file of the workspace as an artifact."""
         return self._send("save_artifact", path=path)

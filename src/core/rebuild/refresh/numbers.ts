@@ -1,0 +1,30 @@
+// The printed numbers that a refresh changed.
+import type { Cell } from "../../../protocol/cell";
+import type { ChangedNumber } from "../../../protocol/refresh";
+import { pairNumbers, printedNumbers, type PrintedNumber } from "../../numbers/printed";
+
+const ALPHA = 0.05;
+const RANK = { significance: 0, sign: 1 };
+
+/** Those that may turn a conclusion come first. */
+export function changedNumbers(runs: { cellId: string; before: Cell; after: Cell }[]): ChangedNumber[] {
+  const numbers = runs.flatMap(({ cellId, before, after }) =>
+    pairNumbers(printedNumbers(before), printedNumbers(after))
+      .filter(([old, now]) => old.value !== now.value)
+      .map(([old, now]) => ({
+        label: now.label,
+        before: old.value,
+        after: now.value,
+        cellId,
+        printed: { before: old.text, after: now.text },
+        turn: turnOf(old, now),
+      })),
+  );
+  const rank = ({ turn }: ChangedNumber): number => (turn ? RANK[turn] : 2);
+  return numbers.sort((a, b) => rank(a) - rank(b));
+}
+
+function turnOf(old: PrintedNumber, now: PrintedNumber): ChangedNumber["turn"] {
+  if (old.isPValue && now.isPValue) return old.value < ALPHA === now.value < ALPHA ? null : "significance";
+  return old.value * now.value < 0 ? "sign" : null;
+}
