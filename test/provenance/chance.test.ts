@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { needs } from "../support/needs";
+import { NEWEST_PYTHON, OLDEST_PYTHON, TORCH_PYTHON } from "../support/toolchain";
 import { runExport } from "./exported";
 import { children, openProject } from "./project";
 
@@ -127,6 +128,66 @@ describe("chance in Python", () => {
     await assertRepeats(project, "out.txt");
   });
 
+  it("starts afresh after a restore, and carries a generator on", async () => {
+    const project = await openProject();
+    const { kernels } = project.assay;
+    await project.run("import random\nrandom.seed(1)\nown = random.Random()\nfirst = own.random()");
+    await kernels.checkpoint();
+    await kernels.restart();
+    await kernels.restore();
+    await project.run(save("out.txt", "[first, own.random(), random.random(), list(set('abcdefghijkl'))]"));
+    assert.doesNotMatch(project.read("out.txt"), /0\.134364/);
+    await assertRepeats(project, "out.txt");
+  });
+
+  it("repeats in a notebook", async () => {
+    needs("Jupyter");
+    const { runAll, provenance, record } = await openProject();
+    await runAll("%%time\nimport random\n%time a = random.random()", save("out.txt", "[a, random.random()]"));
+    const hashOf = await runExport(await provenance.export({ path: "out.txt" }, "notebook"));
+    assert.equal(hashOf("out.txt"), (await record("out.txt")).sha256);
+  });
+
+  it("repeats on the oldest and the newest Python", async () => {
+    for (const env of [OLDEST_PYTHON, NEWEST_PYTHON]) {
+      const { run, identical } = await openProject({ env });
+      await run(
+        "import multiprocessing as mp, random\ndef draw(n): return random.Random().random()\n" +
+          `with mp.Pool(2) as pool: got = pool.map(draw, range(4))\n${save("out.txt", "[got, list(set('abcdefghijkl'))]")}`,
+      );
+      assert.match((await identical("out.txt")).warnings.join(), UNSEEDED);
+    }
+  });
+
+  it("repeats PyTorch's numbers, and leaves its seeds alone", async () => {
+    needs("POSIX");
+    const { runAll, identical, read } = await openProject({ env: TORCH_PYTHON });
+    await runAll(
+      "import torch\ndrawn = torch.rand(2).tolist()\ntorch.manual_seed(0)",
+      save("out.txt", "[torch.rand(1).item(), drawn]"),
+    );
+    assert.match(read("out.txt"), /^\[0\.496256/);
+    assert.match((await identical("out.txt")).warnings.join(), UNSEEDED);
+  });
+
+  it("says of a record from before seeds that it has none", async () => {
+    const { run, provenance, write } = await openProject();
+    await run(`import random\n${save("out.txt", "random.random()")}`);
+    const record = await provenance.exportRecord("out.txt");
+    write("new.json", record);
+    write(
+      "old.json",
+      JSON.stringify(
+        JSON.parse(record, (key, value) => (key === "seed" ? undefined : value)),
+        (key, value) => (key === "chance" ? undefined : value),
+      ),
+    );
+    assert.equal((await provenance.reproduce("new.json")).verdict, "identical");
+    const { verdict, warnings } = await provenance.reproduce("old.json");
+    assert.equal(verdict, "different");
+    assert.match(warnings.join(), /likely cause is unseeded chance.*from before Assay kept seeds/);
+  });
+
   it("never repeats the system's own chance, and names it", async () => {
     const { run, provenance } = await openProject();
     const sources = ["os.urandom(9)", "secrets.token_hex()", "uuid.uuid4()", "random.SystemRandom().random()"];
@@ -155,6 +216,23 @@ describe("chance in R", () => {
     const { cells, notes } = await assertRepeats(project, "out.txt");
     assert.deepEqual(cells, [last.cellId]);
     assert.match(notes, UNSEEDED);
+  });
+
+  it("gives each node of a cluster its own numbers, and forgets a seed at a restore", async () => {
+    const project = await openProject();
+    const { kernels } = project.assay;
+    const r = (code: string) => project.run(code, { language: "r" });
+    await r("set.seed(1)\nfirst <- runif(1)");
+    await kernels.checkpoint({ language: "r" });
+    await kernels.restart({ language: "r" });
+    await kernels.restore({ language: "r" });
+    await r(
+      "draw <- function(nodes) {\n  on.exit(parallel::stopCluster(nodes))\n  parallel::clusterEvalQ(nodes, runif(1))\n}\n" +
+        "got <- c(draw(parallel::makeCluster(2)), draw(parallel::makeForkCluster(2)))\n" +
+        saveInR("out.txt", "list(first, got, runif(1))"),
+    );
+    assertDistinct(project.read("out.txt"), 6);
+    await assertRepeats(project, "out.txt");
   });
 
   it("leaves the code's own seeds and saved states as plain R has them", async () => {

@@ -84,8 +84,15 @@ describe("an export, run without Assay", () => {
     await project.identical("out.txt");
     const exported = await project.provenance.export({ path: "out.txt" }, "script");
     await assertSameBytes(project, await runExport(exported), "out.txt");
-    for (const [from, to] of [["'message': 'one'", "'message': 'other'"], ["1e-5,", "1e-4,"], ["tool='echo'", "tool='add'"]] as const) {
-      const { exitCode, stderr } = await runIn(temporaryFolder(), { ...exported, text: exported.text.replace(from, to) });
+    for (const [from, to] of [
+      ["'message': 'one'", "'message': 'other'"],
+      ["1e-5,", "1e-4,"],
+      ["tool='echo'", "tool='add'"],
+    ] as const) {
+      const { exitCode, stderr } = await runIn(temporaryFolder(), {
+        ...exported,
+        text: exported.text.replace(from, to),
+      });
       assert.equal(exitCode, 1);
       assert.match(stderr, /No answer was recorded for a call of host\.mcp\.call/);
     }

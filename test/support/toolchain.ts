@@ -13,6 +13,7 @@ export const SCIENCE = join(TOOLCHAIN, "science");
 export const SCIENCE_PYTHON = pythonOf(SCIENCE);
 
 /** Python 3.9 and the newest release, with no packages. */
+export const TORCH_PYTHON = pythonOf(join(TOOLCHAIN, "torch"));
 export const OLDEST_PYTHON = pythonOf(join(TOOLCHAIN, "python-oldest"));
 export const NEWEST_PYTHON = pythonOf(join(TOOLCHAIN, "python-newest"));
 

@@ -59,7 +59,11 @@ function partsOf(cell: RecipeCell, dialect: Dialect): { finished: string; failed
   const { finished: plain, broken } = whatRan(cell);
   const finished = withAdditions(cell, plain, 1, dialect);
   if (cell.status === "error" || broken.trim() === "") {
-    return { finished, failed: broken.trim() && withAdditions(cell, broken, linesOf(plain).length + 1, dialect), note: "" };
+    return {
+      finished,
+      failed: broken.trim() && withAdditions(cell, broken, linesOf(plain).length + 1, dialect),
+      note: "",
+    };
   }
   const lines = ["This was stopped before it ended, and is left out:", ...broken.trimEnd().split(/\r\n?|\n/)];
   return { finished, failed: "", note: lines.map((line) => `# ${line}`).join("\n") };

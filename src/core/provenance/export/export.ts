@@ -13,7 +13,7 @@ import { expectationsOf } from "./expectations";
 import { hashSeedsOf } from "./hash-seeds";
 import { toNotebook } from "./notebook";
 import { pinsOf } from "./pins";
-import { portablePackages } from "./portable";
+import { portabilityOf } from "./portable";
 import { programOf } from "./program";
 import { toScript } from "./script";
 
@@ -58,8 +58,8 @@ async function render(
   const written = new Map(versions.sort((a, b) => a.seq - b.seq).map(({ path, sha256 }) => [path, sha256]));
   const expected = expectationsOf(cells.cells, written, cells.target);
   const program = await programOf(cells, archivedContents(archive), expected, format);
-  const portable = await portablePackages(snapshots, cells.cells.map(({ code }) => code).join("\n"));
-  const pins = pinsOf(snapshots, { portable, notebook: format === "notebook" ? program.language : null });
+  const portability = await portabilityOf(snapshots, cells.cells.map(({ code }) => code).join("\n"));
+  const pins = pinsOf(snapshots, { portability, notebook: format === "notebook" ? program.language : null });
   const [inputs, edits] = [[...expected.inputs.keys()], [...expected.edits.keys(), ...expected.edited.keys()]];
   const heading = [title, `Run it in the project's folder, with the packages of ${pins.name}.`];
   if (inputs.length > 0) heading.push(`It reads ${listed(inputs, MAX_LISTED)}.`);

@@ -1,21 +1,31 @@
 import type { EnvironmentSnapshot } from "../../../protocol/artifact";
 import type { Language } from "../../../protocol/environment";
 import type { PinFile } from "../../../protocol/export";
+import type { Portability } from "./portable";
 
 /** A name or version from a record must not become an option or another line of the file. */
 const PLAIN = /^\w[\w.+!-]*$/;
 
 const IRKERNEL = '# R: IRkernel, for Jupyter. In R, run: install.packages("IRkernel"); IRkernel::installspec()';
 
+const NO_BUILD = "If the solver finds no build of a version for your system, remove that version and keep the name.";
+/** Packages of PyPI that others bring along, and that exist for some systems only. */
+const MARKERS: [RegExp, string][] = [
+  [/^(nvidia-.*-cu\d+|triton)$/, 'sys_platform == "linux" and platform_machine == "x86_64"'],
+  [/^(pywin32|pywinpty|wmi|comtypes)$/, 'sys_platform == "win32"'],
+  [/^(pyobjc.*|tensorflow-metal)$/, 'sys_platform == "darwin"'],
+  [/^uvloop$/, 'sys_platform != "win32"'],
+];
+
 interface Needs {
-  /** The conda packages that any system can install. */
-  portable: Set<string>;
+  portability: Portability;
   /** The language for which Jupyter needs a kernel. */
   notebook: Language | null;
 }
 
 /** The packages of the snapshots, pinned in the form that their installer reads. Later snapshots win. */
-export function pinsOf(snapshots: EnvironmentSnapshot[], { portable, notebook }: Needs): PinFile {
+export function pinsOf(snapshots: EnvironmentSnapshot[], { portability, notebook }: Needs): PinFile {
+  const { packages: portable, channels, obstacles } = portability;
   const merged = (
     part: (snapshot: EnvironmentSnapshot) => Record<string, string>,
     from = snapshots,
@@ -29,7 +39,7 @@ export function pinsOf(snapshots: EnvironmentSnapshot[], { portable, notebook }:
       ({ packages }) => packages,
       snapshots.filter((snapshot) => snapshot.runtime === runtime),
     ).filter((pin) => !conda.some((known) => provides(known, pin)));
-  const pip = notFromConda("python").map(([name, version]) => `${name}==${version}`);
+  const pip = notFromConda("python").map(requirementOf);
   const r = notFromConda("r").map(([name, version]) => `# R: ${name} ${version}`);
   const runtimes = new Set(
     snapshots.map(({ runtime, version }) => `# ${runtime === "r" ? "R" : "Python"} ${version.split(/\s/)[0] ?? ""}`),
@@ -53,8 +63,24 @@ export function pinsOf(snapshots: EnvironmentSnapshot[], { portable, notebook }:
     others.unshift("# Also installed. These are left to the solver, since systems differ in them:");
   return {
     name: "environment.yml",
-    text: lines(["name: analysis", "channels:", "  - conda-forge", "dependencies:", ...dependencies, ...r, ...others]),
+    text: lines([
+      ...[...obstacles, NO_BUILD].map((text) => `# ${text.replace(/\s/g, " ")}`),
+      "name: analysis",
+      "channels:",
+      ...channels.map((name) => `  - ${name}`),
+      "dependencies:",
+      ...dependencies,
+      ...r,
+      ...others,
+    ]),
   };
+}
+
+/** A build such as `2.5.1+cu121` is on no public index, and is for one system. */
+function requirementOf([name, version]: [string, string]): string {
+  const marker = MARKERS.find(([names]) => names.test(name))?.[1];
+  const [release = "", build] = version.split("+");
+  return `${name}==${release}${marker ? `; ${marker}` : ""}${build ? `  # was the build ${version}` : ""}`;
 }
 
 /** Conda calls `duckdb` `python-duckdb`, `matplotlib` `matplotlib-base`, and `ggplot2` `r-ggplot2`. */

@@ -122,7 +122,13 @@ export async function recipeOf(archive: Archive, row: VersionRow): Promise<Recip
   const needed = new Set(slice.map((cell) => cell.cellId));
   // A figure is known by its position among those of its cell.
   const results = kind === "figure" ? archive.versions.ofCell(cellId).filter((other) => other.kind === kind) : [row];
-  const sideWork = await inSlices(sideWorkOf(graph, results.map((result) => graph.version(result)), slice));
+  const sideWork = await inSlices(
+    sideWorkOf(
+      graph,
+      results.map((result) => graph.version(result)),
+      slice,
+    ),
+  );
   const steps = (await mapInSlices(history, (cell) => archive.traces.step(cell.cellId) ?? [])).flat();
   const { cells, ...rest } = await cellsOf(archive, steps, (id) => needed.has(id));
   return {
@@ -192,7 +198,9 @@ function* toRecipeCell(archive: Archive, step: Step, deleted: Set<string>): Paus
 /** Some answers go by their order, which a statement that failed before its call would upset. */
 function withSideWork(cell: RecipeCell, lines: number[] | undefined): RecipeCell {
   const isOrdered = cell.answers.some(({ key }) => key === "");
-  const callers = new Set(isOrdered ? cell.answers.map(({ line }) => statementAt(cell.trace.statements ?? [], line)?.line) : []);
+  const callers = new Set(
+    isOrdered ? cell.answers.map(({ line }) => statementAt(cell.trace.statements ?? [], line)?.line) : [],
+  );
   return lines ? { ...cell, mayFail: lines.filter((line) => !callers.has(line)) } : cell;
 }
 

@@ -70,7 +70,9 @@ class Compiler:
         if isinstance(last, ast.Expr) and not _ends_in_semicolon(code, last) and last.lineno not in tolerance.lines:
             statements, trailing = statements[:-1], ast.Expression(last.value)
         if statements:
-            body = compile(_with_boundaries(statements, tolerance.lines), filename, "exec", self._flags, dont_inherit=True)
+            body = compile(
+                _with_boundaries(statements, tolerance.lines), filename, "exec", self._flags, dont_inherit=True
+            )
             functions = {_BOUNDARY: self._on_boundary, _TOLERATE: tolerance.around}
             constants = (functions.get(value, value) if type(value) is str else value for value in body.co_consts)
             body = body.replace(co_consts=tuple(constants))
