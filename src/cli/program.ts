@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { messageOf } from "../base/errors";
 import { VERSION } from "../base/version";
 import { addArtifacts } from "./commands/artifacts";
+import { addCheck } from "./commands/check";
 import { addDoctor } from "./commands/doctor";
 import { addEnvs } from "./commands/envs";
 import { addFindings } from "./commands/findings";
@@ -25,6 +26,7 @@ const COMMANDS = [
   addFindings,
   addReproduce,
   addRefresh,
+  addCheck,
   addVersions,
   addSessions,
   addDoctor,

@@ -21,13 +21,40 @@ export interface MarkedNumber extends CheckedNumber {
   offset: number;
   /** Why it has that status, as a sentence. */
   reason: string;
-  /** The output that it matched, also when that is `uncertain`. */
-  match?: { cellId: string; childId?: string; label: string; text: string };
+  /** The output that it matched, also when that is `uncertain`. `line` is where the cell's code showed it. */
+  match?: { cellId: string; childId?: string; line?: number | undefined; label: string; text: string };
+}
+
+/** A number in a manuscript. */
+export interface DocumentNumber extends CheckedNumber {
+  /** Relative to the workspace. */
+  path: string;
+  /** From 1. */
+  line: number;
+  /** Why it has that status, as a sentence. */
+  reason: string;
 }
 
 /** As release 0.1.0 stored it, which matched by digits alone. */
 export interface DigitMatch extends Pick<CheckedNumber, "text" | "cellId"> {
   status?: undefined;
+}
+
+export const STATUS_NAMES = {
+  computed: "Computed",
+  uncertain: "Uncertain",
+  outdated: "Outdated",
+  unsourced: "Unsourced",
+};
+export const DOCUMENT_ENDINGS = ["md", "markdown", "qmd", "rmd", "Rmd", "tex", "rnw", "Rnw"];
+
+/** Whether its numbers can be checked. */
+export function isDocument(path: string): boolean {
+  return DOCUMENT_ENDINGS.some((ending) => path.toLowerCase().endsWith(`.${ending}`));
+}
+
+export function explainNumber({ reason, now }: MarkedNumber): string {
+  return now === undefined ? reason : `${reason} It is now ${now}.`;
 }
 
 export function toCheckedNumber({ text, status, cellId, now }: CheckedNumber): CheckedNumber {

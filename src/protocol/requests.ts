@@ -34,6 +34,7 @@ import type {
   ModelTrial,
   ProviderInfo,
 } from "./model";
+import type { MarkedNumber } from "./number";
 import type { Details, Preview } from "./provenance-page";
 import type { Difference, ReplayPlan, ReplayProgress, Reproduction } from "./reproduction";
 import type { ArrangedQuery, ArrangedWindow, ColumnSummary, SummaryQuery } from "./table";
@@ -179,6 +180,12 @@ export interface Requests {
   "artifact/restore": Method<Target>;
   "artifact/planFree": Method<FreeOptions, FreePlan>;
   "artifact/free": Method<FreeOptions, FreeResult>;
+
+  /** The numbers of a document as it stands in an editor. Null unless the user chose it, or it shows an artifact. */
+  "document/check": Method<{ path: string; text: string }, MarkedNumber[] | null>;
+  /** What a cell showed, as plain text. */
+  "document/cellOutput": Method<{ cellId: string }, string>;
+  "document/choose": Method<{ path: string; checked: boolean }>;
 
   /** The levels of the Generations tree, a page at a time. */
   "history/sessions": Method<PageRequest, Page<SessionRow>>;

@@ -72,7 +72,7 @@ export type { ContextProvider, PersistedTurn, TurnListener, TurnRequest } from "
 export type { SessionSnapshot } from "../core/sessions/snapshots";
 export type { HistoryEntry } from "../core/store/tables/history";
 export type { SessionSummary } from "../protocol/conversation";
-export type { CheckedNumber, NumberStatus } from "../protocol/number";
+export type { CheckedNumber, DocumentNumber, NumberStatus } from "../protocol/number";
 export type { ContextBlock, Message } from "../protocol/message";
 export type { CheckpointResult, RestoreResult } from "../protocol/variables";
 export type { Variable } from "../protocol/variables";

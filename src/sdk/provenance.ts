@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { AssayError } from "../base/errors";
 import { inSlices } from "../base/pacing";
 import { refreshWorkspace, type RefreshServices } from "../core/agent/refreshing";
+import type { Manuscripts } from "../core/numbers/documents/manuscripts";
 import type { Archive } from "../core/provenance/archive/archive";
 import { compareEnvironments } from "../core/provenance/differences/environments";
 import { Graph } from "../core/provenance/graph/graph";
@@ -42,6 +43,7 @@ import type { Exported, ExportFormat } from "../protocol/export";
 import type { Generation } from "../protocol/generation";
 import type { Lineage } from "../protocol/lineage";
 import type { Refresh, RefreshOptions } from "../protocol/refresh";
+import type { DocumentNumber } from "../protocol/number";
 import type { Difference, ReplayPlan, ReproduceOptions, Reproduction } from "../protocol/reproduction";
 import type { RowStep } from "../protocol/row-step";
 
@@ -110,6 +112,23 @@ export class ProvenanceApi {
   async rows(path: string, { version }: VersionChoice = {}): Promise<RowStep[]> {
     const row = await this.#require({ path, version });
     return inSlices(rowsOf(new Graph(this.#store), row));
+  }
+
+  /** Each number in these documents and in those that they include, with its status. By default, in `documents()`. */
+  async check(paths?: string[]): Promise<DocumentNumber[]> {
+    const manuscripts = await this.manuscripts();
+    return manuscripts.check(paths === undefined ? await manuscripts.find() : [paths].flat());
+  }
+
+  /** The documents that show an artifact, and those that the user chose to have checked. */
+  async documents(): Promise<string[]> {
+    return (await this.manuscripts()).find();
+  }
+
+  /** @internal */
+  async manuscripts(): Promise<Manuscripts> {
+    const { Manuscripts } = await import("../core/numbers/documents/manuscripts");
+    return new Manuscripts(this.#archive);
   }
 
   /** The file that holds a version's bytes. It must not be changed. */

@@ -1,3 +1,4 @@
+import { printedText } from "../base/cell-report";
 import { messageOf } from "../base/errors";
 import { formatBytes } from "../base/text";
 import { Trees } from "../core/store/trees";
@@ -7,7 +8,7 @@ import { previewOf } from "./preview";
 
 const LISTED_VERSIONS = 200;
 
-export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifact" | "history"> {
+export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifact" | "document" | "history"> {
   const { provenance } = assay;
   const { store } = core.services;
   const trees = new Trees(store);
@@ -60,6 +61,10 @@ export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifac
     "artifact/restore": ({ path, version }) => provenance.restore(path, version),
     "artifact/planFree": (options) => provenance.planFree(options),
     "artifact/free": (options) => provenance.free(options),
+
+    "document/check": async ({ path, text }) => (await provenance.manuscripts()).mark(path, text),
+    "document/cellOutput": ({ cellId }) => printedText(provenance.cell(cellId)?.outputs ?? []),
+    "document/choose": async ({ path, checked }) => (await provenance.manuscripts()).choose(path, checked),
 
     "history/sessions": (page) => trees.sessions(page),
     "history/agents": ({ sessionKey, ...page }) => trees.agents(sessionKey, page),

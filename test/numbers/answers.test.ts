@@ -52,7 +52,7 @@ describe("the numbers of an answer", () => {
       "0.05 unsourced; 0.01 computed",
       "0.099 outdated",
       "0.099 outdated 0.068; 0.068 computed",
-      "0.068 outdated 0.016",
+      "0.068 outdated",
     ]);
   });
 

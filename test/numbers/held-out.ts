@@ -3,138 +3,97 @@ import { lines, type Session } from "./sessions";
 
 export const HELD_OUT: Session[] = [
   {
-    name: "crime, in statsmodels",
+    name: "health visits, in pandas",
     language: "python",
     cells: [
-      `import pandas as pd, statsmodels.api as sm\nstates = sm.datasets.statecrime.load_pandas().data\nstates.info()\nstates.head()`,
-      `states.describe().T`,
-      `states.sort_values("violent", ascending=False).head(8)`,
-      `states.corr(method="spearman").round(2)`,
-      `rest = states.drop("District of Columbia")\nprint("States kept:", len(rest))\nprint("Mean murder rate without DC:", rest.murder.mean())`,
-      `ols = sm.OLS(rest.murder, sm.add_constant(rest[["poverty", "single", "urban"]])).fit()\nols.summary()`,
-      `ols.pvalues`,
-      `ols.resid.sort_values().tail(3)`,
-      `rest.groupby(rest.poverty.gt(15).map({True: "poor", False: "other"})).agg({"violent": ["mean", "std"], "murder": ["mean", "count"]})`,
-      `from scipy import stats\nw, p_normal = stats.shapiro(ols.resid)\nprint(f"Shapiro-Wilk W={w:.3f}, p={p_normal:.3f}")`,
-      `rest.hs_grad.quantile([0.1, 0.5, 0.9])`,
-      `gap = rest.violent.max() / rest.violent.min()\ngap`,
+      `import numpy as np, pandas as pd, statsmodels.api as sm\nv = sm.datasets.randhie.load_pandas().data.rename(columns={"mdvis": "visits", "disea": "diseases"})\nprint(f"Loaded {len(v):,} rows and {v.shape[1]} columns")\nv.head()`,
+      `v.describe().T.round(2)`,
+      `v["health"] = np.select([v.hlthp == 1, v.hlthf == 1, v.hlthg == 1], ["poor", "fair", "good"], "excellent")\nprint(v.health.value_counts())\nprint(v.health.value_counts(normalize=True).mul(100).round(1))`,
+      `print(v.groupby("health").visits.agg(["mean", "median", "std"]))`,
+      `print("Zero visits: {:.1%}".format((v.visits == 0).mean()))\nprint("Variance / mean:", v.visits.var() / v.visits.mean())`,
+      `v.pivot_table(index="health", columns="idp", values="visits").round(2)`,
+      `print(v[["visits", "diseases", "physlm", "lncoins"]].corr(method="spearman").round(3))`,
+      `import statsmodels.formula.api as smf\npoisson = smf.poisson("visits ~ diseases + physlm + idp", v).fit(disp=0)\nprint(poisson.summary())`,
+      `print("Rate ratios")\nprint(np.exp(poisson.params).round(3))`,
+      `from scipy import stats\nchi2, p, dof, _ = stats.chi2_contingency(pd.crosstab(v.health, v.idp))\nprint(f"Chi-square = {chi2:.2f}, dof = {dof}, p = {p:.4f}")`,
+      `print(v.visits.quantile([0.9, 0.99]))\nheavy = v[v.visits > 20]\nprint(f"Heavy users: {len(heavy)}, with {heavy.diseases.mean():.1f} diseases on average")`,
+      `gap = v.visits[v.idp == 0].mean() - v.visits[v.idp == 1].mean()\nprint(round(gap, 3))`,
     ],
     sentences: lines(`
-      The violent crime rate averages {states.violent.mean()|1} per 100,000 people.
-      Poverty ranges from {states.poverty.min()|1}% to {states.poverty.max()|1}%.
-      The District of Columbia stands out, with a murder rate of {states.murder.max()|1}.
-      Nevada has a violent crime rate of {states.violent["Nevada"]|0}.
-      Murder tracks single parenthood closely (Spearman's rho = {states.murder.corr(states.single, method="spearman")|2}).
-      I kept {len(rest)|0} states, whose mean murder rate is {rest.murder.mean()|2}.
-      A point more of single-parent households goes with {ols.params["single"]|2} more murders (t = {ols.tvalues["single"]|1}).
-      Poverty has a coefficient of {ols.params["poverty"]|3} (p = {ols.pvalues["poverty"]|3}).
-      Urbanisation has no clear effect (p = {ols.pvalues["urban"]|2}).
-      R-squared is {ols.rsquared|2}.
-      The largest residual is {ols.resid.max()|1}.
-      Poor states have a mean violent crime rate of {rest.violent[rest.poverty > 15].mean()|0}, and the others {rest.violent[rest.poverty <= 15].mean()|0}.
-      The residuals were tested for normality (W = {w|2}, p = {p_normal|2}).
-      The median graduation rate is {rest.hs_grad.median()|1}%.
-      The most violent state has {gap|1} times the rate of the least.`),
+      I analysed {len(v)|,0} person-years.
+      People made {v.visits.mean()|2} visits on average (SD {v.visits.std()|1}; maximum {v.visits.max()|0}).
+      {(v.visits == 0).mean()|%1} never saw a doctor.
+      Most rate their health as excellent ({(v.health == "excellent").mean()|%1}), and just {(v.health == "poor").sum()|0} as poor.
+      Visits climb from {v.visits[v.health == "excellent"].mean()|1} in excellent health to {v.visits[v.health == "poor"].mean()|1} in poor health.
+      The counts are overdispersed: the variance is {v.visits.var() / v.visits.mean()|1} times the mean.
+      Chronic disease is only weakly related to visits (ρ = {v.visits.corr(v.diseases, method="spearman")|2}).
+      A physical limitation multiplies the rate by {np.exp(poisson.params["physlm"])|2}.
+      Each further disease has a coefficient of {poisson.params["diseases"]|3} (z = {poisson.tvalues["diseases"]|1}).
+      The pseudo R² is only {poisson.prsquared|3}.
+      Health and plan were compared with a chi-square test (χ² = {chi2|1}).
+      There are {len(heavy)|0} heavy users, who have {heavy.diseases.mean()|1} diseases each.
+      The deductible plan has {gap|2} fewer visits a year.`),
   },
   {
-    name: "air quality, in R",
-    language: "r",
-    cells: [
-      `air <- airquality\nstr(air)`,
-      `summary(air)`,
-      `colSums(is.na(air))`,
-      `complete <- na.omit(air)\ncat(nrow(complete), "complete days\\n")`,
-      `tapply(air$Ozone, month.name[air$Month], mean, na.rm = TRUE)`,
-      `cor.test(complete$Ozone, complete$Temp)`,
-      `model <- lm(Ozone ~ Temp + Wind + Solar.R, data = complete)\nsummary(model)`,
-      `anova(model)`,
-      `head(air[order(-air$Ozone), ], 5)`,
-      `sapply(complete[1:4], sd)`,
-      `kruskal.test(Ozone ~ Month, data = air)`,
-      `high <- mean(complete$Ozone > 70)\nprint(sprintf("High-ozone days: %.1f%%", 100 * high))`,
-    ],
-    sentences: lines(`
-      There are {nrow(air)|0} observations.
-      Mean ozone was {mean(air$Ozone, na.rm = TRUE)|1} ppb, and the median {median(air$Ozone, na.rm = TRUE)|1}.
-      Temperatures peaked at {max(air$Temp)|0} °F.
-      Ozone is missing on {sum(is.na(air$Ozone))|0} days and solar radiation on {sum(is.na(air$Solar.R))|0}.
-      That leaves {nrow(complete)|0} complete days.
-      August had the most ozone, {mean(air$Ozone[air$Month == 8], na.rm = TRUE)|1} ppb, and May had {mean(air$Ozone[air$Month == 5], na.rm = TRUE)|1}.
-      Ozone rises with temperature (r = {cor(complete$Ozone, complete$Temp)|2}, 95% CI {cor.test(complete$Ozone, complete$Temp)$conf.int[1]|2} to {cor.test(complete$Ozone, complete$Temp)$conf.int[2]|2}).
-      Each degree of temperature adds {coef(model)[["Temp"]]|2} ppb.
-      Each mph of wind reduces ozone by {-coef(model)[["Wind"]]|1} ppb.
-      Solar radiation matters less (p = {coef(summary(model))["Solar.R", 4]|3}).
-      The model accounts for {summary(model)$r.squared|%0} of the variation.
-      The highest ozone reading was {max(air$Ozone, na.rm = TRUE)|0} ppb.
-      The standard deviation of wind is {sd(complete$Wind)|2}.
-      The months differ (Kruskal-Wallis χ² = {kruskal.test(Ozone ~ Month, data = air)$statistic|1}).
-      Ozone was high on {high|%1} of days.`),
-  },
-  {
-    name: "diabetes, in a model's own style",
+    name: "tumours, in scikit-learn and polars",
     language: "python",
     cells: [
-      `import numpy as np, pandas as pd\nfrom sklearn.datasets import load_diabetes\nd = load_diabetes(as_frame=True, scaled=False).frame.rename(columns={"s1": "tc", "s2": "ldl", "s3": "hdl", "s6": "glu"})\nprint("Shape:", d.shape)\nprint(d.dtypes)\nprint(d.head())`,
-      `print(d.isna().sum())\nprint("Duplicates:", d.duplicated().sum())`,
-      `print(d.describe().round(2).to_string())`,
-      `print("=== By sex ===")\nprint(d.groupby("sex")[["age", "bmi", "bp", "target"]].agg(["mean", "std"]).round(1))\nprint(d.sex.value_counts())`,
-      `corr = d.corr()["target"].drop("target").sort_values(ascending=False)\nprint("Correlation with progression:")\nprint(corr.round(3))`,
-      `d["bmi_class"] = pd.cut(d.bmi, [0, 25, 30, 100], labels=["normal", "overweight", "obese"], right=False)\nresult = d.groupby("bmi_class", observed=True).target.agg(["count", "mean", "median"])\nprint(result)`,
-      `from scipy import stats\nfor col in ["bmi", "bp", "hdl"]:\n    t, p = stats.ttest_ind(d.loc[d.sex == 1, col], d.loc[d.sex == 2, col])\n    print(f"{col}: t={t:.2f}, p={p:.4f}")`,
-      `import statsmodels.formula.api as smf\nfit = smf.ols("target ~ age + bmi + bp + hdl", d).fit()\nprint(fit.summary().tables[1])\nprint(f"R2 = {fit.rsquared:.3f}")`,
-      `from sklearn.linear_model import Ridge\nfrom sklearn.model_selection import cross_val_score\nscores = cross_val_score(Ridge(), d[["age", "bmi", "bp", "hdl", "glu"]], d.target, cv=5)\nprint("CV scores:", np.round(scores, 3))\nprint(f"Mean CV R2: {scores.mean():.3f} +/- {scores.std():.3f}")`,
-      `q1, q3 = d.bmi.quantile([0.25, 0.75])\noutliers = d[d.bmi > q3 + 1.5 * (q3 - q1)]\nprint(len(outliers), "BMI outliers")\nprint(outliers[["age", "bmi", "target"]])`,
-      `result = pd.crosstab(d.bmi_class, d.target > 200, normalize="index").round(3)\nprint(result)`,
-      `import json\nsummary = {"rmse": float(np.sqrt(fit.mse_resid)), "mae": float(fit.resid.abs().mean()), "older": {"n": int((d.age >= 60).sum()), "mean_target": d.target[d.age >= 60].mean()}}\nprint(json.dumps(summary, indent=2))`,
+      `import numpy as np, pandas as pd, polars as pl\nfrom sklearn.datasets import load_breast_cancer\nall_columns = load_breast_cancer(as_frame=True).frame\nb = all_columns.iloc[:, :5].set_axis(["radius", "texture", "perimeter", "area", "smoothness"], axis=1)\nb["diagnosis"] = np.where(all_columns.target == 0, "malignant", "benign")\nprint(b.shape)\nb.head()`,
+      `print(b.diagnosis.value_counts().to_dict())`,
+      `b.describe()`,
+      `pl.DataFrame(b.to_dict("list")).group_by("diagnosis").mean().sort("diagnosis")`,
+      `b.drop(columns="diagnosis").corr().round(3)`,
+      `from sklearn.model_selection import train_test_split\nX, y = b.drop(columns="diagnosis"), b.diagnosis == "malignant"\nX_tr, X_te, y_tr, y_te = train_test_split(X, y, random_state=1)\nprint(f"train: {X_tr.shape}, test: {X_te.shape}")`,
+      `from sklearn.linear_model import LogisticRegression\nfrom sklearn.naive_bayes import GaussianNB\nfrom sklearn import metrics\nmodels = {"logistic": LogisticRegression(max_iter=5000), "bayes": GaussianNB()}\nscore = {}\nfor name, m in models.items():\n    m.fit(X_tr, y_tr)\n    score[name] = m.score(X_te, y_te), metrics.roc_auc_score(y_te, m.predict_proba(X_te)[:, 1])\n    print(f"{name:>10}  accuracy={score[name][0]:.4f}  AUC={score[name][1]:.4f}")`,
+      `pred = models["logistic"].predict(X_te)\nprint(metrics.confusion_matrix(y_te, pred))`,
+      `tn, fp, fn, tp = metrics.confusion_matrix(y_te, pred).ravel()\nprint("Sensitivity", tp / (tp + fn))\nprint("Specificity", tn / (tn + fp))\nprint("Missed cancers:", fn)`,
+      `from sklearn.decomposition import PCA\npca = PCA().fit((X - X.mean()) / X.std())\nprint("Explained variance:", pca.explained_variance_ratio_.round(3))`,
+      `from scipy import stats\nu = stats.mannwhitneyu(b.texture[y], b.texture[~y])\nu`,
+      `d = (b.radius[y].mean() - b.radius[~y].mean()) / b.radius.std()\nprint(f"Cohen's d for radius: {d:.2f}")`,
     ],
     sentences: lines(`
-      The dataset contains **{len(d)|0} patients**, aged {d.age.min()|0}–{d.age.max()|0} (mean {d.age.mean()|1}).
-      - **BMI:** {d.bmi.mean()|1} ± {d.bmi.std()|1} kg/m²
-      Blood pressure averaged {d.bp.mean()|1} mmHg.
-      The two sexes are about evenly represented ({(d.sex == 1).sum()|0} vs. {(d.sex == 2).sum()|0}).
-      BMI is the strongest single predictor (r = {corr["bmi"]|2}), followed by s5 ({corr["s5"]|2}) and blood pressure ({corr["bp"]|2}).
-      HDL is protective, with a correlation of {corr["hdl"]|2}.
-      Obese patients (n = {(d.bmi >= 30).sum()|0}) progress much further: {d.target[d.bmi >= 30].mean()|1} on average, versus {d.target[d.bmi < 25].mean()|1} at normal weight.
-      BMI does not differ clearly by sex (p = {stats.ttest_ind(d.bmi[d.sex == 1], d.bmi[d.sex == 2]).pvalue|3}).
-      Holding the rest fixed, one more BMI point means {fit.params["bmi"]|1} more points of progression (95% CI {fit.conf_int()[0]["bmi"]|1} to {fit.conf_int()[1]["bmi"]|1}).
-      Age has no independent effect (β = {fit.params["age"]|2}, p = {fit.pvalues["age"]|2}).
-      Together they account for {fit.rsquared|%0} of the variance.
-      Cross-validated R² is {scores.mean()|2} ± {scores.std()|2}.
-      Only {len(outliers)|0} patients are BMI outliers.
-      {(d.target[d.bmi >= 30] > 200).mean()|%1} of obese patients progress severely.
-      Predictions are typically off by {summary["mae"]|0} points (RMSE {summary["rmse"]|1}).
-      The {summary["older"]["n"]|0} older patients average {summary["older"]["mean_target"]|0}.`),
+      Of {len(b)|0} tumours, {y.sum()|0} are malignant and {(~y).sum()|0} benign.
+      Malignant tumours are larger, with a mean radius of {b.radius[y].mean()|1} versus {b.radius[~y].mean()|1}.
+      Their area averages {b.area[y].mean()|0}.
+      The largest area is {b.area.max()|,0}, and the median {b.area.median()|1}.
+      Radius and perimeter are nearly redundant (r = {b.radius.corr(b.perimeter)|3}).
+      I held out {len(X_te)|0} cases for testing.
+      Logistic regression reaches {score["logistic"][0]|%1} accuracy (AUC {score["logistic"][1]|2}).
+      Naive Bayes scores an AUC of {score["bayes"][1]|3}.
+      Sensitivity is {tp / (tp + fn)|%0} and specificity {tn / (tn + fp)|%0}, so {fn|0} cancers were missed.
+      The first component carries {pca.explained_variance_ratio_[0]|%0} of the variance.
+      Texture differs too (U = {u.statistic|,0}, p = {u.pvalue|e1}).
+      The effect size for radius is large, at {d|2}.`),
   },
   {
-    name: "teeth and chicks, in dplyr",
+    name: "provinces and quakes, in R",
     language: "r",
     cells: [
-      `suppressMessages(library(dplyr))\nteeth <- as_tibble(ToothGrowth)\nglimpse(teeth)`,
-      `teeth |> count(supp, dose)`,
-      `by_group <- teeth |> group_by(supp, dose) |> summarise(mean = mean(len), sd = sd(len), .groups = "drop")\nprint(as.data.frame(by_group), digits = 4)`,
-      `summary(teeth$len)`,
-      `two_way <- aov(len ~ supp * factor(dose), teeth)\nsummary(two_way)`,
-      `TukeyHSD(two_way, "factor(dose)")`,
-      `shapiro.test(resid(two_way))`,
-      `chicks <- chickwts\ntable(chicks$feed)`,
-      `round(sort(tapply(chicks$weight, chicks$feed, mean)), 1)`,
-      `heavy <- glm(weight > 260 ~ feed == "casein", binomial, chicks)\nsummary(heavy)`,
-      `odds <- exp(coef(heavy)[[2]])\ncat(sprintf("Odds ratio for casein: %.2f\\n", odds))`,
-      `w <- wilcox.test(len ~ supp, teeth, exact = FALSE)\nw$p.value`,
+      `str(swiss)\nhead(swiss)`,
+      `summary(swiss)`,
+      `round(cor(swiss), 2)`,
+      `swiss[order(-swiss$Fertility)[1:3], ]`,
+      `full <- lm(Fertility ~ ., swiss)\nsummary(full)`,
+      `round(confint(full), 2)`,
+      `catholic <- swiss$Catholic > 50\ntt <- t.test(swiss$Fertility[catholic], swiss$Fertility[!catholic])\ntt`,
+      `cat("Mostly Catholic provinces:", sum(catholic), "of", length(catholic), "\\n")`,
+      `dim(quakes)\nsummary(quakes$mag)`,
+      `deep <- ifelse(quakes$depth > 300, "deep", "shallow")\nround(100 * prop.table(table(deep)), 1)`,
+      `aggregate(cbind(mag, stations) ~ deep, quakes, mean)`,
+      `list(max_depth = max(quakes$depth), r = cor(quakes$mag, quakes$stations))`,
     ],
     sentences: lines(`
-      The experiment used {nrow(teeth)|0} guinea pigs.
-      Tooth length ranged from {min(teeth$len)|1} to {max(teeth$len)|1}, with a mean of {mean(teeth$len)|1}.
-      At the lowest dose, orange juice gave {by_group$mean[1]|1} (SD {by_group$sd[1]|1}) and vitamin C only {by_group$mean[4]|1}.
-      With OJ at a dose of two, the mean is {by_group$mean[3]|2}.
-      The supplement matters (F = {summary(two_way)[[1]][1, 4]|2}, p = {summary(two_way)[[1]][1, 5]|4}).
-      Supplement and dose interact (p = {summary(two_way)[[1]][3, 5]|3}).
-      Going from the lowest to the highest dose adds {mean(teeth$len[teeth$dose == 2]) - mean(teeth$len[teeth$dose == 0.5])|1}.
-      The residuals look normal (Shapiro-Wilk p = {shapiro.test(resid(two_way))$p.value|2}).
-      Soybean was fed to {sum(chicks$feed == "soybean")|0} chicks.
-      Sunflower gives the heaviest chicks ({mean(chicks$weight[chicks$feed == "sunflower"])|0} g) and horsebean the lightest ({mean(chicks$weight[chicks$feed == "horsebean"])|0} g).
-      Casein multiplies the odds of a heavy chick by {odds|1}.
-      The AIC is {AIC(heavy)|1}.
-      A Wilcoxon test is borderline, at p = {w$p.value|3}.`),
+      The table covers {nrow(swiss)|0} provinces.
+      Fertility averages {mean(swiss$Fertility)|1}, and spans {min(swiss$Fertility)|1} to {max(swiss$Fertility)|1}.
+      Franches-Mnt has the highest fertility ({max(swiss$Fertility)|1}).
+      Education has the strongest link with fertility (r = {cor(swiss$Fertility, swiss$Education)|2}).
+      A point more of education lowers fertility by {-coef(full)[["Education"]]|2} (95% CI {confint(full)["Education", 1]|2} to {confint(full)["Education", 2]|2}).
+      Examination adds nothing once that is known (p = {coef(summary(full))["Examination", 4]|2}).
+      The model explains {summary(full)$r.squared|%0} of the variance, with a residual standard error of {sigma(full)|1}.
+      The {sum(catholic)|0} mostly Catholic provinces have a mean of {tt$estimate[[1]]|1}, against {tt$estimate[[2]]|1} elsewhere (p = {tt$p.value|3}).
+      The {nrow(quakes)|,0} earthquakes have a median magnitude of {median(quakes$mag)|1}.
+      {mean(deep == "deep")|%1} were deep, the deepest at {max(quakes$depth)|0} km.
+      Shallow ones are a little stronger ({mean(quakes$mag[deep == "shallow"])|2} vs {mean(quakes$mag[deep == "deep"])|2}).
+      Magnitude and the number of stations correlate at {cor(quakes$mag, quakes$stations)|2}.`),
   },
 ];

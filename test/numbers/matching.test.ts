@@ -50,6 +50,7 @@ describe("matching a number", () => {
       ["1.2e-04"],
       "0.00012 1.2 × 10⁻⁴ 1.2 \\times 10^{-4}",
     ],
+    ["a decimal comma", "Es sind 12,5 mm (p = 0,064)", ["12.53 0.0641"], "12,5 0,064"],
     ["a range", "It is 3.1-4.5", ["3.1 4.5"], "3.1 4.5"],
     ["digits that only look alike", "12 stations", ["3120"], "12?"],
     ["a sign", "Density: +0.41. Density: −0.41. Depth: -1.39.", [COEFFICIENTS], "+0.41? −0.41 -1.39?"],
@@ -119,6 +120,14 @@ describe("matching a number", () => {
       ["df = df.dropna()\nprint(len(df))", "111"],
     ] as const;
     assert.equal(await check("It went from 153 to 111 rows.", cells), "153 111");
+  });
+
+  it("does not take a subgroup's table for a correction", async () => {
+    const cells = [
+      ["df.describe()", "          x\nmean  12.53"],
+      ["df[df.wet].describe()", "          x\nmean  15.11"],
+    ] as const;
+    assert.equal(await check("The mean is 12.5, and 15.1 on wet days.", cells), "12.5 15.1");
   });
 
   it("does not take a reused variable for a correction", async () => {

@@ -1,6 +1,6 @@
 import { bulleted, clip, fenced, listed } from "../../base/text";
 import { textOf } from "../../protocol/message";
-import type { MarkedNumber } from "../../protocol/number";
+import { explainNumber, type MarkedNumber } from "../../protocol/number";
 import { Checker } from "../numbers/check";
 import { gatherEvidence } from "../numbers/evidence";
 import { claimsIn } from "../numbers/prose/claims";
@@ -33,9 +33,7 @@ export async function checkAnswer(
 export function objectionTo(numbers: MarkedNumber[]): { note: string; notice: string } | undefined {
   const faulty = numbers.filter(({ status }) => status === "unsourced" || status === "outdated");
   if (faulty.length === 0) return undefined;
-  const lines = faulty.map(
-    ({ text, status, reason, now }) => `${text} is ${status}. ${reason}${now ? ` It is now ${now}.` : ""}`,
-  );
+  const lines = faulty.map((number) => `${number.text} is ${number.status}. ${explainNumber(number)}`);
   const note = [
     "That answer is not final, because of these numbers:",
     bulleted([...new Set(lines)].slice(0, NAMED_NUMBERS)),

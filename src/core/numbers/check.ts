@@ -29,6 +29,8 @@ const MAX_CHANCE = 0.025;
 /** A sentence with more numbers than this is a list, in which one says nothing of the next. */
 const MAX_RELATED = 8;
 const NOT_SHOWN: Verdict = { status: "unsourced", reason: "It is in no cell's output." };
+/** A later cell may have used the same names for a subgroup. */
+const WHOLE = ["overall", "pooled"];
 const EARLIER = ["before", "raw", "original", "initial", "from", "started", "total"];
 
 export class Checker {
@@ -54,10 +56,30 @@ export class Checker {
     for (const claims of Map.groupBy(claimsIn(text, markup), ({ sentence }) => sentence).values()) {
       for (const [claim, verdict] of await this.#judgeSentence(claims, pace)) {
         const isLinked = verdict.status === "computed" || verdict.status === "outdated";
-        if (isLinked || !(isGiven(claim) || this.#isSetting(claim))) marked.push(toMarked(claim, verdict));
+        if (isLinked || !(isGiven(claim) || this.#isSetting(claim))) marked.push(this.#marked(claim, verdict));
       }
     }
     return marked;
+  }
+
+  #marked({ offset, hasDecimalComma, ...claim }: Claim, { status, reason, match, ...verdict }: Verdict): MarkedNumber {
+    const asWritten = (number: string): string => (hasDecimalComma ? number.replace(".", ",") : number);
+    const [text, now] = [asWritten(claim.text), verdict.now && asWritten(verdict.now)];
+    const marked = { text, status, cellId: null, ...(now !== undefined && { now }), offset, reason };
+    if (!match) return marked;
+    const { cellId, agentId, sessionKey } = match.source;
+    const child = agentId !== rootAgentId(sessionKey) && { childId: agentId };
+    return {
+      ...marked,
+      cellId: status === "uncertain" ? null : cellId,
+      match: {
+        cellId,
+        ...child,
+        line: this.#history.printersOf(match)[0]?.line,
+        label: match.number.label,
+        text: match.number.text,
+      },
+    };
   }
 
   /** The numbers that are sure of their source then vouch for their neighbours. */
@@ -115,10 +137,12 @@ export class Checker {
       return { status: "computed", reason: `A cell computed ${text} (${label}).`, match: { ...match, ...successor } };
     }
     // A count from before some rows were dropped is still a fact about the data.
-    const isHistory = standing.is === "replaced" && Number.isInteger(match.number.value) && !claim.bound;
-    const meaning = isHistory ? [...ownWords, ...EARLIER] : ownWords;
+    const isHistory = Number.isInteger(match.number.value) && !claim.bound;
+    const meaning = standing.is === "stale" ? [] : [...ownWords, ...WHOLE, ...(isHistory ? EARLIER : [])];
     if (meaning.some((word) => claim.words.sentence.has(word))) return computed;
-    return { status: "outdated", reason: `It was computed ${standing.reason}.`, match, now };
+    const { bound = "", text = "" } = successor?.number ?? {};
+    const later = successor && now === undefined ? ` A later cell shows ${bound}${text}.` : "";
+    return { status: "outdated", reason: `It was computed ${standing.reason}.${later}`, match, now };
   }
 
   /** The status of a relayed number among the cells of the child that stated it. */
@@ -165,16 +189,4 @@ function restated(claim: Claim, { factor }: Match, { number }: Shown): string | 
   // "Fell by 0.41" gets a sign if the change is now a rise, so that the words cannot hide it.
   const value = number.value * (claim.sign === "-" ? Math.abs(factor) : factor);
   return roundsTo(Math.abs(value), claim) && value * claim.value >= 0 ? claim.text : inFormatOf(claim, value);
-}
-
-function toMarked({ text, offset }: Claim, { status, reason, match, now }: Verdict): MarkedNumber {
-  const marked = { text, status, cellId: null, ...(now !== undefined && { now }), offset, reason };
-  if (!match) return marked;
-  const { cellId, agentId, sessionKey } = match.source;
-  const child = agentId !== rootAgentId(sessionKey) && { childId: agentId };
-  return {
-    ...marked,
-    cellId: status === "uncertain" ? null : cellId,
-    match: { cellId, ...child, label: match.number.label, text: match.number.text },
-  };
 }

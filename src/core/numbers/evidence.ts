@@ -14,6 +14,9 @@ import type { Answer } from "./standing";
 /** Older cells are left out once the newer ones have shown this many. */
 const MAX_NUMBERS = 50_000;
 
+/** An editor checks a document at every pause in typing, and a cell that has ended does not change. */
+const lastRead = new WeakMap<Store, Map<string, Source>>();
+
 const childResult = z.object({ child_id: z.string(), output: z.unknown(), completion_bullets: z.array(z.string()) });
 
 /**
@@ -30,17 +33,24 @@ export async function gatherEvidence(
   const sources: Source[] = [];
   const submitters = new Set<string>();
   const pace = new Pace();
+  const known = lastRead.get(store);
+  function read(cellId: string): Source | undefined {
+    const cell = store.cells.get(cellId);
+    if (!cell?.endedAt || !cell.generationId) return undefined;
+    if (!submits(cell) || cell.status !== "ok" || submitters.has(cell.agentId)) return sourceOf(cell);
+    submitters.add(cell.agentId);
+    return sourceOf(cell, submitted.get(cell.agentId) ?? submissionOf(store, cell.agentId));
+  }
   let count = 0;
   for (const cellId of cellIds) {
-    const cell = store.cells.get(cellId);
-    if (!cell?.endedAt || !cell.generationId) continue;
-    const submits = cell.code.includes("submit_output") && cell.status === "ok" && !submitters.has(cell.agentId);
-    if (submits) submitters.add(cell.agentId);
-    const source = sourceOf(cell, submits ? (submitted.get(cell.agentId) ?? submissionOf(store, cell.agentId)) : []);
+    const source = known?.get(cellId) ?? read(cellId);
+    if (!source) continue;
     sources.unshift(source);
     if ((count += source.numbers.length) > MAX_NUMBERS) break;
     await pace.rest();
   }
+
+  lastRead.set(store, new Map(sources.filter((source) => !submits(source)).map((source) => [source.cellId, source])));
 
   await archive?.settled();
   const graph = new Graph(store);
@@ -55,6 +65,10 @@ export async function gatherEvidence(
     },
     answersTo: (source) => answersTo(store, source),
   };
+}
+
+function submits({ code }: { code: string }): boolean {
+  return code.includes("submit_output");
 }
 
 function submissionOf(store: Store, agentId: string): unknown[] {

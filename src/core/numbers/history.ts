@@ -21,6 +21,7 @@ const MAX_LINEAGE = 60;
 
 export class History {
   readonly shown: Shown[];
+  readonly #lastRuns: Map<string, Source>;
   readonly #steps = new Map<Source, Step[]>();
   readonly #assignments = new Map<string, Step[]>();
   readonly #printers = new Map<PrintedNumber, Step[]>();
@@ -28,12 +29,18 @@ export class History {
   /** @param sources Oldest first. */
   constructor(readonly sources: Source[]) {
     this.shown = sources.flatMap((source) => source.numbers.map((number) => ({ number, source })));
+    this.#lastRuns = new Map(sources.map((source) => [source.code, source]));
     let order = 0;
     for (const source of sources) {
       const steps = source.statements.map((statement) => ({ ...statement, source, order: order++ }));
       this.#steps.set(source, steps);
       for (const step of steps) for (const name of step.assigns) this.assignmentsOf(source, name).push(step);
     }
+  }
+
+  /** Earlier runs of the same code showed the same quantities. */
+  isLastRun(source: Source): boolean {
+    return this.#lastRuns.get(source.code) === source;
   }
 
   after(source: Source): Source[] {

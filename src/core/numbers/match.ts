@@ -64,7 +64,8 @@ export class Matcher {
     const isTaken = ({ number }: Shown): boolean => beside.some((other) => other.number.value === number.value);
     const chances = new Map<number, number>();
     const chanceAt = (least: number): number => {
-      const isRival = (shown: Shown): boolean => (scores.get(shown) ?? 0) >= least - 1e-9 && !isTaken(shown);
+      const isRival = (shown: Shown): boolean =>
+        this.history.isLastRun(shown.source) && (scores.get(shown) ?? 0) >= least - 1e-9 && !isTaken(shown);
       const rivals = new Set(this.history.shown.filter(isRival).map(({ number }) => number.value));
       const targets = new Set(
         nearby.filter(({ shown }) => isRival(shown)).map(({ value }) => Math.round(value / claim.step)),

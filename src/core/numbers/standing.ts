@@ -36,7 +36,7 @@ const WORDING = /^(?:befor|raw|origina|initial|first|old)$/;
 export class Standings {
   readonly #passed = new Map<Step, Passed>();
   readonly #known = new Map<Shown["number"], Promise<Standing>>();
-  readonly #words = new Map<Source, Set<string>>();
+  readonly #work = new Map<Shown["number"], string[]>();
 
   constructor(
     private readonly history: History,
@@ -62,8 +62,7 @@ export class Standings {
     const discarded = this.#discardedModel(shown);
     if (discarded)
       return { is: "replaced", reason: "from a model that a later cell replaced", successor, ownWords: discarded };
-    const later = successor ? this.#wordsBehind(successor) : new Set();
-    const isRedone = successor && [...this.#wordsOf(shown.source)].every((word) => later.has(word));
+    const isRedone = successor && this.#workOf(shown).every((word) => this.#workOf(successor).includes(word));
     return isRedone
       ? { is: "replaced", reason: "again by a later cell, with another result", successor, ownWords: [] }
       : { is: "current" };
@@ -90,28 +89,25 @@ export class Standings {
 
   /** The same quantity, as the latest cell that rests on today's data showed it. */
   async #successor(shown: Shown, isStale: boolean): Promise<Shown | undefined> {
-    const repeated = new Set([shown.source.cellId]);
-    const later = this.history.after(shown.source).flatMap((source) => {
-      const isRepeat = repeated.has(source.repeats ?? "");
-      if (isRepeat) repeated.add(source.cellId);
-      const isNear = source.sessionKey === shown.source.sessionKey && source.agentId === shown.source.agentId;
-      const next = isRepeat || isStale || isNear ? this.#counterpart(shown, source, isRepeat) : undefined;
-      return next ? [{ next, likeness: isRepeat ? 1 : this.#likeness(shown.source, source) }] : [];
-    });
-    // Only the same code on new data may correct a number, since other code may measure something else.
-    const fitting = isStale ? later.filter(({ likeness }) => likeness >= 0.75) : later;
-    for (const { next } of fitting.reverse().sort((a, b) => b.likeness - a.likeness)) {
+    const { sessionKey, agentId, cellId, repeats: first = cellId, code } = shown.source;
+    const work = this.#workOf(shown).join();
+    for (const source of this.history.after(shown.source).reverse()) {
+      const isRerun = source.repeats === first || source.code === code;
+      const isNear = source.sessionKey === sessionKey && source.agentId === agentId;
+      const mayFollow = source.repeats === undefined ? isStale || isNear : isRerun;
+      const next = mayFollow ? this.#counterpart(shown, source, isRerun) : undefined;
+      // Only the same work on new data may correct a number, since other work may measure something else.
+      if (!next || (isStale && source.repeats !== first && this.#workOf(next).join() !== work)) continue;
       if (!this.#isTyped(next) && !(await this.#changedBehind(next)).some(Boolean)) return next;
     }
     return undefined;
   }
 
-  #counterpart(shown: Shown, source: Source, isRepeat: boolean): Shown | undefined {
-    const sameKey = source.numbers.find(({ key }) => key === shown.number.key);
-    if (sameKey && (isRepeat || source.code === shown.source.code || shown.number.inTable))
-      return { number: sameKey, source };
-    if (shown.number.inTable) return undefined;
+  #counterpart(shown: Shown, source: Source, isRerun: boolean): Shown | undefined {
+    const number = source.numbers.find(({ key }) => key === shown.number.key);
     const signatures = (one: Shown): string => this.history.printersOf(one).map(signatureOf).join();
+    if (number && (isRerun || signatures({ number, source }) === signatures(shown))) return { number, source };
+    if (shown.number.inTable) return undefined;
     const words = labelWords(shown.number.label).filter((word) => !WORDING.test(word));
     const alike = ({ source: cell }: Pick<Shown, "source">): Shown[] =>
       cell.numbers
@@ -127,11 +123,16 @@ export class Standings {
   /** If it comes from a fit whose variable a later cell gave to another fit: the words that only the first has. */
   #discardedModel(shown: Shown): string[] | undefined {
     const printers = this.history.printersOf(shown);
+    const outcomeOf = ({ text }: Step): string | undefined => /([\w.()]+)\s*~/.exec(text)?.[1]?.replace(/.*\(|\)/g, "");
+    // A refresh runs only some cells again, so its order says nothing of what the author kept.
+    const isSequel = (source: Source): boolean => source !== shown.source && source.repeats === undefined;
     const replacements = printers.map((printer) => {
       const fit = this.history.lineage([printer]).find(({ text, assigns }) => assigns.length > 0 && FITS.test(text));
       const later = fit?.assigns
         .flatMap((name) => this.history.assignmentsOf(fit.source, name))
-        .findLast(({ order, source, text }) => order > printer.order && source !== shown.source && FITS.test(text));
+        // A model of another outcome is another analysis.
+        .filter((step) => outcomeOf(step) === outcomeOf(fit))
+        .findLast(({ order, source, text }) => order > printer.order && isSequel(source) && FITS.test(text));
       return fit && later && { fit, later };
     });
     const [first] = replacements;
@@ -142,24 +143,14 @@ export class Standings {
     return labelWords(first.fit.text).filter((word) => !shared.includes(word));
   }
 
-  /** How much of a cell's code a later one has too. */
-  #likeness(earlier: Source, later: Source): number {
-    const [first, second] = [this.#wordsOf(earlier), this.#wordsOf(later)];
-    const shared = [...first].filter((word) => second.has(word)).length;
-    return shared / Math.max(1, first.size + second.size - shared);
-  }
-
-  #wordsOf(source: Source): Set<string> {
-    return remembered(this.#words, source, () => {
-      const work = source.statements.filter(({ text }) => !/^(?:import|from|library)\b/.test(text));
-      const code = work.map(({ text }) => text.replace(FILE_NAME, "")).join("\n");
-      return new Set(labelWords(code).filter((word) => !WORDING.test(word)));
+  /** The words of the code behind a number, in order, without the names of variables and files. */
+  #workOf(shown: Shown): string[] {
+    return remembered(this.#work, shown.number, () => {
+      const steps = this.history.lineage(this.history.printersOf(shown));
+      const variables = labelWords(steps.flatMap(({ assigns }) => assigns).join(" "));
+      const words = labelWords(steps.map(({ text }) => text.replace(FILE_NAME, "")).join("\n"));
+      return words.filter((word) => !WORDING.test(word) && !variables.includes(word)).sort();
     });
-  }
-
-  #wordsBehind(shown: Shown): Set<string> {
-    const steps = this.history.lineage(this.history.printersOf(shown));
-    return new Set([...this.#wordsOf(shown.source), ...steps.flatMap(({ text }) => labelWords(text))]);
   }
 }
 

@@ -37,6 +37,11 @@ const PATTERNS = Object.entries(CONCEPTS).map(([name, [labels, prose]]) => ({
   label: anyOf(labels),
   prose: anyOf(`${labels} ${prose}`.trim()),
 }));
+const ANY_LABEL = anyOf(
+  Object.values(CONCEPTS)
+    .map(([labels]) => labels)
+    .join(" "),
+);
 const EMPTY = anyOf(
   "the an of in on at to for by with and or is are was were be has have had it its their this that as from than " +
     "no value values result print cat display df data np pd pl round float int true false dtype name",
@@ -46,7 +51,7 @@ const COUNTING = "zero one two three four five six seven eight nine ten".split("
 /** A label's words, cut to their stems. One that stands for a concept is given as that. */
 export function labelWords(text: string): string[] {
   const words = wordsIn(text).flatMap((word) => {
-    const concept = PATTERNS.find(({ label }) => label.test(word))?.concept;
+    const concept = ANY_LABEL.test(word) ? PATTERNS.find(({ label }) => label.test(word))?.concept : undefined;
     return concept ?? (EMPTY.test(word) ? [] : stemOf(word));
   });
   return [...new Set(words)];

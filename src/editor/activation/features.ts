@@ -16,6 +16,7 @@ import { registerConnect } from "../models/connect";
 import { registerKeys } from "../models/keys";
 import { registerModelPicker } from "../models/picker";
 import { registerTools } from "../models/tools";
+import { registerNumbers } from "../numbers/register";
 import { registerProvenance } from "../provenance/register";
 import { registerSaves } from "../saves";
 import { registerKernelCommands } from "../variables/kernel-commands";
@@ -34,6 +35,7 @@ export function registerFeatures(context: EditorContext, python: EditorPython): 
   registerConsole(context, surfaces);
   registerRunning(context, surfaces);
   registerProvenance(context);
+  registerNumbers(context);
 
   registerStatusBar(context);
   registerEnvironmentPicker(context, python);

@@ -12,6 +12,8 @@ export interface Claim extends Numeral {
   bound?: "<" | ">";
   /** It follows a word such as "above", so it may be a threshold and no result. */
   isLimit: boolean;
+  /** It is written as in "0,064". Its `text` has a point there. */
+  hasDecimalComma?: boolean;
   /** Equal for the claims of one sentence, or one row of a table. */
   sentence: number;
   /** The words of its clause, of its sentence, and of the heading and sentence before. */
@@ -28,6 +30,7 @@ const SCALES: Record<string, number> = {
   B: 1e9,
   trillion: 1e12,
 };
+const DECIMAL_COMMA = /(?<=(?<![\d.,])0),(?=\d)|(?<=(?<![\d.,([{])\d+),(?=\d\d?(?![.,]?\d))/g;
 const YEAR = /^(?:1[89]|20)\d\d$/;
 const SENTENCE_END =
   /(?<!\b(?:vs|al|e\.g|i\.e|[Aa]dj|approx))[.!?][*_)]*\s+(?=[^a-z\s])|\n\s*\n|\n(?=\s*(?:[-*+|#]\s|\||\\item))|(?<=^#.*|\||\\\\)[ \t]*\r?\n|\n(?= {2,}\S)/gm;
@@ -45,7 +48,7 @@ const RISE =
 const REACH = 300;
 
 export function claimsIn(source: string, markup: Markup = "markdown"): Claim[] {
-  const text = withoutMarkup(source, markup);
+  const text = withoutMarkup(source, markup).replace(DECIMAL_COMMA, ".");
   const claims: Claim[] = [];
   let [start, heading, previous] = [0, "", ""];
   let header: string[] | undefined;
@@ -65,7 +68,14 @@ export function claimsIn(source: string, markup: Markup = "markdown"): Claim[] {
         const bound = /([<>])[\s$]*$/.exec(sentence.slice(0, numeral.offset))?.[1] as Claim["bound"];
         if (bound && proseWords(header[column] ?? "").has("#p")) claim.bound = bound;
       }
-      claims.push({ ...claim, offset: start + numeral.offset, sentence: start, words: { ...claim.words, before } });
+      const offset = start + numeral.offset;
+      claims.push({
+        ...claim,
+        offset,
+        hasDecimalComma: !source.startsWith(numeral.text, offset),
+        sentence: start,
+        words: { ...claim.words, before },
+      });
     }
     if (/^\s*(?:#|\\(?:sub)*section|\\caption)|:\**\s*$/.test(sentence)) heading = sentence;
     else if (!isRow) previous = sentence;

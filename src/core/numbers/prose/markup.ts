@@ -21,6 +21,7 @@ const NOT_ABSTRACT = /^(?!abstract:)[\w-]+:.*(?:\r?\n[ \t-].*)*/gm;
 
 const LATEX = [
   /(?<!\\)%.*/g,
+  /^<<.*>>=[^]*?^@/gm,
   /\\begin\{(verbatim|lstlisting|minted|thebibliography|tikzpicture|comment|equation|align)(\*?)\}[^]*?\\end\{\1\2\}/g,
   /^[^]*?(?=\\begin\{(?:document|abstract)\})|\\end\{document\}[^]*/g,
   /\\(?:\w*cite\w*|\w*ref|label|includegraphics|input|include|url|[vh]space|set\w+|addtocounter|c(?:mid)?(?:line|rule)|rule|date|author|affil\w*|Sexpr|texttt|begin)\*?(?:\[[^\]]*\]|\([lr]+\)|\{(?:[^{}]|\{[^{}]*\})*\})+/g,

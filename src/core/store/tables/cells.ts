@@ -46,6 +46,11 @@ export class CellTable {
     return this.#select("WHERE cell_id = ?", cellId)[0];
   }
 
+  /** Of every session. Newest first. */
+  latestOfWorkspace(count: number): string[] {
+    return this.#ids("WHERE generation_id IS NOT NULL ORDER BY seq DESC LIMIT ?", count);
+  }
+
   ofGeneration(generationId: string): Cell[] {
     return this.#select("WHERE generation_id = ? ORDER BY seq", generationId);
   }

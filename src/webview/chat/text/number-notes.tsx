@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { counted } from "../../../base/text";
-import { explainNumber, placed, type AnswerNumbers } from "./numbers";
+import { explainNumber } from "../../../protocol/number";
+import { placed, type AnswerNumbers } from "./numbers";
 
 interface Props {
   text: string;

@@ -1,12 +1,17 @@
 // Marks go in by two steps: a tag after each number in the Markdown, and then an element around the number.
 import { escapeRegExp } from "../../../base/text";
-import type { DigitMatch, MarkedNumber, NumberStatus } from "../../../protocol/number";
+import {
+  explainNumber,
+  STATUS_NAMES,
+  type DigitMatch,
+  type MarkedNumber,
+  type NumberStatus,
+} from "../../../protocol/number";
 
 /** Characters for private use, which Markdown takes for letters. Each tells which number it follows. */
 const TAGS = /[\u{f0000}-\u{ffffd}]/gu;
 const FIRST_TAG = 0xf0000;
 const SEVERITY: NumberStatus[] = ["computed", "uncertain", "outdated", "unsourced"];
-const NAMES = { computed: "Computed", uncertain: "Uncertain", outdated: "Outdated", unsourced: "Unsourced" };
 
 export type AnswerNumbers = MarkedNumber[] | DigitMatch[];
 
@@ -74,15 +79,11 @@ export function cellAnchor(cellId: string): string {
   return `cell-${cellId}`;
 }
 
-export function explainNumber({ reason, now }: MarkedNumber): string {
-  return now === undefined ? reason : `${reason} It is now ${now}.`;
-}
-
 function wrap(content: ChildNode, number: MarkedNumber): void {
   const { status, match } = number;
   const mark = document.createElement(match ? "a" : "span");
   mark.className = `${match ? "checked" : "unchecked"} ${status}`;
-  mark.title = `${NAMES[status]}. ${explainNumber(number)}`;
+  mark.title = `${STATUS_NAMES[status]}. ${explainNumber(number)}`;
   if (match) {
     mark.setAttribute("href", `#${cellAnchor(match.cellId)}`);
     Object.assign(mark.dataset, { cell: match.cellId, number: match.text }, match.childId && { child: match.childId });
