@@ -1,5 +1,6 @@
 // The findings that the Python worker reports, before Assay chooses which to say.
 import assert from "node:assert/strict";
+import { KERNEL_LIMITS } from "../../src/core/kernels/settings";
 import { startKernel, type TestKernel } from "../support/kernel";
 import { FAULTS } from "./corpus";
 
@@ -12,7 +13,10 @@ describe("findings in Python", () => {
   let python: TestKernel;
 
   before(async () => {
-    const files = { "counties.csv": ["fips,state,date,rate", ...COUNTIES, ""].join("\n") };
+    const files = {
+      "counties.csv": ["fips,state,date,rate", ...COUNTIES, ""].join("\n"),
+      "lib/clean.py": "import pandas as pd\ndef numbers(texts):\n    return pd.to_numeric(texts, errors='coerce')\n",
+    };
     python = await startKernel({ files, keep: true });
     await python.value("import io, numpy as np, pandas as pd, polars as pl");
   });
@@ -40,5 +44,59 @@ counties.rate.mean()`);
       "4 misread: The 3,141 dates in date could be day first, but were taken as month first: '01/03/2021' was read as 3 January.",
       `5 ${sentinel}`,
     ]);
+  });
+
+  for (const [library, join] of [
+    ["pd", "merge"],
+    ["pl", "join"],
+  ]) {
+    it(`counts the joins of ${library} as a loop over the rows does`, async () => {
+      await python.value(`import random, re, sys
+running = sys.modules["assay_worker.watching"].running
+def trial(seed):
+    chance = random.Random(seed)
+    left, right = ([chance.randrange(12) for _ in range(chance.randint(5, 30))] for _ in "lr")
+    joined = ${library}.DataFrame({"k": left}).${join}(${library}.DataFrame({"k": right, "v": 1}), on="k", how="left")
+    said, running.report = " ".join(each["message"] for each in running.report.to_json().get("findings", [])), None
+    lost = sum(key not in right for key in left)
+    assert (f"no match for {lost} of {len(left)} rows" in said) if lost else "no match" not in said, (seed, said)
+    if any(left.count(key) > 1 < right.count(key) for key in left):
+        assert f"turned {len(left)} rows into {len(joined)}" in said, (seed, said)
+    if len(joined) == len(left):
+        assert "turned" not in said, (seed, said)`);
+      await found("for seed in range(60):\n    trial(seed)");
+    });
+  }
+
+  it("says how keys differ", async () => {
+    const findings = await found(`left = pd.DataFrame({"k": ["007", "b", "c"], "v": 1})
+for_zeros = left.merge(pd.DataFrame({"k": ["7", "b", "c"], "w": 1}), how="left")
+for_case = left.merge(pd.DataFrame({"k": ["007", "B ", "c"], "w": 1}))`);
+    assert.deepEqual(findings, [
+      "2 join-unmatched: The left join on k found no match for 1 of 3 rows, with keys such as '007'; '007' and '7' differ only by leading zeros.",
+      "3 join-unmatched: The inner join on k dropped 1 of 3 rows for want of a match, with keys such as 'b'; 'b' and 'B ' differ only by case and spaces.",
+    ]);
+  });
+
+  it("names a module's line, once for a loop, and also from another thread", async () => {
+    const findings = await found(`from concurrent.futures import ThreadPoolExecutor
+from lib.clean import numbers
+texts = pd.Series(["1", "<5", None], name="lead")
+for turn in range(3):
+    numbers(texts)
+with ThreadPoolExecutor() as pool:
+    pool.submit(numbers, texts).result()`);
+    const message = "Converting lead to numbers made 1 of 3 values missing, such as '<5' (lib/clean.py, line 3).";
+    assert.deepEqual(findings, [`5 values-coerced: ${message}`, `6 values-coerced: ${message}`]);
+  });
+
+  it("says nothing of the calls of another library", async () => {
+    const library = "compile('def join(table): return table.merge(table.copy())', 'site-packages/other.py', 'exec')";
+    assert.deepEqual(await found(`exec(${library})\njoin(pd.DataFrame({"k": [1, 1, 2, 2]}));`), []);
+  });
+
+  it("sends no more than the limit", async () => {
+    const findings = await found("pd.DataFrame({f'c{n}': [1, 2, -999] for n in range(50)}).mean();");
+    assert.equal(findings.length, KERNEL_LIMITS.findingsPerCell);
   });
 });

@@ -177,3 +177,15 @@ pl.from_pandas(air).fill_null(-999).group_by("Month").agg(pl.mean("Solar.R")).he
 
 # %% sentinel: once, among three values
 pd.Series([12.5, -999, 13.1], name="depth").mean()
+
+# %% sentinel: in the last rows of a long file
+pl.select(level=pl.int_range(300_000) % 50).extend(pl.DataFrame({"level": [-999]})).write_parquet("long.parquet")
+pd.read_parquet("long.parquet").shape
+
+# %% sentinel: once in a long file, and found in the mean
+levels = pl.select(level=pl.int_range(300_000) % 50)
+pl.concat([levels, pl.DataFrame({"level": [-9999]}), levels]).write_csv("levels.csv")
+pl.read_csv("levels.csv")["level"].mean()
+
+# %% join-multiplied: one repeat in a short lookup
+states.head(5).merge(arrests.iloc[[0, 1, 2, 2, 3, 4]], on="state").shape

@@ -123,3 +123,10 @@ sum(map(len, pd.read_csv("data/quakes.csv", chunksize=300))), strong.merge(quake
 # %% sound: columns of two levels, and of one name
 twice = pd.concat([quakes, quakes], axis=1)
 twice.mean().size, gap.pivot_table(index="year", columns="continent", values=["pop", "lifeExp"]).describe().shape
+
+# %% sound: a format of date is corrected
+wrong = pl.col("day").str.to_date("%d/%m/%Y", strict=False)
+pl.DataFrame({"day": ["03/14/2021"]}).select(pl.col("day").str.to_date("%m/%d/%Y", strict=False))
+
+# %% sound: names for some of the columns, beside padded codes that are left out
+pd.read_csv(io.StringIO("12,7,007\n13,8,008\n"), names=["a", "b"], usecols=[0, 1]).shape

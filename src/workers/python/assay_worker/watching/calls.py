@@ -171,9 +171,9 @@ def _wrap(
     function: Any, handler: Handler, folder: str, when: Filter | None, through: Collection[str], sees_variables: bool
 ) -> Callable[..., Any]:
     def watched(*arguments: Any, **keywords: Any) -> Any:
-        depth = 1
+        has_stand_in = False
         try:
-            if running.tree is None or (when and not when(arguments, keywords)):
+            if (when and not when(arguments, keywords)) or running.tree is None or threading.get_ident() in _handling:
                 return function(*arguments, **keywords)
             frame = sys._getframe().f_back
             is_inner = frame is None or frame.f_code.co_filename.startswith(folder)
@@ -181,17 +181,14 @@ def _wrap(
             if frame is None or is_inner:
                 result = function(*arguments, **keywords)
             else:
-                depth = 2
+                has_stand_in = True
                 result = eval(*stand_in(frame, function, arguments, keywords, sees_variables=sees_variables))
             if call:
                 call.result = result
                 _handle(handler, call)
             return result
         except BaseException as error:
-            traceback = error.__traceback__
-            for _ in range(depth):
-                traceback = traceback and traceback.tb_next
-            error.__traceback__, traceback = traceback, None
+            _hide_frames(error, with_stand_in=has_stand_in)
             raise
         finally:
             # It holds this frame, and the cycle would keep the tables until the next collection.
@@ -202,12 +199,18 @@ def _wrap(
     return watched
 
 
+def _hide_frames(error: BaseException, *, with_stand_in: bool) -> None:
+    """Before Python 3.11 the hook's own frame comes back, and is left out when a cell's failure is described."""
+    if own := error.__traceback__:
+        if with_stand_in and own.tb_next:
+            own.tb_next = own.tb_next.tb_next
+        error.__traceback__ = own.tb_next
+
+
 def _call_of(
     function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any], folder: str, through: Collection[str]
 ) -> Call | None:
     """None unless the call is the user's."""
-    if threading.get_ident() in _handling:
-        return None
     own = entry = sys._getframe(1)
     while frame := entry.f_back:
         filename = frame.f_code.co_filename

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any, Literal, Protocol
 
 # Of a wider table, only the first are checked.
 MAX_COLUMNS = 300
 
-Kind = Literal["integer", "float", "text", "date", "other"]
+Kind = Literal["integer", "float", "text", "date", "category", "other"]
 
 
 class Column(Protocol):
@@ -23,6 +23,9 @@ class Column(Protocol):
 
     def sample(self, count: int) -> list[Any]:
         """About that many values, evenly spaced, without the missing ones."""
+
+    def stretches(self, starts: Iterable[int], length: int) -> Column:
+        """The rows from each of those places on, as one column."""
 
     def extremes(self, without: Collection[float] = ()) -> tuple[float, float] | None:
         """The least and the greatest number."""

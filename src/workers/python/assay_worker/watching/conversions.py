@@ -15,7 +15,7 @@ _MEANS_MISSING = frozenset(
 )
 _SHORT_DATE = re.compile(r"\s*(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 _MONTHS = words("January February March April May June July August September October November December")
-_TARGETS = {"integer": "numbers", "float": "numbers", "date": "dates"}
+_TARGETS = {"integer": "numbers", "float": "numbers", "date": "dates", "category": "categories"}
 
 
 def check_losses(call: Call, before: Column, after: Column, target: str = "") -> None:

@@ -28,9 +28,9 @@ class Group(NamedTuple):
 class Comparison(NamedTuple):
     groups: list[Group]
     # Some of the keys that only one side has, and some that both have. A missing value is None.
-    left_only: list[Key]
-    right_only: list[Key]
-    shared: list[Key]
+    left_only: Callable[[], list[Key]]
+    right_only: Callable[[], list[Key]]
+    shared: Callable[[], list[Key]]
 
     def swapped(self) -> Comparison:
         groups = [group._replace(left=group.right, right=group.left) for group in self.groups]
@@ -88,55 +88,56 @@ def check_lookup(call: Call, name: str, rows: int, lost: int, absent: list[Any],
 def _check_repeats(call: Call, join: Join, groups: list[Group]) -> None:
     repeated = [group for group in groups if group.left and group.right > 1]
     on_both = [group for group in repeated if group.left > 1]
-    right_keys = sum(group.keys for group in groups if group.right)
-    right_repeats = sum(group.keys for group in groups if group.right > 1)
-    is_lookup = right_repeats * 10 <= right_keys
+    is_lookup = _is_lookup(groups)
     culprits = repeated if is_lookup else on_both
     # A key that is the same in every row is the old way to write a cross join.
     if not culprits or sum(group.keys for group in groups if group.left or group.right) == 1:
         return
     count, worst = sum(group.keys for group in culprits), max(culprits, key=lambda group: group.left * group.right)
     verb = "repeats" if count == 1 else "repeat"
+    key = shown(worst.example)
     if is_lookup:
-        cause = f"{count:,} of the other table's {right_keys:,} keys {verb}: {shown(worst.example)} is there "
-        cause += f"{worst.right:,} times"
+        right_keys = sum(group.keys for group in groups if group.right)
+        cause = f"{count:,} of the other table's {right_keys:,} keys {verb}: {key} has {worst.right:,} rows there"
     else:
-        cause = f"{counted(count, 'key')} {verb} on both sides: {shown(worst.example)} has {worst.left:,} rows on one "
+        cause = f"{counted(count, 'key')} {verb} on both sides: {key} has {worst.left:,} rows on one "
         cause += f"and {worst.right:,} on the other"
-    call.find(
-        "join-multiplied",
-        (call.line, join.on),
-        f"The {describe(join.how, join.on)} turned {counted(join.left_rows, 'row')} into {join.rows:,}, "
-        f"because {cause}",
-    )
+    # An inner join may lose more rows than it adds.
+    rows = join.left_rows if join.rows > join.left_rows else sum(each.left * each.keys for each in groups if each.right)
+    before = counted(rows, "row" if rows == join.left_rows else "matching row")
+    sentence = f"The {describe(join.how, join.on)} turned {before} into {join.rows:,}, because {cause}"
+    call.find("join-multiplied", (call.line, join.on), sentence)
 
 
 def _check_gaps(call: Call, join: Join, comparison: Comparison) -> None:
     matched = [group for group in comparison.groups if group.left and group.right]
     # An inner join is about the table whose keys repeat. That the other has keys to spare is no loss.
-    is_reversed = (
-        join.how == "inner"
-        and all(group.left <= 1 for group in comparison.groups)
-        and sum(group.keys for group in comparison.groups if group.right > 1) * 10
-        > sum(group.keys for group in comparison.groups if group.right)
-    )
+    is_unique = all(group.left <= 1 for group in comparison.groups)
+    is_reversed = join.how == "inner" and is_unique and not _is_lookup(comparison.groups)
     rows = join.right_rows if is_reversed else join.left_rows
-    groups, absent, spare, shared = comparison.swapped() if is_reversed else comparison
-    lost = sum(group.left * group.keys for group in groups if not group.right)
+    comparison = comparison.swapped() if is_reversed else comparison
+    lost = sum(group.left * group.keys for group in comparison.groups if not group.right)
     if not lost:
         return
-    hint = _hint(absent, spare + shared)
+    absent, spare = comparison.left_only(), comparison.right_only()
+    hint = _hint(absent, spare + comparison.shared())
     if matched and not hint:
         chooses_rows = join.only_filters or (not spare and lost * 2 > rows)
         if join.how == "outer" or (chooses_rows if join.how == "inner" else _is_handled(call)):
             return
-    outcome = "dropped {} for want of a match" if join.how == "inner" else "found no match for {}"
-    call.find(
-        "join-unmatched",
-        (call.line, join.on),
-        f"The {describe(join.how, join.on)} {outcome.format(share(lost, rows))}"
-        f"{' of the right table' if is_reversed else ''}, with keys such as {examples(absent)}{hint}",
-    )
+    part = share(lost, rows) + (" of the right table" if is_reversed else "")
+    outcome = f"dropped {part} for want of a match" if join.how == "inner" else f"found no match for {part}"
+    named = [key for key in absent if any(value is not None for value in key)]
+    which = f"with keys such as {examples(named)}" if named else "as their key is missing"
+    call.find("join-unmatched", (call.line, join.on), f"The {describe(join.how, join.on)} {outcome}, {which}{hint}")
+
+
+def _is_lookup(groups: list[Group]) -> bool:
+    """Whether the right table seems meant to have one row for each key."""
+    keys = sum(group.keys for group in groups if group.right)
+    repeated = sum(group.keys for group in groups if group.right > 1)
+    spare_rows = sum(group.keys * (group.right - 1) for group in groups if group.right)
+    return repeated * 10 <= keys or (spare_rows == 1 and keys >= 4)
 
 
 def _is_handled(call: Call) -> bool:

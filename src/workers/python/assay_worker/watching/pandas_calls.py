@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy
 import pandas
+from pandas.core import groupby, indexing, resample
 
 from . import pandas_conversions, pandas_joins, pandas_reads, sentinels
 from .calls import Call, Handler, hook, label_of
@@ -53,9 +54,8 @@ def install() -> None:
         hook(owner, _KEEPS_ROWS, Call.pass_on)
         for operation, names in _ROW_STEPS.items():
             hook(owner, names, _counter(operation))
-    indexing, groupby = pandas.core.indexing, pandas.core.groupby
     hook(indexing._LocationIndexer, "__getitem__", _on_index, when=_may_choose_rows, through=("pandas.query",))
-    for owner in (groupby.DataFrameGroupBy, groupby.SeriesGroupBy, pandas.core.resample.Resampler):
+    for owner in (groupby.DataFrameGroupBy, groupby.SeriesGroupBy, resample.Resampler):
         hook(owner, _SUMMARIES + " agg size count nunique min max first last prod apply value_counts", _on_aggregation)
         hook(owner, "filter head tail sample", _on_aggregation)
     hook(groupby.DataFrameGroupBy, "__getitem__", Call.pass_on, through=("pandas.__getattr__",))
@@ -159,7 +159,7 @@ def _check_keys(call: Call, subject: str, keys: list[PandasColumn]) -> None:
 
 def _report_ungrouped(call: Call, subject: str, keys: list[PandasColumn], lost: int, rows: int) -> None:
     if lost > 0:
-        names = " or ".join(clipped(key.name) for key in keys if key.name) or "key"
+        names = listed((clipped(key.name) for key in keys if key.name), last="or") or "key"
         call.find("rows-dropped", f"group:{names}", f"{subject} left out {share(lost, rows)}, whose {names} is missing")
 
 

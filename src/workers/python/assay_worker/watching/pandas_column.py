@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy
@@ -15,10 +15,11 @@ _KINDS: dict[str, Kind] = {"i": "integer", "u": "integer", "f": "float", "M": "d
 
 class PandasColumn:
     def __init__(self, values: Any, name: object = None) -> None:
-        self.series = values if isinstance(values, pandas.Series) else pandas.Series(values)
+        self.series = values if isinstance(values, pandas.Series) else pandas.Series(values, copy=False)
         name = self.series.name if name is None else name
         self.name = "" if name is None else str(name)
-        self.kind = _KINDS.get(self.series.dtype.kind, "other")
+        dtype = self.series.dtype
+        self.kind: Kind = "category" if isinstance(dtype, pandas.CategoricalDtype) else _KINDS.get(dtype.kind, "other")
 
     def __len__(self) -> int:
         return len(self.series)
@@ -30,6 +31,10 @@ class PandasColumn:
     def sample(self, count: int) -> list[Any]:
         part = self.series.array.take(numpy.arange(0, len(self), max(1, len(self) // count)))
         return list(part[~part.isna()].tolist())
+
+    def stretches(self, starts: Iterable[int], length: int) -> PandasColumn:
+        rows = numpy.add.outer(list(starts), numpy.arange(length)).ravel()
+        return PandasColumn(self.series.array.take(rows), self.name)
 
     def extremes(self, without: Collection[float] = ()) -> tuple[float, float] | None:
         numbers = self._numbers()

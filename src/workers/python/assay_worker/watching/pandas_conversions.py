@@ -63,19 +63,19 @@ def _on_astype(call: Call) -> None:
     if call.checks and any(isinstance(each, pandas.CategoricalDtype) or "datetime" in str(each) for each in types):
         only = wanted if isinstance(wanted, dict) else None
         for before, after in zip(columns_of(call.subject, only), columns_of(call.result, only)):
-            conversions.check_losses(call, before, after, "" if after.kind == "date" else "categories")
+            conversions.check_losses(call, before, after)
             conversions.check_date_order(call, before, after)
 
 
 def _on_categorical(call: Call) -> None:
     values = call.given.get("values")
     if call.checks and (is_table(values) or isinstance(values, (list, numpy.ndarray))):
-        conversions.check_losses(call, PandasColumn(values), PandasColumn(call.subject), "categories")
+        conversions.check_losses(call, PandasColumn(values), PandasColumn(call.subject))
 
 
 def _on_set_categories(call: Call) -> None:
     if call.checks and call.result is not None:
-        conversions.check_losses(call, PandasColumn(call.subject), PandasColumn(call.result), "categories")
+        conversions.check_losses(call, PandasColumn(call.subject), PandasColumn(call.result))
 
 
 def _on_cut(call: Call) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy
@@ -119,10 +120,13 @@ def _compare(left: list[PandasColumn], right: list[PandasColumn]) -> joins.Compa
     def keys(chosen: Any) -> list[joins.Key]:
         return list(zip(*(PandasColumn(column.array.take(row_of[chosen])).head(len(chosen)) for column in both)))
 
-    def some(mask: Any) -> list[joins.Key]:
-        return keys(numpy.flatnonzero(mask)[: joins.MAX_EXAMPLES])
+    def some(mask: Any) -> Callable[[], list[joins.Key]]:
+        return lambda: keys(numpy.flatnonzero(mask)[: joins.MAX_EXAMPLES])
 
-    _, firsts, counts = numpy.unique(lefts * (int(rights.max()) + 1) + rights, return_index=True, return_counts=True)
+    shapes = pandas.factorize(lefts * (int(rights.max()) + 1) + rights)[0]
+    counts = numpy.bincount(shapes)
+    # Shapes are numbered as they appear, so each is first met where the greatest number so far goes up.
+    firsts = numpy.searchsorted(numpy.maximum.accumulate(shapes), numpy.arange(len(counts)))
     groups = list(map(joins.Group, lefts[firsts].tolist(), rights[firsts].tolist(), counts.tolist(), keys(firsts)))
     on_left, on_right = lefts > 0, rights > 0
     return joins.Comparison(groups, some(on_left & ~on_right), some(on_right & ~on_left), some(on_left & on_right))

@@ -17,9 +17,9 @@ from .wording import words
 # The options that say where the fields are. The others convert them, or may run the user's code.
 _TEXT_LAYOUT = words("""
     sep delimiter delim_whitespace header names skiprows skipinitialspace skip_blank_lines comment quotechar quoting
-    doublequote escapechar lineterminator encoding encoding_errors dialect nrows colspecs widths
+    doublequote escapechar lineterminator encoding encoding_errors dialect nrows colspecs widths usecols
 """)
-_SHEET_LAYOUT = ("sheet_name", "header", "names", "skiprows", "engine")
+_SHEET_LAYOUT = ("sheet_name", "header", "names", "skiprows", "usecols", "engine")
 # A workbook has to be opened again to see its text, which takes as long as its size.
 _MAX_WORKBOOK_BYTES = 1_000_000
 _WORKBOOK_ROWS = 300
@@ -37,7 +37,7 @@ def on_read_text(call: Call) -> None:
         if misreads.check_layout(call, read):
             continue
         sentinels.check(call, read.columns, just_read=True)
-        if any(map(callable, (call.given.get("skiprows"), call.given.get("date_parser")))):
+        if any(callable(call.given.get(name)) for name in ("skiprows", "usecols", "date_parser")):
             continue
         if call.name in ("read_excel", "parse"):
             _compare_sheet(call, read)
@@ -71,8 +71,8 @@ def _count(call: Call) -> list[Any]:
 def _describe(call: Call, table: Any) -> misreads.Read:
     given, columns = call.given, columns_of(table)
     has_index = not isinstance(table.index, pandas.RangeIndex)
-    chose_index = given.get("index_col") is not None
-    if has_index and chose_index:
+    chose_index = given.get("index_col") is not None and given["index_col"] is not False
+    if chose_index:
         columns += [PandasColumn(table.index.get_level_values(level)) for level in range(table.index.nlevels)]
     return misreads.Read(
         label_of(_source(call)),

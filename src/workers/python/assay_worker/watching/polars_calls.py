@@ -24,7 +24,7 @@ _PARSERS = "to_date to_datetime to_time strptime to_integer"
 # The options that say where the fields of a CSV file are.
 _LAYOUT = words("""
     has_header new_columns separator comment_prefix quote_char skip_rows skip_lines skip_rows_after_header null_values
-    encoding eol_char n_rows truncate_ragged_lines
+    encoding eol_char n_rows truncate_ragged_lines columns
 """)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import polars
@@ -28,7 +28,10 @@ class PolarsColumn:
         values = (
             [self.series[at] for at in range(0, len(self), step)] if step > 10 else self.head(len(self))[:: step or 1]
         )
-        return [value for value in values if value is not None]
+        return [value for value in values if value is not None and value == value]
+
+    def stretches(self, starts: Iterable[int], length: int) -> PolarsColumn:
+        return PolarsColumn(polars.concat([self.series.slice(start, length) for start in starts], rechunk=False))
 
     def extremes(self, without: Collection[float] = ()) -> tuple[float, float] | None:
         numbers = self.series
@@ -61,4 +64,6 @@ def _kind_of(dtype: Any) -> Kind:
         return "integer"
     if dtype.is_float():
         return "float"
+    if dtype in (polars.Enum, polars.Categorical):
+        return "category"
     return "text" if dtype == polars.String else "date" if dtype in (polars.Date, polars.Datetime) else "other"

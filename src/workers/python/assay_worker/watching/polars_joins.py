@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import polars
@@ -60,16 +61,21 @@ def _may_have_gaps(result: Any, left: Any, right: Any, how: str) -> bool:
 
 def _compare(left: Any, right: Any, *, nulls_match: bool) -> joins.Comparison:
     keys, col = left.columns, polars.col
-    counts = [side.group_by(keys, maintain_order=True).len(name) for side, name in ((left, "left"), (right, "right"))]
-    both = polars.concat(counts, how="diagonal_relaxed")
+    rows = polars.concat([left, right], how="vertical_relaxed").with_row_index("first")
+    sides = rows.with_columns(left=col("first") < len(left), right=col("first") >= len(left))
     # Where missing keys match nothing, those of each side are kept apart.
-    apart = polars.any_horizontal(col(keys).is_null()) & col("left").is_null() & (not nulls_match)
-    both = both.group_by(*keys, apart.alias("apart"), maintain_order=True).agg(col("left", "right").sum())
-    shapes = both.group_by("left", "right", maintain_order=True).agg(polars.len(), col(keys).first())
+    has_nulls = any(column.null_count() for column in right.get_columns())
+    apart = [polars.any_horizontal(col(keys).is_null()).and_(col("right")).alias("apart")]
+    grouped = sides.group_by(*keys, *(apart if has_nulls and not nulls_match else ()))
+    counts = grouped.agg(col("left", "right").sum(), col("first").min())
+    shapes = counts.group_by("left", "right").agg(polars.len(), col("first").min()).sort("first")
 
-    def some(condition: Any) -> list[joins.Key]:
-        return list(both.filter(condition).head(joins.MAX_EXAMPLES).select(keys).rows())
+    def keys_at(chosen: Any) -> list[joins.Key]:
+        return list(rows[chosen.get_column("first")].select(keys).rows())
 
-    groups = [joins.Group(row[0], row[1], row[2], row[3:]) for row in shapes.rows()]
+    def some(condition: Any) -> Callable[[], list[joins.Key]]:
+        return lambda: keys_at(counts.filter(condition).select(col("first").bottom_k(joins.MAX_EXAMPLES).sort()))
+
+    groups = [joins.Group(row[0], row[1], row[2], key) for row, key in zip(shapes.rows(), keys_at(shapes))]
     shared = (col("left") > 0) & (col("right") > 0)
     return joins.Comparison(groups, some(col("right") == 0), some(col("left") == 0), some(shared))

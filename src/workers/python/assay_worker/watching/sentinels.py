@@ -8,6 +8,8 @@ from .calls import Call
 from .column import Column, words_of
 from .wording import clipped, share, shown, words
 
+_WHOLE_ROWS = 200_000
+_STRETCHES, _STRETCH_ROWS = 10, 4000
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _MAGNITUDES = {
     *(nines - less for nines in _NINES for less in (0, 1, 2)),
@@ -22,21 +24,32 @@ _LABELS = frozenset(words("id code key zip fips iso pid index"))
 def check(call: Call, columns: Iterable[Column], *, just_read: bool = False) -> None:
     """A table that was just read is no finding if the cell goes on to name the code, as in `replace(-999, nan)`."""
     for column in columns:
-        if column.kind not in ("integer", "float") or not (extremes := column.extremes()):
+        if column.kind not in ("integer", "float"):
             continue
-        # A code in single precision is a little off.
-        for extreme in extremes:
+        for extreme in (_thinned(column) if just_read else column).extremes() or ():
+            # A code in single precision is a little off.
             code = round(extreme, 3) if abs(extreme) < 1e4 else extreme
             if code in _CODES and not (just_read and call.goes_on_to(code, -code)):
                 _check_code(call, column, code, extreme)
 
 
+def _thinned(column: Column) -> Column:
+    """A read has many columns to look through, and each is looked at whole when it is summarised."""
+    if len(column) <= _WHOLE_ROWS:
+        return column
+    last = len(column) - _STRETCH_ROWS
+    return column.stretches((last * at // (_STRETCHES - 1) for at in range(_STRETCHES)), _STRETCH_ROWS)
+
+
 def _check_code(call: Call, column: Column, code: float, stored: float) -> None:
-    others = column.extremes(without={*_CODES, stored})
-    if others is None or words_of(column.name) & _LABELS:
+    some = [value for value in column.sample(100) if value not in _CODES and value != stored]
+    if words_of(column.name) & _LABELS or _is_price(code, some):
         return
-    count = column.count(stored)
-    if _stands_apart(code, count, *others) and not _is_price(code, column):
+    # What does not stand apart from some of the values cannot from all, and this saves a pass over a long column.
+    if some and not _stands_apart(code, len(column), min(some), max(some)):
+        return
+    others, count = column.extremes(without={*_CODES, stored}), column.count(stored)
+    if others and _stands_apart(code, count, *others):
         low, high = (shown(float(f"{value:.6g}")) for value in others)
         call.find(
             "sentinel",
@@ -57,7 +70,7 @@ def _stands_apart(code: float, count: int, low: float, high: float) -> bool:
     return gap > spread * (0.25 if count > 2 else 1)
 
 
-def _is_price(code: float, column: Column) -> bool:
+def _is_price(code: float, values: list[float]) -> bool:
     """999 is at home among 199 and 499."""
-    others = {shown(value) for value in column.sample(200) if value not in _CODES}
-    return code > 0 and sum(text.endswith(("9", ".95")) for text in others) > len(others) * 0.6
+    others = set(map(shown, values))
+    return code > 0 and sum(text.endswith(("9", ".95")) for text in others) > max(1, len(others) * 0.6)

@@ -32,11 +32,11 @@ def clipped(value: object) -> str:
     return text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…"
 
 
-def listed(words: Iterable[object], limit: int = 4) -> str:
+def listed(words: Iterable[object], limit: int = 4, last: str = "and") -> str:
     texts = list(map(str, words))
     if len(texts) > limit:
         texts[limit - 1 :] = [f"{len(texts) - limit + 1} more"]
-    return " and ".join(filter(None, (", ".join(texts[:-1]), *texts[-1:])))
+    return f" {last} ".join(filter(None, (", ".join(texts[:-1]), *texts[-1:])))
 
 
 def examples(values: Iterable[object]) -> str:
