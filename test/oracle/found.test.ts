@@ -1,7 +1,7 @@
 // Faults that generated sessions found, each cut down to its cause.
 import assert from "node:assert/strict";
 import { describeNeeding } from "../support/needs";
-import { FIRST_CELL } from "./actions";
+import { FIRST_PYTHON_CELL } from "./habits/python";
 import { judge } from "./judge";
 import type { Action, Cell, Step } from "./session";
 
@@ -18,7 +18,7 @@ function save(writes: string, values: string): Action {
 }
 
 async function assertFaultless(...steps: Step[]) {
-  const all: Step[] = [cell(...FIRST_CELL.python), ...steps, { type: "check" }];
+  const all: Step[] = [cell(...FIRST_PYTHON_CELL), ...steps, { type: "check" }];
   const observations = await judge({ python: "newest", files, steps: all });
   for (const { outcome, report } of observations) assert.equal(report, null, `${outcome}: ${report}`);
 }

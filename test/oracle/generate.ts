@@ -1,6 +1,23 @@
 // Makes up a session from a seed. It knows what analysts do, and nothing of how Assay follows them.
-import { FIRST_CELL, pandas, PYTHON_HABITS, r, sqlite, subprocesses, type Habit } from "./actions";
-import { Namespace, OPTIONAL, Project, SOURCES, Unfit, USER_DATABASE } from "./project";
+import { duckdb, sqlite } from "./habits/databases";
+import type { Habit } from "./habits/habit";
+import { figures, numpy, pandas } from "./habits/libraries";
+import { children, forks, subprocesses } from "./habits/processes";
+import { chance, FIRST_PYTHON_CELL, links, PYTHON_HABITS } from "./habits/python";
+import { FIRST_R_CELL, R_HABITS, rChance, rFigures, rLinks, rProcesses } from "./habits/r";
+import {
+  LINK,
+  LINK_TARGETS,
+  LINKED_FILES,
+  LINKED_FOLDER,
+  Namespace,
+  OPTIONAL,
+  Project,
+  SOURCES,
+  SURVEY,
+  Unfit,
+  USER_DATABASE,
+} from "./project";
 import {
   codeOf,
   writtenBy,
@@ -12,31 +29,67 @@ import {
   type Step,
 } from "./session";
 
-/** The percentage of sessions that have each. Those that start another program are the rarer, as they cost most. */
-const SHARES = { sqlite: 25, secondSession: 20, subprocess: 10, pandas: 5, r: 8 };
+/** The percentage of sessions that have each. What is slow to start is rare. */
+export const SHARES = {
+  chance: 25,
+  sqlite: 20,
+  links: 15,
+  secondSession: 15,
+  subprocesses: 10,
+  forks: 8,
+  children: 8,
+  rAlone: 8,
+  rBeside: 3,
+  pandas: 3,
+  numpy: 3,
+  duckdb: 3,
+  figures: 2,
+  notebook: 2,
+};
+
+export type Feature = keyof typeof SHARES;
+
+const HABITS: Record<Language, Partial<Record<Feature, Habit>>> = {
+  python: { chance, sqlite, links, subprocesses, forks, children, pandas, numpy, duckdb, figures },
+  r: { chance: rChance, links: rLinks, subprocesses: rProcesses, forks: rProcesses, figures: rFigures },
+};
+const NEED_PACKAGES: Feature[] = ["rAlone", "rBeside", "pandas", "numpy", "duckdb", "figures", "notebook"];
 
 /** How code shows that it uses a file whose path it does not spell out. */
 const MENTIONS: Record<string, string> = {
   ".env": "CUTOFF",
   "constants.py": "adjust(",
   "helpers.py": "adjust(",
+  "helpers.R": "shift(",
+  "scripts/offsets.py": "extend.py",
   "lab/__init__.py": "lab.convert",
   "lab/units.py": "lab.convert",
 };
 
-export function generate(seed: number): Session {
+/** @param shares For example, `{ chance: 0, children: 100 }`. */
+export function generate(seed: number, shares: Partial<typeof SHARES> = {}): Session {
   const project = new Project(seed);
   const { dice } = project;
-  const habits = [...PYTHON_HABITS];
-  if (dice.percent(SHARES.sqlite)) habits.push(sqlite);
-  if (dice.percent(SHARES.subprocess)) habits.push(subprocesses);
-  if (dice.percent(SHARES.pandas)) habits.push(pandas);
-  const kernels = [new Kernel(project, "first", "python", habits)];
-  if (dice.percent(SHARES.secondSession)) kernels.push(new Kernel(project, "second", "python", habits));
-  if (dice.percent(SHARES.r)) kernels.push(new Kernel(project, "third", "r", [r]));
+  const features = (Object.keys(SHARES) as Feature[]).filter((name) => dice.percent(shares[name] ?? SHARES[name]));
+  const has = (feature: Feature) => features.includes(feature);
+  const kernelFor = (session: string, language: Language) => {
+    const usual = language === "r" ? R_HABITS : PYTHON_HABITS;
+    return new Kernel(project, session, language, [
+      ...usual,
+      ...features.flatMap((name) => HABITS[language][name] ?? []),
+    ]);
+  };
+  const main = has("rAlone") ? "r" : "python";
+  const kernels = [kernelFor("first", main)];
+  if (has("secondSession")) kernels.push(kernelFor("second", main));
+  if (has("rBeside")) kernels.push(kernelFor("third", "r"));
 
   const steps: Step[] = [];
-  if (habits.includes(sqlite)) steps.push(newRow(project));
+  if (has("sqlite")) steps.push(newRow(project));
+  if (has("links")) {
+    for (const path of LINKED_FILES) project.files[path] = project.table();
+    steps.push(newLink(project, LINK), newLink(project, LINKED_FOLDER));
+  }
   for (let left = dice.between(10, 20); left > 0; left--) {
     const kernel = dice.pick(kernels);
     steps.push(
@@ -51,20 +104,21 @@ export function generate(seed: number): Session {
   }
   for (const kernel of kernels) steps.push(...kernel.saveValues());
   for (let left = 4; left > 0; left--) steps.push(change(project), { type: "check" });
-  const needsPackages = habits.includes(pandas) || kernels.some(({ language }) => language === "r");
-  const python = needsPackages ? "science" : dice.pick(["oldest", "newest"] as const);
-  return { seed, python, files: project.files, steps };
+  const python = NEED_PACKAGES.some(has) ? "science" : dice.pick(["oldest", "newest"] as const);
+  return { seed, python, exportAs: has("notebook") ? "notebook" : "script", files: project.files, steps };
 }
 
 class Kernel {
-  #names = new Namespace();
+  #names: Namespace;
 
   constructor(
     private readonly project: Project,
     private readonly session: string,
-    readonly language: Language,
+    private readonly language: Language,
     private readonly habits: Habit[],
-  ) {}
+  ) {
+    this.#names = new Namespace(language);
+  }
 
   newCell(): Step[] {
     const { dice } = this.project;
@@ -79,7 +133,7 @@ class Kernel {
   oldCell(): Step[] {
     const cell = this.project.dice.pick(this.#names.cells.slice(1));
     const lacksFile = [...this.project.deleted].some((path) => codeOf(cell).includes(path));
-    const lacksScriptInput = codeOf(cell).includes("subprocess") && this.project.deleted.size > 1;
+    const lacksScriptInput = codeOf(cell).includes("extend.py") && this.project.deleted.has(SURVEY);
     if (lacksFile || lacksScriptInput || cell.actions.some(({ fails }) => fails)) throw new Unfit();
     return [this.#run(cell.actions)];
   }
@@ -87,7 +141,7 @@ class Kernel {
   restart(restore: boolean): Step[] {
     const { cells, lists } = this.#names;
     if (cells.length === 0) throw new Unfit();
-    this.#names = new Namespace();
+    this.#names = new Namespace(this.language);
     if (restore) this.#names.lists = lists;
     return [{ type: "restart", session: this.session, restore }];
   }
@@ -103,7 +157,8 @@ class Kernel {
   }
 
   #start() {
-    return this.#names.cells.length > 0 ? [] : [this.#run(FIRST_CELL[this.language].map((code) => ({ code })))];
+    const first = this.language === "r" ? FIRST_R_CELL : FIRST_PYTHON_CELL;
+    return this.#names.cells.length > 0 ? [] : [this.#run(first.map((code) => ({ code })))];
   }
 
   #run(actions: Action[]): Cell {
@@ -142,6 +197,7 @@ function change(project: Project): Change {
     project.add(path);
     return { type, path, how: "put back", version: dice.between(0, project.versions.get(path)! - 1) };
   };
+  const linked = code.includes(LINK) || code.includes(`${LINKED_FOLDER}/`);
   return dice.attempt<Change>([
     [6, () => write(input(), project.table())],
     [2, () => disguise(input())],
@@ -152,6 +208,8 @@ function change(project: Project): Change {
     [7, () => rewrite(source())],
     [2, () => disguise(source())],
     [code.includes(USER_DATABASE) ? 8 : 0, () => newRow(project)],
+    [linked ? 5 : 0, () => newLink(project, dice.pick([LINK, LINKED_FOLDER] as const))],
+    [linked ? 5 : 0, () => write(dice.pick([...LINKED_FILES, "batch1/more.txt"]), project.table())],
     [2, () => write(project.result(), project.table())],
     [1, () => disguise(project.result())],
     [1, () => remove(project.result())],
@@ -161,4 +219,8 @@ function change(project: Project): Change {
 
 function newRow(project: Project): Change {
   return { type: "change", path: USER_DATABASE, how: "insert a row", value: project.number() };
+}
+
+function newLink({ dice }: Project, path: keyof typeof LINK_TARGETS): Change {
+  return { type: "change", path, how: "link", to: dice.pick(LINK_TARGETS[path]) };
 }

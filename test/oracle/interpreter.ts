@@ -10,7 +10,14 @@ import type { Language } from "./session";
 // Each forks for a port on its input. The fork runs each quoted line from that port, going on after an error, and
 // answers an empty line when it gets to one.
 const PYTHON = `
-import os, signal, socket, sys, types
+import copy, os, signal, socket, sys, types
+class Host:
+    def delegate(self, task, share):
+        child, names = Host(), vars(sys.modules["__main__"])
+        exec(task.split("<cell>")[1].split("</cell>")[0], {**copy.deepcopy({n: names[n] for n in share}), "host": child})
+        return {"output": child.output}
+    def submit_output(self, output):
+        self.output = output
 exec(sys.argv.pop())
 signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 for port in sys.stdin:
@@ -18,6 +25,7 @@ for port in sys.stdin:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     server, main = sys.modules["__main__"], types.ModuleType("__main__")
     sys.modules["__main__"] = main
+    main.host = Host()
     channel = socket.create_connection(("127.0.0.1", int(port)))
     for line in channel.makefile():
         if line == "\\n": channel.send(b"\\n"); continue
@@ -69,7 +77,10 @@ export class Interpreter {
   readonly #answers;
   #queued: string[] = [];
 
-  private constructor(private readonly channel: Socket) {
+  private constructor(
+    private readonly channel: Socket,
+    private readonly hasFigures: boolean,
+  ) {
     this.#answers = createInterface(channel)[Symbol.asyncIterator]();
   }
 
@@ -78,7 +89,7 @@ export class Interpreter {
     await once(server.listen(0, "127.0.0.1"), "listening");
     parentFor(language, runtime).write(`${(server.address() as AddressInfo).port}\n`);
     const [channel] = await once(server, "connection", `plain ${language} to start`).finally(() => server.close());
-    const interpreter = new Interpreter(channel);
+    const interpreter = new Interpreter(channel, language === "python" && runtime.imports.join().includes("pyplot"));
     const quote = JSON.stringify;
     const os = "__import__('os')";
     interpreter.queue(language === "r" ? `setwd(${quote(folder)})` : `${os}.chdir(${quote(folder)})`);
@@ -100,6 +111,12 @@ export class Interpreter {
     this.channel.write(`${lines}\n`);
     const { done } = await within(this.#answers.next(), `a plain interpreter to run ${lines}`);
     if (done) throw new Error(`A plain interpreter ended in ${lines}`);
+  }
+
+  /** As in a notebook, a cell's figures are closed when it ends. */
+  endCell() {
+    if (this.hasFigures) this.queue("__import__('matplotlib.pyplot').pyplot.close('all')");
+    return this.flush();
   }
 
   async end() {

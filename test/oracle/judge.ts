@@ -1,11 +1,19 @@
 // Holds each mark of a session against what the plain interpreters give.
+import type { ExportFormat } from "../../src/protocol/export";
 import { within } from "../support/waiting";
+import { runExport } from "./exports";
 import { play, type Moment } from "./player";
+import { Dice } from "./project";
 import { codeOf, type Session } from "./session";
 import type { Observation, Outcome } from "./tally";
 import { Truth } from "./truth";
+import { same } from "./world";
+
+const STARTS_A_PROCESS = /subprocess\.|os\.system|multiprocessing|mclapply|system2/;
 
 type Count = (outcome: Outcome, happened: boolean, what: string) => void;
+/** One of them in a generated session, and all in one that was written by hand. */
+type Sample = (paths: string[]) => string[];
 
 /** Never rejects: a session that cannot be played to its end is one more observation. */
 export async function judge(session: Session) {
@@ -15,16 +23,22 @@ export async function judge(session: Session) {
       observations.push({ outcome, report: happened ? `${what}\n${now.story}` : null });
     const truth = await Truth.of(now.world, now.past);
     await checkStates(now, truth, count);
-    if (now.isLast) await checkVerdicts(now, truth, count);
+    if (!now.isLast) return;
+    // A replay or an export costs as much as the session, so few results get one.
+    const dice = new Dice(session.seed ?? 0);
+    const some: Sample = (paths) => (session.seed === undefined || paths.length === 0 ? paths : [dice.pick(paths)]);
+    await checkVerdicts(now, truth, some, count);
+    await checkExports(now, truth, some, session.exportAs ?? "script", count);
   }).then(() => null, String);
   observations.push({ outcome: "broken session", report: fault });
   return observations;
 }
 
 async function checkStates({ assay, world, past }: Moment, truth: Truth, count: Count) {
-  const opaque = past.some(
-    (step) => step.type === "cell" && (step.language === "r" || /subprocess\./.test(codeOf(step))),
-  );
+  const cells = past.filter((step) => step.type === "cell");
+  let unknown: Outcome = "unknown, in plain Python";
+  if (cells.some(({ language }) => language === "r")) unknown = "unknown, with R";
+  if (cells.some((cell) => STARTS_A_PROCESS.test(codeOf(cell)))) unknown = "unknown, with other processes";
   const listed = await within(assay.provenance.artifacts(), "the artifacts");
   for (const path of world.versions.keys()) {
     const artifact = listed.find((each) => each.path === path);
@@ -34,18 +48,27 @@ async function checkStates({ assay, world, past }: Moment, truth: Truth, count: 
     if (!truth.upToDate.includes(path)) count("false current", state === "current", what);
     else if (state === "current" || !(await truth.isDisputable(path))) {
       count("needlessly stale", state !== "current" && state !== "unknown", what);
-      count(opaque ? "unknown, with R or a subprocess" : "unknown, in plain Python", state === "unknown", what);
+      count(unknown, state === "unknown", what);
     }
   }
 }
 
-/** A replay costs as much as the session, so only two results get one. The later ones have the longer history. */
-async function checkVerdicts({ assay, world }: Moment, truth: Truth, count: Count) {
-  const changed = [...world.versions.keys()].filter((path) => !truth.rebuilt.includes(path)).slice(-1);
-  for (const path of [...changed, ...truth.upToDate.slice(-1)]) {
+async function checkVerdicts({ assay, world }: Moment, truth: Truth, some: Sample, count: Count) {
+  const changed = some([...world.versions.keys()].filter((path) => !truth.rebuilt.includes(path)));
+  for (const path of [...changed, ...some(await truth.beyondDispute())]) {
     const { verdict, error, differences } = await within(assay.provenance.reproduce(path), `a replay of ${path}`);
     const what = `${path} is ${verdict} ${error ?? JSON.stringify(differences)}.`;
     if (changed.includes(path)) count("false identical", verdict === "identical", what);
     else count("needlessly not identical", verdict !== "identical", what);
+  }
+}
+
+async function checkExports({ assay, world }: Moment, truth: Truth, some: Sample, format: ExportFormat, count: Count) {
+  for (const path of some(await truth.beyondDispute())) {
+    const exported = await within(assay.provenance.export({ path }, format), `an export of ${path}`);
+    const { exitCode, stderr, bytes } = await within(runExport(exported, world, path), `the export of ${path} to run`);
+    const what = `The ${format} for ${path} exited with ${exitCode}. ${stderr}`;
+    count("export that fails", exitCode !== 0, what);
+    count("export with other bytes", exitCode === 0 && !same(bytes, world.read(path)), what);
   }
 }

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Assay } from "../../src/sdk/index";
 import { temporaryFolder } from "../support/folders";
+import { cell as fence, ModelServer } from "../support/model-server";
 import { withVariables } from "../support/process-variables";
 import { NEWEST_PYTHON, OLDEST_PYTHON, SCIENCE_PYTHON } from "../support/toolchain";
 import { within } from "../support/waiting";
@@ -15,6 +16,8 @@ const { ASSAY_ORACLE_SDK } = process.env;
 const sdk: typeof import("../../src/sdk/index") = ASSAY_ORACLE_SDK
   ? await import(pathToFileURL(resolve(ASSAY_ORACLE_SDK)).href)
   : (await import("../support/built")).sdk;
+
+const model = await ModelServer.start();
 
 const PYTHONS = { science: SCIENCE_PYTHON, oldest: OLDEST_PYTHON, newest: NEWEST_PYTHON };
 const SLOW_IMPORTS = ["import pandas", "import matplotlib.pyplot", "import numpy", "import duckdb"];
@@ -36,7 +39,7 @@ export async function play({ seed, python = "science", files, steps }: Session, 
   const imports = [QUICK_IMPORT, ...SLOW_IMPORTS.filter((line) => scriptOf(steps).includes(line))];
   const world = new World(temporaryFolder(files), { python: PYTHONS[python], imports });
   for (const path of Object.keys(files)) utimesSync(join(world.folder, path), LONG_AGO, LONG_AGO);
-  const home = temporaryFolder();
+  const home = temporaryFolder({ "config.json": JSON.stringify(model.config) });
   // Users have compiled modules beside their own, and a kernel starts sooner with its own.
   using _ = withVariables({ ASSAY_HOME: home, PYTHONDONTWRITEBYTECODE: undefined });
   const assay = await sdk.Assay.fromConfig(undefined, {
@@ -44,6 +47,7 @@ export async function play({ seed, python = "science", files, steps }: Session, 
     env: PYTHONS[python],
     approval: "auto",
   });
+  model.script(({ text }) => fence(/<cell>([^]*?)<\/cell>/.exec(text)![1]!));
   const past: Step[] = [];
   const story = () => `Seed ${seed ?? "none"}, on the ${python} Python:\n${scriptOf(past)}`;
   try {
@@ -74,7 +78,11 @@ async function take(step: Exclude<Step, { type: "check" }>, assay: Assay, world:
 async function runCell(cell: Cell, assay: Assay, world: World) {
   const written = writtenBy(cell);
   for (const path of written) if (!world.originals.has(path)) world.originals.set(path, world.read(path));
-  const { status, error } = await assay.execute(codeOf(cell), { sessionKey: cell.session, language: cell.language });
+  const { status, error, stdout } = await assay.execute(codeOf(cell), {
+    sessionKey: cell.session,
+    language: cell.language,
+  });
   assert.equal(status, cell.actions.some(({ fails }) => fails) ? "error" : "ok", error?.message);
+  world.draws.set(cell, stdout.match(/(?<=^drew )\d+/gm) ?? []);
   for (const path of written) world.addVersion(path, world.read(path));
 }

@@ -1,6 +1,6 @@
 // What the generator knows while it makes up a session: which files exist, and what each kernel holds.
 import { createHash } from "node:crypto";
-import type { Cell } from "./session";
+import type { Cell, Language } from "./session";
 
 export type Weighted<T> = [weight: number, choice: T][];
 
@@ -52,13 +52,24 @@ export class Namespace {
   tallies: string[] = [];
   frames: string[] = [];
   connections: string[] = [];
+  /** Connections of DuckDB. */
+  warehouses: string[] = [];
+  arrays: string[] = [];
+  figures: string[] = [];
   cells: Cell[] = [];
+
+  constructor(readonly language: Language) {}
 }
 
 export const SURVEY = "raw/survey.csv";
 export const OPTIONAL = "raw/extra.csv";
 export const USER_DATABASE = "raw/lab.db";
 export const CELL_DATABASE = "work.db";
+export const LINK = "raw/latest.txt";
+export const LINKED_FOLDER = "batch";
+/** Where each link may lead. */
+export const LINK_TARGETS = { [LINK]: ["first.txt", "second.txt"], [LINKED_FOLDER]: ["batch1", "batch2"] };
+export const LINKED_FILES = ["raw/first.txt", "raw/second.txt", "batch1/counts.txt", "batch2/counts.txt"];
 
 export class Project {
   readonly dice: Dice;
@@ -139,7 +150,8 @@ export const SOURCES: Record<string, (number: number) => string> = {
   "lab/__init__.py": (number) =>
     `from .units import UNIT\n\ndef convert(values):\n    return values + [UNIT, ${number}]\n`,
   "lab/units.py": (number) => `UNIT = ${number}\n`,
-  "helpers.R": (number) => `adjust <- function(values) c(values, ${number})\n`,
+  "helpers.R": (number) => `shift <- function(values) c(values, ${number})\n`,
   "scripts/extend.py": (number) =>
-    `import sys\ntext = open("${SURVEY}").read()\nopen(sys.argv[1], "w").write(text + "${number}\\n")\n`,
+    `import sys, offsets\ntext = open("${SURVEY}").read()\nopen(sys.argv[1], "w").write(text + f"{offsets.LAST}\\n${number}\\n")\n`,
+  "scripts/offsets.py": (number) => `LAST = ${number}\n`,
 };

@@ -29,7 +29,10 @@ export async function rerun(today: World, steps: Step[], { held = [], edits = tr
         const interpreter =
           interpreters.get(step.session) ?? (await Interpreter.start(step.language, today.runtime, copy));
         interpreters.set(step.session, interpreter);
-        for (const { code, writes } of step.actions) {
+        const draws = [...today.draws.get(step)!];
+        for (const { writes, ...action } of step.actions) {
+          // Chance is no change in the workspace, so each draw falls as it did the first time.
+          const code = action.code.replace(/(?<=^drawn (=|<-) ).*/gm, () => draws.shift()!);
           if (writes && held.includes(writes)) {
             await interpreter.flush();
             copy.write(writes, built.get(writes)!);
@@ -39,7 +42,7 @@ export async function rerun(today: World, steps: Step[], { held = [], edits = tr
             show(writes);
           } else interpreter.queue(code);
         }
-        await interpreter.flush();
+        await interpreter.endCell();
         for (const path of writtenBy(step)) {
           if (!held.includes(path)) built.set(path, copy.read(path));
           copy.addVersion(path, built.get(path)!);

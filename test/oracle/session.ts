@@ -22,6 +22,7 @@ export interface Cell {
 export type Change = { type: "change"; path: string } & (
   | { how: "write" | "rename over"; content: string }
   | { how: "delete" | "edit, keeping size and time" }
+  | { how: "link"; to: string }
   | { how: "insert a row"; value: number }
   /** `version` counts the cells that wrote the file, from 0. */
   | { how: "put back"; version: number }
@@ -39,6 +40,8 @@ export interface Session {
   seed?: number;
   /** The last two have no packages. By default, the first. */
   python?: "science" | "oldest" | "newest";
+  /** By default a script. */
+  exportAs?: "script" | "notebook";
   files: Record<string, string>;
   steps: Step[];
 }
@@ -61,7 +64,7 @@ function describe(step: Step) {
     case "cell":
       return `# %% ${step.language}, session ${step.session}\n${codeOf(step)}`;
     case "change": {
-      const details = JSON.stringify(step, ["content", "value", "version"]);
+      const details = JSON.stringify(step, ["content", "value", "version", "to"]);
       return `# --- ${step.path}: ${step.how} ${details === "{}" ? "" : details}`;
     }
     case "restart":

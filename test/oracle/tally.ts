@@ -5,12 +5,15 @@ const BOUNDS = {
   "broken session": 0,
   "false current": 0,
   "false identical": 0,
+  "export with other bytes": 0,
   "needlessly stale": 0.02,
   "unknown, in plain Python": 0.02,
   // Not all that these read can be seen.
-  "unknown, with R or a subprocess": 1,
+  "unknown, with R": 1,
+  "unknown, with other processes": 1,
   // A replay runs whole cells, so it fails when any statement in them has lost its input.
   "needlessly not identical": 0.3,
+  "export that fails": 0.3,
 };
 
 export type Outcome = keyof typeof BOUNDS;

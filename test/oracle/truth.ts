@@ -34,6 +34,12 @@ export class Truth {
     return false;
   }
 
+  async beyondDispute() {
+    const paths = [];
+    for (const path of this.upToDate) if (!(await this.isDisputable(path))) paths.push(path);
+    return paths;
+  }
+
   async #unchangedIn(variant: Variant) {
     const key = JSON.stringify(variant);
     if (!this.#outcomes.has(key)) {

@@ -17,7 +17,7 @@ import { parseEnv } from "node:util";
 import Database from "better-sqlite3";
 import { temporaryFolder } from "../support/folders";
 import type { Runtime } from "./interpreter";
-import type { Change } from "./session";
+import type { Cell, Change } from "./session";
 
 /** Null stands for no file. */
 export type Bytes = Buffer | null;
@@ -28,8 +28,9 @@ export function same(a: Bytes, b: Bytes) {
 
 function copyFolder(from: string, to: string) {
   for (const entry of readdirSync(from, { withFileTypes: true })) {
-    // Python would trust the compiled form of a module whose source has kept its size and time.
-    if (/^(__pycache__|\.assay)$|-shm$/.test(entry.name)) continue;
+    // Python would trust the compiled form of a module whose source has kept its size and time. The cells build
+    // DuckDB's files, whose bytes differ each time, so that only what is read from them can be compared.
+    if (/^(__pycache__|\.assay)$|-shm$|\.duckdb/.test(entry.name)) continue;
     const [source, target] = [join(from, entry.name), join(to, entry.name)];
     if (entry.isSymbolicLink()) symlinkSync(readlinkSync(source), target);
     else if (entry.isFile()) writeFileSync(target, readFileSync(source));
@@ -47,6 +48,9 @@ export class World {
   readonly versions = new Map<string, Bytes[]>();
   /** What each change left of a file that a cell had written. */
   readonly edits = new Map<Change, Bytes>();
+
+  /** The unseeded numbers that each cell printed. */
+  readonly draws = new Map<Cell, string[]>();
 
   constructor(
     readonly folder: string,
@@ -99,6 +103,9 @@ export class World {
         return renameSync(`${file}.new`, file);
       case "delete":
         return rmSync(file);
+      case "link":
+        rmSync(file, { force: true });
+        return symlinkSync(change.to, file);
       case "put back":
         return this.write(change.path, this.versions.get(change.path)![change.version]!);
       case "edit, keeping size and time": {

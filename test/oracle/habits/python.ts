@@ -1,35 +1,14 @@
-// What analysts write. Every value is a list of whole numbers and every table has one column, so that any action can
-// follow any other. No action drops a number: a result changes whenever something that it was made from does.
-import { CELL_DATABASE, OPTIONAL, SURVEY, Unfit, USER_DATABASE } from "./project";
-import type { Namespace, Project, Weighted } from "./project";
-import type { Action } from "./session";
+// Python with its standard library alone.
+import { LINK, LINKED_FOLDER, OPTIONAL } from "../project";
+import { vocabulary, type Habit } from "./habit";
 
-export type Habit = (project: Project, names: Namespace) => Weighted<() => Action>;
-
-export const FIRST_CELL = {
-  python: [
-    "import csv, functools, glob, json, os, shutil, sqlite3, subprocess, sys",
-    "from pathlib import Path",
-    "def load(path):\n    with open(path) as f:\n        return [int(row['value']) for row in csv.DictReader(f)]",
-    "def text(values):\n    return 'value\\n' + ''.join(f'{n}\\n' for n in values)",
-    "def save(path, values):\n    with open(path, 'w') as f:\n        f.write(text(values))",
-  ],
-  r: ["save_values <- function(path, values) writeLines(c('value', sprintf('%.0f', as.numeric(values))), path)"],
-};
-
-function vocabulary(project: Project, names: Namespace) {
-  const { dice } = project;
-  const fresh = (kind: string[], prefix: string) => kind[kind.push(project.name(prefix)) - 1]!;
-  const target = () => (names.lists.length > 0 && dice.percent(20) ? dice.pick(names.lists) : fresh(names.lists, "v"));
-  return {
-    dice,
-    fresh,
-    list: () => dice.pick(names.lists),
-    /** Binds a new name, or now and then an old one. */
-    assign: (value: string, before = ""): Action => ({ code: `${before}${target()} = ${value}` }),
-    write: (code: (path: string) => string, writes = project.output()): Action => ({ code: code(writes), writes }),
-  };
-}
+export const FIRST_PYTHON_CELL = [
+  "import csv, functools, glob, json, os, shutil, sqlite3, subprocess, sys",
+  "from pathlib import Path",
+  "def load(path):\n    with open(path) as f:\n        return [int(row['value']) for row in csv.DictReader(f)]",
+  "def text(values):\n    return 'value\\n' + ''.join(f'{n}\\n' for n in values)",
+  "def save(path, values):\n    with open(path, 'w') as f:\n        f.write(text(values))",
+];
 
 const reading: Habit = (project, names) => {
   const { dice, assign, list } = vocabulary(project, names);
@@ -156,59 +135,26 @@ const failing: Habit = (project, names) => {
   ];
 };
 
-export const sqlite: Habit = (project, names) => {
-  const { dice, assign, list, fresh, write } = vocabulary(project, names);
-  const own = () => dice.pick(names.connections.filter((name) => name.startsWith("work")));
-  const create = (con: string) => (path: string) =>
-    `${con} = sqlite3.connect('${path}')\n${con}.execute('create table if not exists t (value)')\n${con}.commit()`;
-  const insert = (con: string) => () =>
-    `${con}.executemany('insert into t values (?)', [(n,) for n in ${list()}])\n${con}.commit()`;
-  return [
-    [3, () => ({ code: `${fresh(names.connections, "lab_db")} = sqlite3.connect('${USER_DATABASE}')` })],
-    [3, () => write(create(fresh(names.connections, "work_db")), CELL_DATABASE)],
-    [8, () => write(insert(own()), CELL_DATABASE)],
-    [12, () => assign(`[n for n, in ${dice.pick(names.connections)}.execute('select value from t')]`)],
-  ];
-};
-
-export const pandas: Habit = (project, names) => {
-  const { dice, assign, list, fresh, write } = vocabulary(project, names);
-  const frame = () => dice.pick(names.frames);
-  const make = (value: string) => ({ code: `import pandas as pd\n${fresh(names.frames, "df")} = ${value}` });
-  return [
-    [10, () => make(`pd.read_csv('${project.input()}')`)],
-    [3, () => make(`pd.DataFrame({'value': ${list()}}, dtype='int64')`)],
-    [4, () => make(`pd.concat([${frame()}, ${frame()}], ignore_index=True)`)],
-    [3, () => make(frame())],
-    [5, () => ({ code: `${frame()}['value'] += sum(${list()})` })],
-    [2, () => ({ code: `${frame()}.sort_values('value', ascending=False, inplace=True)` })],
-    [4, () => assign(`${frame()}['value'].tolist()`)],
-    [12, () => write((p) => `${frame()}.to_csv('${p}', index=False)`)],
-  ];
-};
-
-export const subprocesses: Habit = (project, names) => {
-  const { write } = vocabulary(project, names);
-  const run = (path: string) => {
-    if (!project.tables.has(SURVEY)) throw new Unfit();
-    return `subprocess.run([sys.executable, 'scripts/extend.py', '${path}'], check=True)`;
-  };
-  return [[8, () => write(run, `out/${project.name("made")}.csv`)]];
-};
-
 export const PYTHON_HABITS = [reading, computing, defining, importing, writing, failing];
 
-export const r: Habit = (project, names) => {
-  const { assign, list, write } = vocabulary(project, names);
-  const listed = "list.files('data', '[.]csv$', full.names = TRUE)";
+export const links: Habit = (project, names) => {
+  const { assign } = vocabulary(project, names);
   return [
-    [4, () => assign(`read.csv('${project.input()}')$value`)],
-    [1, () => assign(`scan('${project.input()}', skip = 1, quiet = TRUE)`)],
-    [1, () => assign(`unlist(lapply(${listed}, function(p) read.csv(p)$value))`)],
-    [1, () => assign(`c(${list()}, file.exists('${OPTIONAL}'))`)],
-    [1, () => assign(`c(${list()}, as.numeric(Sys.getenv('CUTOFF')))`)],
-    [1, () => assign(`adjust(${list()})`, "source('helpers.R')\n")],
-    [1, () => assign(`c(${list()}, ${list()})`)],
-    [7, () => write((p) => `save_values('${p}', ${list()})`)],
+    [6, () => assign(`load('${LINK}')`)],
+    [2, () => assign(`load(Path('${LINK}').resolve())`)],
+    [4, () => assign(`load('${LINKED_FOLDER}/counts.txt')`)],
+    [3, () => assign(`[n for p in sorted(glob.glob('${LINKED_FOLDER}/*.txt')) for n in load(p)]`)],
+  ];
+};
+
+export const chance: Habit = (project, names) => {
+  const { assign, draw, list } = vocabulary(project, names);
+  const before = "import random\n";
+  return [
+    [8, () => draw("random.randrange(10**8)", before)],
+    [2, () => draw("int(''.join(set('12345678')))")],
+    [2, () => draw("hash('site') % 10**8")],
+    [2, () => assign(`${list()} + [random.Random(${project.number()}).randrange(10**8)]`, before)],
+    [2, () => assign(`${list()} + [random.randrange(10**8)]`, `${before}random.seed(${project.number()})\n`)],
   ];
 };
