@@ -60,4 +60,13 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
       cell(save("data/b.csv", "load('data/b.csv') + [4]"), "more = [5]"),
       cell(save("count.csv", "sizes + more")),
     ));
+
+  it("has a child compute again what it submitted", () =>
+    assertFaultless(
+      cell(`seen = host.delegate("<cell>host.submit_output(load('data/b.csv'))</cell>", share=['load'])['output']`),
+      cell(`kept = host.delegate("<cell>host.submit_output(load('data/a.csv'))</cell>", share=['load'])['output']`),
+      cell(save("seen.csv", "seen")),
+      cell(save("kept.csv", "kept")),
+      editB,
+    ));
 });

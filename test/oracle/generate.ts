@@ -49,6 +49,7 @@ export const SHARES = {
 
 export type Feature = keyof typeof SHARES;
 
+const FEATURES = Object.keys(SHARES) as Feature[];
 const HABITS: Record<Language, Partial<Record<Feature, Habit>>> = {
   python: { chance, sqlite, links, subprocesses, forks, children, pandas, numpy, duckdb, figures },
   r: { chance: rChance, links: rLinks, subprocesses: rProcesses, forks: rProcesses, figures: rFigures },
@@ -66,11 +67,16 @@ const MENTIONS: Record<string, string> = {
   "lab/units.py": "lab.convert",
 };
 
+/** The shares with which a session has just these. */
+export function only(...features: Feature[]) {
+  return Object.fromEntries(FEATURES.map((name) => [name, features.includes(name) ? 100 : 0]));
+}
+
 /** @param shares For example, `{ chance: 0, children: 100 }`. */
 export function generate(seed: number, shares: Partial<typeof SHARES> = {}): Session {
   const project = new Project(seed);
   const { dice } = project;
-  const features = (Object.keys(SHARES) as Feature[]).filter((name) => dice.percent(shares[name] ?? SHARES[name]));
+  const features = FEATURES.filter((name) => dice.percent(shares[name] ?? SHARES[name]));
   const has = (feature: Feature) => features.includes(feature);
   const kernelFor = (session: string, language: Language) => {
     const usual = language === "r" ? R_HABITS : PYTHON_HABITS;

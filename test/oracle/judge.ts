@@ -53,8 +53,8 @@ async function checkStates({ assay, world, past }: Moment, truth: Truth, count: 
   }
 }
 
-async function checkVerdicts({ assay, world }: Moment, truth: Truth, some: Sample, count: Count) {
-  const changed = some([...world.versions.keys()].filter((path) => !truth.rebuilt.includes(path)));
+async function checkVerdicts({ assay }: Moment, truth: Truth, some: Sample, count: Count) {
+  const changed = some(truth.changed);
   for (const path of [...changed, ...some(await truth.beyondDispute())]) {
     const { verdict, error, differences } = await within(assay.provenance.reproduce(path), `a replay of ${path}`);
     const what = `${path} is ${verdict} ${error ?? JSON.stringify(differences)}.`;
@@ -64,11 +64,16 @@ async function checkVerdicts({ assay, world }: Moment, truth: Truth, some: Sampl
 }
 
 async function checkExports({ assay, world }: Moment, truth: Truth, some: Sample, format: ExportFormat, count: Count) {
-  for (const path of some(await truth.beyondDispute())) {
+  const changed = some(truth.changed.filter((path) => world.read(path) !== null));
+  for (const path of [...changed, ...some(await truth.beyondDispute())]) {
     const exported = await within(assay.provenance.export({ path }, format), `an export of ${path}`);
     const { exitCode, stderr, bytes } = await within(runExport(exported, world, path), `the export of ${path} to run`);
     const what = `The ${format} for ${path} exited with ${exitCode}. ${stderr}`;
-    count("export that fails", exitCode !== 0, what);
-    count("export with other bytes", exitCode === 0 && !same(bytes, world.read(path)), what);
+    const isSame = same(bytes, world.read(path));
+    if (changed.includes(path)) count("export that misses a change", exitCode === 0 && isSame, what);
+    else {
+      count("export that fails", exitCode !== 0, what);
+      count("export with other bytes", exitCode === 0 && !isSame, what);
+    }
   }
 }

@@ -1,18 +1,25 @@
 import { describeNeeding } from "../support/needs";
-import { generate } from "./generate";
+import { generate, only } from "./generate";
 import { judge } from "./judge";
 import { OUTCOMES, Tally } from "./tally";
 
-/** Between them these have R, pandas, SQLite, a subprocess, a second session, a restart and a restore. */
-const SEEDS = [1, 2, 7, 9, 12, 14, 40];
+const SESSIONS = [
+  only("sqlite", "links"),
+  only("chance", "secondSession"),
+  only("subprocesses", "forks"),
+  only("children", "rBeside"),
+  only("rAlone", "chance", "links", "subprocesses", "figures"),
+  only("pandas", "numpy", "duckdb"),
+  only("figures", "notebook"),
+].map((shares, index) => generate(100_000 + index, shares));
 
-describeNeeding(["POSIX"], `marks in ${SEEDS.length} generated sessions, beside plain Python and R`, () => {
+describeNeeding(["POSIX"], `marks in ${SESSIONS.length} generated sessions, beside plain Python and R`, () => {
   const tally = new Tally();
 
   before(async function () {
     // Each step has a deadline of its own.
     this.timeout(0);
-    for (const seed of SEEDS) tally.add(await judge(generate(seed)));
+    for (const session of SESSIONS) tally.add(await judge(session));
     console.log(String(tally));
   });
 

@@ -6,6 +6,7 @@ const BOUNDS = {
   "false current": 0,
   "false identical": 0,
   "export with other bytes": 0,
+  "export that misses a change": 0,
   "needlessly stale": 0.02,
   "unknown, in plain Python": 0.02,
   // Not all that these read can be seen.

@@ -23,6 +23,10 @@ export class Truth {
     return truth;
   }
 
+  get changed() {
+    return [...this.world.versions.keys()].filter((path) => !this.rebuilt.includes(path));
+  }
+
   /** It would change by reading what a later cell wrote, or without an edit of the user's. Any mark can be defended. */
   async isDisputable(path: string) {
     const { versions, originals, edits } = this.world;

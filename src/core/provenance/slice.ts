@@ -11,7 +11,7 @@ import type { CellNode, Node } from "./graph/nodes";
 
 /**
  * `slice`: all that the cells need, through variables and files. `history`: every earlier cell of each generation too.
- * `record`: also the cells behind children's answers, which a state depends on and a replay does not.
+ * `record`: also the cells behind children's words, which a state depends on and a replay does not.
  */
 export type Reach = "slice" | "history" | "record";
 

@@ -13,7 +13,7 @@ import { childrenMadeBy } from "../provenance/recipe/children";
 import type { RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
 import type { Answer } from "../store/schema/trace";
 import { SharedVariables } from "../variables/sharing";
-import { outcomeOf, RecordedHost } from "./recorded-host";
+import { outcomeOf, RecordedHost, Submissions } from "./recorded-host";
 import { ReplayKernel, type Setting } from "./replay-kernel";
 import type { Staging } from "./stage";
 
@@ -59,6 +59,7 @@ export class Replay {
   readonly #started: ReplayKernel[] = [];
   readonly #shared = new Map<string, SharedVariables>();
   readonly #carried: SharedVariables[] = [];
+  readonly #submissions = new Submissions();
   readonly #over = new AbortController();
   readonly #signal: AbortSignal;
 
@@ -135,7 +136,9 @@ export class Replay {
       const recorded = host.take(call);
       if (call.method === "delegate") await this.#share(cell, kernel, call, recorded);
       if (WAITING_METHODS.has(call.method)) await mutex.run(() => this.#advance(recorded?.afterSeq ?? 0));
-      return JSON.parse(kernel.redirect(JSON.stringify(outcomeOf(recorded, call.method))));
+      const outcome = this.#submissions.applyTo(outcomeOf(recorded, call.method));
+      this.#submissions.note(this.#generation(cell.generationId).agentId, call);
+      return JSON.parse(kernel.redirect(JSON.stringify(outcome)));
     };
     kernel.busy = true;
     try {

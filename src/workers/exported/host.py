@@ -14,6 +14,9 @@ from assay_worker.jsonable import jsonable
 from .cells import end_cell, reserved_in
 from .checks import faults
 
+# What each child's cells have submitted in this run. Its parent gets that in place of the recorded output.
+_submitted: dict[str, Any] = {}
+
 
 def give_host(number: int, recorded: str, before_answer: Callable[[Any], object] = id) -> None:
     answers = json.loads(recorded)
@@ -33,7 +36,9 @@ def give_host(number: int, recorded: str, before_answer: Callable[[Any], object]
             before_answer(same[0])
         if "error" in same[0]:
             raise RuntimeError(same[0]["error"])
-        return json.loads(json.dumps(same[0].get("result")))
+        if method == "submit_output":
+            _submitted[same[0]["agentId"]] = json.loads(json.dumps(jsonable(question[0])))
+        return json.loads(json.dumps(_with_submissions(same[0].get("result"))))
 
     host = _Host(answer)
     reserved_in(number).update(
@@ -61,6 +66,9 @@ class _Host:
     def __call__(self, *_arguments: Any, **_named: Any) -> Any:
         return self._answer(self._method)
 
+    def submit_output(self, output: Any, completion_bullets: Any = None) -> Any:
+        return self._answer("submit_output", output)
+
     def llm(self, prompt_or_prompts: Any, model: Any = None, fresh: bool = False) -> Any:
         return self._answer("llm", _one_or_many(prompt_or_prompts), model)
 
@@ -72,6 +80,14 @@ class _Host:
 
     def exec_background(self, code: Any) -> Any:
         return self._answer("exec_background", code)
+
+
+def _with_submissions(result: Any) -> Any:
+    if isinstance(result, list):
+        return [_with_submissions(item) for item in result]
+    if isinstance(result, dict) and result.get("output") is not None and result.get("child_id") in _submitted:
+        return {**result, "output": _submitted[result["child_id"]]}
+    return result
 
 
 def _one_or_many(value: Any) -> Any:

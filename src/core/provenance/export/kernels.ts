@@ -74,9 +74,10 @@ export class Kernels {
     return [...(this.areSeveral ? [`_assay.use_kernels({${origins.join(", ")}})`] : []), ...hosts];
   }
 
-  #withChildren(cell: RecipeCell, answer: Answer): Answer & { children: number[] } {
+  #withChildren(cell: RecipeCell, answer: Answer): Answer & { children: number[]; agentId: string | undefined } {
     const made = answer.method === "delegate" ? childrenMadeBy(cell, answer, this.recipe.generations) : [];
-    return { ...answer, children: made.map(({ generationId }) => this.numberOf(generationId)) };
+    const agentId = answer.method === "submit_output" ? this.#generations.get(cell.generationId)?.agentId : undefined;
+    return { ...answer, agentId, children: made.map(({ generationId }) => this.numberOf(generationId)) };
   }
 }
 

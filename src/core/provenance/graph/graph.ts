@@ -115,9 +115,9 @@ export class Graph {
       if (submissions.length > 0) return [this.cells.statement(Math.max(...submissions)) ?? []].flat();
       const cells = generations.flatMap((id) => this.store.graph.cellsOf(id)).filter(({ seq }) => seq <= afterSeq);
       const seen = (): Node[] => cells.flatMap((row) => this.cells.of(row)?.statements ?? []);
-      return [junction(seen, { maybe: "A child's answer" })];
+      return [junction(seen, { maybe: "A child's answer", only: "data" })];
     };
-    return remembered(this.#answers, `${agentId} ${afterSeq}`, () => junction(sources, { only: "data" }));
+    return remembered(this.#answers, `${agentId} ${afterSeq}`, () => junction(sources));
   }
 }
 
