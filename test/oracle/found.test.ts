@@ -6,6 +6,8 @@ import { judge } from "./judge";
 import type { Action, Cell, Step } from "./session";
 
 const files = { "data/a.csv": "value\n1\n", "data/b.csv": "value\n2\n" };
+const LAB = "data/lab.db";
+const newRow = (value: number): Step => ({ type: "change", path: LAB, how: "insert a row", value });
 const editB: Step = { type: "change", path: "data/b.csv", how: "write", content: "value\n3\n" };
 
 function cell(...actions: (string | Action)[]): Cell {
@@ -67,6 +69,34 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
       cell(`kept = host.delegate("<cell>host.submit_output(load('data/a.csv'))</cell>", share=['load'])['output']`),
       cell(save("seen.csv", "seen")),
       cell(save("kept.csv", "kept")),
+      editB,
+    ));
+
+  it("counts an append that had nothing to add", () =>
+    assertFaultless(
+      cell(save("log.csv", "[1]")),
+      cell({ code: "with open('log.csv', 'a') as log:\n    log.writelines(glob.glob('data/new*'))", writes: "log.csv" }),
+      { type: "change", path: "data/new.csv", how: "write", content: "value\n" },
+    ));
+
+  it("does not take a database's log for the work of a cell that only opened it", () =>
+    assertFaultless(
+      newRow(1),
+      cell(`first = sqlite3.connect('${LAB}')`, "first.execute('select * from t').fetchall()"),
+      newRow(2),
+      cell(`second = sqlite3.connect('${LAB}')`),
+      cell(save("rows.csv", "[n for n, in second.execute('select value from t')]")),
+      { type: "check" },
+      newRow(3),
+    ));
+
+  it("does not join two lists by a mistyped name", () =>
+    assertFaultless(
+      cell("a, b = [1], [2]", "alias = b"),
+      cell({ code: "b = b + typo", fails: true }),
+      cell("b.extend(load('data/b.csv'))"),
+      cell({ code: "a = a + typo", fails: true }),
+      cell(save("a.csv", "a")),
       editB,
     ));
 });

@@ -33,6 +33,8 @@ export class Truth {
     const results = [...versions.keys()];
     const rewritten = results.filter((result) => versions.get(result)!.length > 1 || originals.get(result));
     const variants: Variant[] = [{ held: results }, ...rewritten.map((result) => ({ held: [result] }))];
+    const listed = results.filter((result) => result.startsWith("parts/"));
+    if (listed.length > 0) variants.push({ held: listed });
     if (edits.size > 0) variants.push({ edits: false });
     for (const variant of variants) if (!(await this.#unchangedIn(variant)).includes(path)) return true;
     return false;

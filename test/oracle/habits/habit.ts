@@ -17,14 +17,13 @@ export function vocabulary(project: Project, names: Namespace) {
     assign: (value: string, before = ""): Action => ({
       code: `${before}${target()} ${names.language === "r" ? "<-" : "="} ${value}`,
     }),
-    /** The number is printed, so that the plain run can be given the same one. */
-    draw: (number: string, before = ""): Action => {
+    /** Adds a random number to a list. One that is not seeded is printed, so that the plain run can be given it. */
+    draw: (number: string, before = "", seeded = false): Action => {
       const held = dice.pick(names.lists);
-      const lines =
-        names.language === "r"
-          ? [`drawn <- ${number}`, "cat('drew', drawn, '\\n')", `${target()} <- c(${held}, drawn)`]
-          : [`drawn = ${number}`, "print('drew', drawn)", `${target()} = ${held} + [drawn]`];
-      return { code: before + lines.join("\n") };
+      const [name, isR] = [seeded ? "picked" : "drawn", names.language === "r"];
+      const print = seeded ? "" : isR ? "cat('drew', drawn, '\\n')\n" : "print('drew', drawn)\n";
+      const add = isR ? `${target()} <- c(${held}, ${name})` : `${target()} = ${held} + [${name}]`;
+      return { code: `${before}${name} ${isR ? "<-" : "="} ${number}\n${print}${add}` };
     },
     write: (code: (path: string) => string, writes = project.output()): Action => ({ code: code(writes), writes }),
   };

@@ -155,6 +155,6 @@ export const chance: Habit = (project, names) => {
     [2, () => draw("int(''.join(set('12345678')))")],
     [2, () => draw("hash('site') % 10**8")],
     [2, () => assign(`${list()} + [random.Random(${project.number()}).randrange(10**8)]`, before)],
-    [2, () => assign(`${list()} + [random.randrange(10**8)]`, `${before}random.seed(${project.number()})\n`)],
+    [2, () => draw("random.randrange(10**8)", `${before}random.seed(${project.number()})\n`, true)],
   ];
 };

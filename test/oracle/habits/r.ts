@@ -88,10 +88,10 @@ export const rLinks: Habit = (project, names) => {
 };
 
 export const rChance: Habit = (project, names) => {
-  const { assign, draw, list } = vocabulary(project, names);
+  const { draw } = vocabulary(project, names);
   return [
     [8, () => draw("sample.int(1e8, 1)")],
-    [2, () => assign(`c(${list()}, sample.int(1e8, 1))`, `set.seed(${project.number()})\n`)],
+    [2, () => draw("sample.int(1e8, 1)", `set.seed(${project.number()})\n`, true)],
   ];
 };
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isInside } from "../../../base/paths";
 import type { Attribution } from "../../../protocol/artifact";
 import type { Archive } from "../archive/archive";
-import { isDatabaseLitter } from "../archive/companions";
+import { databaseOfLog, isDatabaseLitter } from "../archive/companions";
 import type { FoundFile } from "../archive/disk";
 import { attribute, type Contender } from "./attribution";
 import type { Copy } from "./originals";
@@ -60,5 +60,11 @@ function mayBeOutput({ statements, opened }: Report): (file: FoundFile) => boole
   const folders = [...new Set(statements?.flatMap(({ listings }) => listings.map(({ folder }) => `${folder}/`)))];
   const isInput = (path: string): boolean =>
     Object.hasOwn(opened, path) || folders.some((folder) => folder === "./" || path.startsWith(folder));
-  return (file) => !isDatabaseLitter(file) && (anyBlind || written.has(file.path) || !isInput(file.path));
+  // SQLite sets the owner of a log as it opens one, which the system reports as a change.
+  const isLogAsRead = ({ path, bytes, modifiedMs }: FoundFile): boolean => {
+    const [size, time = 0] = (databaseOfLog(path) !== undefined && Object.hasOwn(opened, path) && opened[path]) || [];
+    return size === bytes && Math.abs(time - modifiedMs) < 1;
+  };
+  return (file) =>
+    !isDatabaseLitter(file) && !isLogAsRead(file) && (anyBlind || written.has(file.path) || !isInput(file.path));
 }

@@ -157,6 +157,10 @@ class VariableFlow:
         effects.changes |= (changed | reader.bound) - effects.defines
         effects.imports |= reader.imported
         self._release_flat(reader.bound | reader.changed)
+        # A mistyped name holds nothing that another could share.
+        for name in reader.used:
+            if name not in self.namespace and not name.startswith("@"):
+                self._aliases.pop(name, set()).discard(name)
 
     def _release_flat(self, names: set[str]) -> None:
         """A list of numbers carries no code, and has no alias unless something else refers to it."""

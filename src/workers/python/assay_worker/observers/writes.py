@@ -21,7 +21,7 @@ MAX_ARGUMENT_BYTES = 16 * 1024 * 1024
 class _Target:
     """A file that the cell may be about to change."""
 
-    __slots__ = ("before", "copy", "inherited", "path", "seen", "truncated")
+    __slots__ = ("appended", "before", "copy", "inherited", "path", "seen", "truncated")
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -30,7 +30,9 @@ class _Target:
         # An earlier cell opened it for writing, and left it open.
         self.inherited = False
         self.seen = False
+        # After either, the file is the cell's work even if it looks the same: other data might have given it more.
         self.truncated = False
+        self.appended = False
 
 
 class Writes:
@@ -152,6 +154,7 @@ class Writes:
         if seen and threading.get_ident() in self._older_threads:
             self._report.add("doubtful", label)
         target.seen = target.seen or seen
+        target.appended |= appends and os.access(path, os.W_OK)
         return target
 
     def is_unchanged(self, label: str) -> bool:
@@ -176,7 +179,7 @@ class Writes:
         self._held = still_open(written)
         for label, target in self._targets.items():
             now = signature_of(target.path)
-            if now == target.before and not (now and target.truncated):
+            if now == target.before and not (now and (target.truncated or target.appended)):
                 continue
             before[label] = target.copy if target.before else "absent"
             if target.inherited and not target.truncated:
