@@ -75,7 +75,10 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
   it("counts an append that had nothing to add", () =>
     assertFaultless(
       cell(save("log.csv", "[1]")),
-      cell({ code: "with open('log.csv', 'a') as log:\n    log.writelines(glob.glob('data/new*'))", writes: "log.csv" }),
+      cell({
+        code: "with open('log.csv', 'a') as log:\n    log.writelines(glob.glob('data/new*'))",
+        writes: "log.csv",
+      }),
       { type: "change", path: "data/new.csv", how: "write", content: "value\n" },
     ));
 
@@ -85,8 +88,8 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
       cell(`first = sqlite3.connect('${LAB}')`, "first.execute('select * from t').fetchall()"),
       newRow(2),
       cell(`second = sqlite3.connect('${LAB}')`),
-      cell(save("rows.csv", "[n for n, in second.execute('select value from t')]")),
-      { type: "check" },
+      cell("rows = [n for n, in second.execute('select value from t')]", save("other.csv", "[1]")),
+      cell(save("rows.csv", "rows")),
       newRow(3),
     ));
 
@@ -98,5 +101,15 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
       cell({ code: "a = a + typo", fails: true }),
       cell(save("a.csv", "a")),
       editB,
+    ));
+
+  it("follows a link that the code resolved for itself", () =>
+    assertFaultless(
+      { type: "change", path: "latest", how: "link", to: "data/a.csv" },
+      { type: "change", path: "folder", how: "link", to: "data" },
+      cell("latest = Path('latest').resolve()", "folder = os.path.realpath('folder')"),
+      cell(save("latest.csv", "load(latest)")),
+      cell(save("same.csv", "load(folder + '/a.csv')")),
+      { type: "change", path: "latest", how: "link", to: "data/b.csv" },
     ));
 });

@@ -259,7 +259,8 @@ export class Stage {
     if (kind === undefined) return change !== "same" || (isInside(path) && this.#sources.get(path) !== "today");
     if (this.#written.has(path) || this.#makers.has(path) || this.#deleters.has(path)) return false;
     this.#noteChange(input);
-    return kind === "present" && change === "same" && isInside(path) && !this.#sources.has(path);
+    // A link has come with the rest of the workspace.
+    return kind === "present" && !input.leadsTo && change === "same" && isInside(path) && !this.#sources.has(path);
   }
 
   #noteEdited(path: string, { cellId }: RecipeCell): void {

@@ -142,6 +142,7 @@ export const links: Habit = (project, names) => {
   return [
     [6, () => assign(`load('${LINK}')`)],
     [2, () => assign(`load(Path('${LINK}').resolve())`)],
+    [2, () => assign(`load(os.path.realpath('${LINKED_FOLDER}') + '/counts.txt')`)],
     [4, () => assign(`load('${LINKED_FOLDER}/counts.txt')`)],
     [3, () => assign(`[n for p in sorted(glob.glob('${LINKED_FOLDER}/*.txt')) for n in load(p)]`)],
   ];

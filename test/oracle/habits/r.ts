@@ -84,7 +84,11 @@ export const R_HABITS = [reading, computing, writing];
 
 export const rLinks: Habit = (project, names) => {
   const { dice, assign } = vocabulary(project, names);
-  return [[10, () => assign(`load_values('${dice.pick([LINK, `${LINKED_FOLDER}/counts.txt`])}')`)]];
+  const path = () => `'${dice.pick([LINK, `${LINKED_FOLDER}/counts.txt`])}'`;
+  return [
+    [8, () => assign(`load_values(${path()})`)],
+    [2, () => assign(`load_values(normalizePath(${path()}))`)],
+  ];
 };
 
 export const rChance: Habit = (project, names) => {

@@ -10,6 +10,7 @@ import type { Archive } from "./archive";
 import { databaseOfLog } from "./companions";
 import type { FileFacts, Fingerprint } from "./disk";
 import { conceal } from "./dotenv";
+import { destinationsOf } from "./links";
 import { entryLabel, namesIn } from "./listings";
 
 const INPUTS_PER_TURN = 2000;
@@ -52,6 +53,7 @@ export async function compareInputs<Recorded extends Input>(
 interface Today {
   files: Map<string, Fingerprint | null>;
   paths: Map<string, FileFacts | null>;
+  destinations: Map<string, string | null>;
   listings: Map<string, string[] | null>;
   variables: Record<string, string>;
 }
@@ -69,17 +71,18 @@ async function lookAt(archive: Archive, inputs: Input[]): Promise<Today> {
     return new Map([...distinct.keys()].map((key, index) => [key, answers[index] ?? null]));
   };
   const pathOf = ({ path }: Input): string => path;
-  const [files, paths, listings, dotenv] = await Promise.all([
+  const [files, paths, destinations, listings, dotenv] = await Promise.all([
     each([undefined], pathOf, (distinct) => archive.hash(distinct.map(pathOf))),
     each(["absent", "present"], pathOf, (distinct) =>
       archive.disk.run("stat", { paths: distinct.map(({ path }) => resolve(archive.workspace, path)) }),
     ),
+    each(["present"], pathOf, (distinct) => destinationsOf(archive, distinct.map(pathOf))),
     each(["listing"], listingKey, (distinct) => namesIn(archive, distinct)),
     inputs.some(({ kind }) => kind === "variable")
       ? workspaceVariables(archive.workspace, thisMachine(), { names: [], values: [] })
       : { declared: {} },
   ]);
-  return { files, paths, listings, variables: dotenv.declared };
+  return { files, paths, destinations, listings, variables: dotenv.declared };
 }
 
 type IsResult = (version: VersionRow) => boolean;
@@ -95,7 +98,10 @@ async function compare(archive: Archive, input: Input, today: Today, isResult: I
       return compareVariable(archive, input, today.variables[input.name ?? ""]);
     case "present": {
       const entry = today.paths.get(path);
-      return entry ? { kind: "same", found: [spelled(path, entry)] } : { kind: "deleted", found: [] };
+      if (!entry) return { kind: "deleted", found: [] };
+      const found = [spelled(path, entry)];
+      if (input.leadsTo === undefined || input.leadsTo === today.destinations.get(path)) return { kind: "same", found };
+      return { kind: "modified", found, detail: `${path} no longer leads to ${input.leadsTo}.` };
     }
     case "absent": {
       const entry = today.paths.get(path);

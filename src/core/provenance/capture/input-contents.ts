@@ -1,14 +1,13 @@
 // Looks at a cell's inputs once it has ended: the hashes of its files, and the names in the folders that it listed.
 import { createHash } from "node:crypto";
-import { realpath } from "node:fs/promises";
-import { resolve } from "node:path";
-import { pathWithin } from "../../../base/paths";
+import { isInside } from "../../../base/paths";
 import type { Kernel } from "../../kernels/kernel";
 import type { Input } from "../../store/schema/trace";
 import type { Archive } from "../archive/archive";
 import { companionsOf, databaseOfLog } from "../archive/companions";
 import type { Fingerprint } from "../archive/disk";
 import { conceal, isDotenv } from "../archive/dotenv";
+import { destinationsOf } from "../archive/links";
 import { entryLabel, namesIn } from "../archive/listings";
 import { hashThere } from "./kernel-files";
 import type { Report } from "./report";
@@ -32,14 +31,18 @@ export async function inspectInputs(archive: Archive, reading: Reading, inputs: 
   const files = inputs.filter(({ kind, replaced }) => kind === undefined && !replaced);
   const listings = inputs.filter(({ kind }) => kind === "listing");
   const settled = inputs.filter(({ kind, replaced }) => replaced === true || (kind && kind !== "listing"));
-  const [hashed, listed] = reading.kernel.sharesFiles
-    ? await Promise.all([hashHere(archive, reading, files), withNames(archive, reading, listings)])
-    : [await hashOnKernel(reading.kernel, files), listings];
+  const [hashed, listed, others] = reading.kernel.sharesFiles
+    ? await Promise.all([
+        hashHere(archive, reading, files),
+        withNames(archive, reading, listings),
+        withDestinations(archive, settled),
+      ])
+    : [await hashOnKernel(reading.kernel, files), listings, settled];
   const concealed = hashed.map((input) =>
     input.sha256 && isDotenv(input.path) ? { ...input, ...conceal(archive, input.sha256) } : input,
   );
   // The kernel and the table of companions may both know of a database's log.
-  const all = [...concealed, ...settled, ...listed];
+  const all = [...concealed, ...others, ...listed];
   const absent = new Map(all.filter(({ kind }) => kind === "absent").map((input) => [keyOf(input), input]));
   return [...all.filter(({ kind }) => kind !== "absent"), ...absent.values()];
 }
@@ -92,13 +95,25 @@ const keyOf = ({ path, statement }: Input): string => `${statement}\0${path}`;
 
 /** A link may lead to a file that a cell made, whose own inputs then count. */
 async function linkTargets(archive: Archive, { changed }: Reading, inputs: Input[]): Promise<Input[]> {
-  if (inputs.length === 0) return [];
-  const root = await realpath(archive.workspace);
-  const targets = await archive.disk.run("targets", { paths: inputs.map(({ path }) => resolve(root, path)) });
+  const targets = await destinationsOf(
+    archive,
+    inputs.map(({ path }) => path),
+  );
   return inputs.flatMap((input, index) => {
-    const path = targets[index] && pathWithin(root, targets[index]);
+    const path = targets[index];
     return path && !changed.has(path) && archive.versions.latest(path) ? [{ ...input, path }] : [];
   });
+}
+
+/** Code that has resolved a link goes on to read under the other name. */
+async function withDestinations(archive: Archive, inputs: Input[]): Promise<Input[]> {
+  const present = inputs.filter(({ kind, path }) => kind === "present" && isInside(path));
+  const targets = await destinationsOf(
+    archive,
+    present.map(({ path }) => path),
+  );
+  const found = new Map(present.map((input, index) => [input, targets[index] ?? undefined]));
+  return inputs.map((input) => (found.get(input) ? { ...input, leadsTo: found.get(input) } : input));
 }
 
 /** A file that is no longer as it was opened has no hash, since that would be of something that the cell never read. */

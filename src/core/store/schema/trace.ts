@@ -86,6 +86,8 @@ export const inputSchema = z.object({
   kind: z.enum(["listing", "absent", "present", "variable"]).optional(),
   pattern: z.string().optional(),
   name: z.string().optional(),
+  /** For a `present` path that was a link: where it led. */
+  leadsTo: z.string().optional(),
   /** A listing's names, relative to its folder, and apart from them those that the cell itself made. */
   entries: names,
   own: names,

@@ -146,6 +146,11 @@ class Reads:
         if path and is_called_by_user():
             self.look_for(path)
 
+    def on_link(self, given: object) -> None:
+        path = as_text(given)
+        if path and self.paths.is_inside(os.path.abspath(path)):
+            self.look_for(path)
+
     def look_for(self, path: str) -> None:
         label = self.paths.label(os.path.abspath(path)) if is_path(path) else None
         if label is None or self.paths.folder_label(path) == ".":

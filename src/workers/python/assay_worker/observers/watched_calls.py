@@ -59,6 +59,7 @@ class WatchedCalls:
         self._watch_checks(os, "access")
         for functions in (os.supports_dir_fd, os.supports_effective_ids, os.supports_follow_symlinks):
             functions.update([os.access] if access in functions else [])
+        self._watch_links()
         import_hooks.watch(dict.fromkeys({*_READERS, *_WRITERS}, self._watch_library))
         import_hooks.watch(
             {
@@ -114,6 +115,19 @@ class WatchedCalls:
 
         for name in names:
             replace(owner, name, watched(getattr(owner, name)))
+
+    def _watch_links(self) -> None:
+        """`realpath` and `resolve` come here. What is then read goes by the name of the link's target."""
+        files, original = self._files, os.readlink
+
+        def readlink(path: Any, *, dir_fd: int | None = None) -> Any:
+            target = original(path, dir_fd=dir_fd)
+            if dir_fd is None:
+                files.handle(files.reads.on_link, (path,), settle=False)
+            return target
+
+        replace(os, "readlink", readlink)
+        os.supports_dir_fd.update([os.readlink] if original in os.supports_dir_fd else [])
 
     def _watch_variables(self) -> None:
         environ: Any = type(os.environ)
