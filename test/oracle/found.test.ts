@@ -112,4 +112,13 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
       cell(save("same.csv", "load(folder + '/a.csv')")),
       { type: "change", path: "latest", how: "link", to: "data/b.csv" },
     ));
+
+  it("does not take a function for changed by the pool that ran it", () =>
+    assertFaultless(
+      cell("from concurrent.futures import ThreadPoolExecutor"),
+      cell("with ThreadPoolExecutor() as pool:\n    both = sum(pool.map(load, ['data/a.csv', 'data/b.csv']), [])"),
+      cell(save("both.csv", "both")),
+      cell(save("same.csv", "load('data/a.csv')")),
+      editB,
+    ));
 });

@@ -220,6 +220,14 @@ def is_only_holder(namespace: dict[str, object], name: str) -> bool:
     return count is not None and count(namespace[name]) == count(fresh[name])
 
 
+def is_bare_function(value: object) -> bool:
+    """Whether it is a function that holds nothing but its code, so that handing it to a pool cannot change it."""
+    if type(value) is not types.FunctionType:
+        return False
+    defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+    return not value.__closure__ and not vars(value) and _SCALARS.issuperset(map(type, defaults))
+
+
 def is_flat(value: Any) -> bool:
     """Whether it is a container of plain numbers or text, and small enough to look through."""
     if type(value) not in (list, tuple, set, dict) or len(value) > _MAX_FLAT_ITEMS:

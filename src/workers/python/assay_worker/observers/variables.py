@@ -142,6 +142,7 @@ class VariableFlow:
             self._link({name, *(self._sharing(name, shared) if name in certain else shared)})
         if not certain:
             changed |= self._with_aliases(reader.changed)
+        changed = {name for name in changed if not libraries.is_bare_function(self.namespace.get(name))}
         for name in reader.bound | changed if definitions else ():
             kind = "value" if name[0] == "@" else self.kind(name)[0]
             if kind not in ("value", "table", "library") or (kind == "table" and libraries.holds_objects(get(name))):
@@ -192,6 +193,7 @@ class VariableFlow:
 
     def _link(self, names: set[str]) -> None:
         group = {name for name in names if self.kind(name)[0] != "library"}
+        group -= {name for name in group if libraries.is_bare_function(self.namespace.get(name))}
         for name in list(group):
             group |= self._aliases.get(name, set())
         if len(group) > 1:
