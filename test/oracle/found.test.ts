@@ -121,4 +121,12 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
       cell(save("same.csv", "load('data/a.csv')")),
       editB,
     ));
+
+  it("follows an assignment that failed for want of a file", () =>
+    assertFaultless(
+      cell("values = [1]"),
+      cell({ code: "values = load('data/new.csv')", fails: true }),
+      cell(save("values.csv", "values")),
+      { type: "change", path: "data/new.csv", how: "write", content: "value\n2\n" },
+    ));
 });

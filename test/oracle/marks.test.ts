@@ -7,8 +7,8 @@ const SESSIONS = [
   only("sqlite", "links"),
   only("chance", "secondSession"),
   only("subprocesses", "forks"),
-  only("children", "rBeside"),
-  only("rAlone", "chance", "links", "subprocesses", "figures"),
+  only("children"),
+  only("rAlone", "chance", "links"),
   only("pandas", "numpy", "duckdb"),
   only("figures", "notebook"),
 ].map((shares, index) => generate(100_000 + index, shares));

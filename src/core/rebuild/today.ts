@@ -62,7 +62,9 @@ export class Today {
   /** Whether the cell may now read what its record does not name. Changed data can lead code to other files. */
   mayReadMore(cell: RecipeCell): boolean {
     const isOpen = (input: RecipeInput): boolean =>
-      input.kind === "listing" || input.leadsTo !== undefined || (this.changeOf(input).kind !== "same" && !input.madeBy && !input.replaced);
+      input.kind === "listing" ||
+      input.leadsTo !== undefined ||
+      (this.changeOf(input).kind !== "same" && !input.madeBy && !input.replaced);
     return !cell.trace.statements || cell.trace.unseen === true || cell.inputs.some(isOpen);
   }
 }

@@ -53,6 +53,7 @@ const computing: Habit = (project, names) => {
     [2, () => grow(frame(), (df) => `${df}$value <- ${df}$value + sum(${list()})`)],
     [2, () => assign(`with(${frame()}, value)`)],
     [1, () => ({ code: `${list()} <- c(${list()}, undefined_name)`, fails: true })],
+    [1, () => ({ code: `${list()} <- load_values('${dice.pick(project.deleted)}')`, fails: true })],
   ];
 };
 

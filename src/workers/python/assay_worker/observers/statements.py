@@ -98,8 +98,10 @@ class Statements:
             self._modules.record_loads(self._files.reads, accesses)
             return
         entry = Entry(first_line(statement), Effects(), accesses)
+        used_files = bool(accesses.reads or accesses.absent)
         try:
-            entry.effects = self.flow.follow(statement, self._connections.with_views(accesses.sql), completed=completed)
+            sql = self._connections.with_views(accesses.sql)
+            entry.effects = self.flow.follow(statement, sql, completed=completed, used_files=used_files)
         except Exception:  # It looks at the user's objects, and gives up on too much code.
             entry.effects.opaque = entry.effects.native = True
         self.draws.add_to(entry.effects)

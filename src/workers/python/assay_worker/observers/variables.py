@@ -49,12 +49,13 @@ class VariableFlow:
         stored = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
         self._identities = {name: id(self.namespace.get(name, self)) for name in stored}
 
-    def follow(self, statement: ast.stmt, sql: Iterable[str], *, completed: bool) -> Effects:
+    def follow(self, statement: ast.stmt, sql: Iterable[str], *, completed: bool, used_files: bool) -> Effects:
         """Runs after the statement, when the namespace shows what kind of thing each name holds."""
         effects = Effects()
         self._kinds = {}
         reader = CallReader(self, effects)
-        reader.visit(statement if completed else self._part_that_ran(statement))
+        # One that failed over a file would give its variable another value once that file is there, or is mended.
+        reader.visit(statement if completed or used_files else self._part_that_ran(statement))
         use_evaluated_names(reader, sql)
         effects.carried |= {held for name in reader.used for held in self._carried.get(name, ())}
         certain = reader.bound - reader.uncertain if completed and isinstance(statement, _CERTAIN) else set()
