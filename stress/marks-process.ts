@@ -2,5 +2,8 @@
 import { generate } from "../test/oracle/generate";
 import { judge } from "../test/oracle/judge";
 
-process.on("message", (seed: number) => void judge(generate(seed)).then((observations) => process.send!(observations)));
+process.on(
+  "message",
+  (seed: number) => void judge(generate(seed), { sparing: true }).then((observations) => process.send!(observations)),
+);
 process.on("disconnect", () => process.exit());

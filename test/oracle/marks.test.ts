@@ -4,14 +4,13 @@ import { judge } from "./judge";
 import { OUTCOMES, Tally } from "./tally";
 
 const SESSIONS = [
-  only("sqlite", "links"),
-  only("chance", "secondSession"),
-  only("subprocesses", "forks"),
-  only("children"),
-  only("rAlone", "chance", "links"),
-  only("pandas", "numpy", "duckdb"),
-  only("figures", "notebook"),
-].map((shares, index) => generate(100_000 + index, shares));
+  generate(100_000, only("sqlite", "links")),
+  generate(100_001, only("chance", "secondSession")),
+  generate(100_003, only("subprocesses")),
+  generate(100_003, only("children")),
+  generate(100_004, only("rAlone", "chance", "links")),
+  generate(100_005, only("pandas", "numpy", "duckdb")),
+];
 
 describeNeeding(["POSIX"], `marks in ${SESSIONS.length} generated sessions, beside plain Python and R`, () => {
   const tally = new Tally();

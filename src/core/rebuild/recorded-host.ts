@@ -20,21 +20,12 @@ export class RecordedHost {
   }
 }
 
-/** What children have submitted in a replay. Their cells computed it, so their parents get it in place of the record. */
-export class Submissions {
-  readonly #outputs = new Map<unknown, unknown>();
-
-  note(agentId: string, { method, params }: HostCall): void {
-    if (method === "submit_output") this.#outputs.set(agentId, (params as { output?: unknown }).output ?? null);
-  }
-
-  /** The recorded outcome of a call, with today's output of each child that it tells of. */
-  applyTo(outcome: unknown): unknown {
-    if (Array.isArray(outcome)) return outcome.map((item) => this.applyTo(item));
-    const result = (outcome ?? {}) as { child_id?: unknown; output?: unknown };
-    const isRenewed = (result.output ?? null) !== null && this.#outputs.has(result.child_id);
-    return isRenewed ? { ...result, output: this.#outputs.get(result.child_id) } : outcome;
-  }
+/** A call's recorded outcome, in which each child that has `submitted` again has its new output. */
+export function withNewOutputs(outcome: unknown, submitted: ReadonlyMap<string, unknown>): unknown {
+  if (Array.isArray(outcome)) return outcome.map((item) => withNewOutputs(item, submitted));
+  const { child_id: child, stop_reason: ended } = (outcome ?? {}) as Record<string, unknown>;
+  const isNew = typeof child === "string" && ended && submitted.has(child);
+  return isNew ? { ...(outcome as object), output: submitted.get(child) } : outcome;
 }
 
 export function outcomeOf(answer: Answer | undefined, method: string): unknown {

@@ -13,7 +13,7 @@ import { childrenMadeBy } from "../provenance/recipe/children";
 import type { RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
 import type { Answer } from "../store/schema/trace";
 import { SharedVariables } from "../variables/sharing";
-import { outcomeOf, RecordedHost, Submissions } from "./recorded-host";
+import { outcomeOf, RecordedHost, withNewOutputs } from "./recorded-host";
 import { ReplayKernel, type Setting } from "./replay-kernel";
 import type { Staging } from "./stage";
 
@@ -59,7 +59,8 @@ export class Replay {
   readonly #started: ReplayKernel[] = [];
   readonly #shared = new Map<string, SharedVariables>();
   readonly #carried: SharedVariables[] = [];
-  readonly #submissions = new Submissions();
+  /** By child, the output that its cells have submitted in this replay. */
+  readonly #submitted = new Map<string, unknown>();
   readonly #over = new AbortController();
   readonly #signal: AbortSignal;
 
@@ -136,8 +137,11 @@ export class Replay {
       const recorded = host.take(call);
       if (call.method === "delegate") await this.#share(cell, kernel, call, recorded);
       if (WAITING_METHODS.has(call.method)) await mutex.run(() => this.#advance(recorded?.afterSeq ?? 0));
-      const outcome = this.#submissions.applyTo(outcomeOf(recorded, call.method));
-      this.#submissions.note(this.#generation(cell.generationId).agentId, call);
+      const outcome = withNewOutputs(outcomeOf(recorded, call.method), this.#submitted);
+      if (call.method === "submit_output") {
+        const { output = null } = call.params as { output?: unknown };
+        this.#submitted.set(this.#generation(cell.generationId).agentId, output);
+      }
       return JSON.parse(kernel.redirect(JSON.stringify(outcome)));
     };
     kernel.busy = true;

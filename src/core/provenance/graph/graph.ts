@@ -117,7 +117,7 @@ export class Graph {
       const seen = (): Node[] => cells.flatMap((row) => this.cells.of(row)?.statements ?? []);
       return [junction(seen, { maybe: "A child's answer", only: "data" })];
     };
-    return remembered(this.#answers, `${agentId} ${afterSeq}`, () => junction(sources));
+    return remembered(this.#answers, `${agentId} ${afterSeq}`, () => junction(sources, { fromChild: true }));
   }
 }
 

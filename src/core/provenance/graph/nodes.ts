@@ -45,6 +45,8 @@ export interface Junction {
   sources: () => Node[];
   /** `replay`: it must run first, and gives no data. `data`: it gives data, which a replay takes from the record. */
   only?: "replay" | "data";
+  /** It is what a child handed to its parent. */
+  fromChild?: boolean;
   /** Set when the result may or may not depend on the sources. It is the subject of a sentence that says so. */
   maybe?: string;
 }
@@ -61,7 +63,10 @@ export interface Origin {
   expected: Input | undefined;
 }
 
-export function junction(sources: () => Node[], options: Pick<Junction, "only" | "maybe"> = {}): Junction {
+export function junction(
+  sources: () => Node[],
+  options: Pick<Junction, "only" | "fromChild" | "maybe"> = {},
+): Junction {
   return { type: "junction", sources, ...options };
 }
 

@@ -4,7 +4,7 @@ import { AssayError } from "../../../base/errors";
 import type { HostCall } from "../../kernels/kernel";
 import { answerKey, promptKeys } from "../../provenance/archive/answers";
 import type { Answer } from "../../store/schema/trace";
-import { outcomeOf, RecordedHost } from "../recorded-host";
+import { outcomeOf, RecordedHost, withNewOutputs } from "../recorded-host";
 
 /** The answers to some prompts, in their order. */
 export type AskModel = (prompts: string[], model: string | undefined, signal: AbortSignal) => Promise<string[]>;
@@ -41,7 +41,7 @@ export class Answers {
 
   async to(call: HostCall): Promise<unknown> {
     const recorded = this.#host.take(call);
-    if (recorded) return this.#withNewOutputs(outcomeOf(recorded, call.method));
+    if (recorded) return withNewOutputs(outcomeOf(recorded, call.method), this.submitted);
     if (call.method === "llm") return this.#toNewPrompts(call);
     // New data may give a cell more files to name.
     if (call.method === "save_artifact" || call.method === "send_files") return null;
@@ -60,12 +60,5 @@ export class Answers {
     const fresh = prompts.length > 0 ? ((await this.ask?.(prompts, model ?? undefined, signal)) ?? []) : [];
     const texts = known.map((text) => text ?? fresh.shift() ?? this.#standIn);
     return typeof given === "string" ? texts[0] : texts;
-  }
-
-  #withNewOutputs(result: unknown): unknown {
-    if (Array.isArray(result)) return result.map((item) => this.#withNewOutputs(item));
-    const { child_id: child, stop_reason: ended } = (result ?? {}) as Record<string, unknown>;
-    const isNew = typeof child === "string" && ended && this.submitted.has(child);
-    return isNew ? { ...(result as object), output: this.submitted.get(child) } : result;
   }
 }

@@ -98,7 +98,7 @@ export class Steps {
 
 /** What a child handed to its parent. It comes from the record, unless the child runs again. */
 export function isAnswer(node: Node): boolean {
-  return node.type === "junction" && node.only === "data";
+  return node.type === "junction" && node.fromChild === true;
 }
 
 /** All that a cell took from outside itself. */
