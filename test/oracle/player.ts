@@ -18,6 +18,8 @@ const sdk: typeof import("../../src/sdk/index") = ASSAY_ORACLE_SDK
   : (await import("../support/built")).sdk;
 
 const model = await ModelServer.start();
+// The first release refuses any later key.
+const { providers, agents } = model.config;
 
 const PYTHONS = { science: SCIENCE_PYTHON, oldest: OLDEST_PYTHON, newest: NEWEST_PYTHON };
 const SLOW_IMPORTS = ["import pandas", "import matplotlib.pyplot", "import numpy", "import duckdb"];
@@ -39,7 +41,7 @@ export async function play({ seed, python = "science", files, steps }: Session, 
   const imports = [QUICK_IMPORT, ...SLOW_IMPORTS.filter((line) => scriptOf(steps).includes(line))];
   const world = new World(temporaryFolder(files), { python: PYTHONS[python], imports });
   for (const path of Object.keys(files)) utimesSync(join(world.folder, path), LONG_AGO, LONG_AGO);
-  const home = temporaryFolder({ "config.json": JSON.stringify(model.config) });
+  const home = temporaryFolder({ "config.json": JSON.stringify({ providers, agents }) });
   // Users have compiled modules beside their own, and a kernel starts sooner with its own.
   using _ = withVariables({ ASSAY_HOME: home, PYTHONDONTWRITEBYTECODE: undefined });
   const assay = await sdk.Assay.fromConfig(undefined, {
