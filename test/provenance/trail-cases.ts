@@ -71,6 +71,12 @@ export const CASES: Record<string, string[]> = {
   "a query in a dict": [POINTS, "n = k\nfilters = {'big': 'x > @n'}", "d.query(filters['big'])"],
   "a query whose column is named as a variable": [POINTS, "x = k", "d.query('x > 1')"],
   "SQL that is put together": ["frame = pd.DataFrame({'a': [k]})", "duckdb.sql('from ' + 'emarf'[::-1]).fetchall()"],
+  "a file in a clause of a relation": ["duckdb.sql('select 2 as b').filter(f\"b in (from '{IN}')\").fetchall()"],
+  "a variable in a clause of a relation": [
+    "frame = pd.DataFrame({'a': [k]})",
+    "duckdb.sql('select 2 as b').filter('b in (from frame)').fetchall()",
+  ],
+  "a file of a table function": ["duckdb.table_function('read_csv', [IN]).fetchall()"],
   "a view of a variable": [
     `${DUCK}\nframe = pd.DataFrame({'a': [0]})\ncon.execute('create view v as from frame')`,
     "frame = pd.DataFrame({'a': [k]})",
@@ -193,7 +199,11 @@ export const CASES: Record<string, string[]> = {
     "os.getenv('LAB2')",
   ],
   "a file that is copied": ["import shutil", "shutil.copy(IN, 'copy.txt')", "number('copy.txt')"],
-  "a file that is still open for writing": ["out = open('open.txt', 'w')", "print(k, file=out, flush=True)", "open('open.txt').read()"],
+  "a file that is still open for writing": [
+    "out = open('open.txt', 'w')",
+    "print(k, file=out, flush=True)",
+    "open('open.txt').read()",
+  ],
   "an array on disk": [
     "m = np.memmap('m.bin', mode='w+', shape=1)",
     "m[0] = k\nm.flush()",

@@ -98,16 +98,21 @@ function fileInputs(archive: Archive, { report, changed }: Reading, originals: O
   };
   return [...seen, ...handed].flatMap((path) => {
     const input = describe(path);
-    const appended = (statement: number): true | undefined => appends[statement]?.has(path) || undefined;
-    const each = readers.get(path)?.map((statement) => ({ statement, appended: appended(statement) })) ?? [{}];
-    return input ? each.map((reader) => ({ ...input, ...reader })) : [];
+    const statements = readers.get(path);
+    if (!input || !statements) return input ?? [];
+    return statements.map((statement, position) => {
+      const own = position === statements.length - 1 ? input : { ...input };
+      own.statement = statement;
+      if (appends[statement]?.has(path)) own.appended = true;
+      return own;
+    });
   });
 }
 
 function readersOf(statements: StatementReport[]): Map<string, number[]> {
   const readers = new Map<string, number[]>();
   for (const [index, { reads }] of statements.entries()) {
-    for (const path of reads) readers.set(path, [...(readers.get(path) ?? []), index]);
+    for (const path of reads) if (!readers.get(path)?.push(index)) readers.set(path, [index]);
   }
   return readers;
 }

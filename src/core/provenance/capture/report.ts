@@ -5,9 +5,10 @@ import { chanceSchema, effectsSchema, statementSchema } from "../../store/schema
 
 export const OBSERVER = "provenance";
 
+/** A list may have tens of thousands, on which `z.array` would spend as long as the cell did. */
 const labels = (allowed: (label: string) => boolean) =>
   z
-    .array(z.string())
+    .custom<string[]>((all) => Array.isArray(all) && all.every((label) => typeof label === "string"))
     .transform((all) => all.filter(allowed))
     .default([]);
 const flag = z.boolean().default(false);

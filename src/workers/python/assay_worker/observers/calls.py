@@ -10,7 +10,6 @@ from . import libraries
 from .caches import keeps_only_results
 from .effects import Effects
 from .evaluated import use_names_in_arguments
-from .scripts import read_script
 from .statement import StatementReader
 from .syntax import SyntaxReader
 from .trees import walk
@@ -208,6 +207,8 @@ def _follow_into_module(reader: StatementReader, call: ast.Call, each: list[set[
 
 def _analyse_magic(reader: StatementReader, name: str, call: ast.Call) -> set[str]:
     """A magic's arguments are text, which may name any variable."""
+    from .scripts import read_script
+
     followed = name == "run" and read_script(reader, getattr(call.args[0], "value", ""))
     if not followed or any(mark in getattr(call.args[0], "value", "") for mark in "{$"):
         use_names_in_arguments(reader, call.args)

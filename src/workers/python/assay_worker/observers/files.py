@@ -49,6 +49,8 @@ def still_open(paths: dict[str, str]) -> dict[str, str]:
     if not paths:
         return {}
     held = {_identity(descriptor) for descriptor in _descriptors()} - {None}
+    if not held:
+        return {}
     found = [(label, path) for label, path in paths.items() if _identity(path) in held]
     return dict(found[:MAX_HELD])
 
@@ -65,4 +67,4 @@ def _identity(file: int | str) -> tuple[int, int] | None:
         status = os.stat(file)
     except OSError:
         return None
-    return status.st_dev, status.st_ino
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None

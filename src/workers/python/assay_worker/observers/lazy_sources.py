@@ -72,9 +72,10 @@ class LazySources:
     def _may_hold(self, name: str) -> bool:
         if name[0] == "@":
             return name == "@duckdb"
-        return (
-            libraries.holds_objects(self._flow.namespace.get(name)) and self._flow.kind(name)[1] not in _EAGER_PACKAGES
-        )
+        value = self._flow.namespace.get(name)
+        if type(value).__module__ == "_io" and getattr(value, "closed", False):
+            return False
+        return libraries.holds_objects(value) and self._flow.kind(name)[1] not in _EAGER_PACKAGES
 
     def _left_open(self, accesses: Accesses) -> set[str]:
         labels = accesses.reads.keys() - accesses.writes

@@ -33,6 +33,8 @@ class Paths:
         """Labels paths as `open` got them. A cell may open tens of thousands, in a few folders."""
         folders: dict[str, str | None] = {}
         labels: list[str | None] = []
+        # The last folder inside the workspace, in which each file's label is the folder's and its name.
+        last_head, last_folder = None, ""
         for given in paths:
             path = given if type(given) is str else as_text(given)
             if path is None:
@@ -41,6 +43,10 @@ class Paths:
             if os.altsep:
                 path = path.replace(os.altsep, os.sep)
             head, separator, name = path.rpartition(os.sep)
+            if head == last_head and head:
+                labels.append(last_folder + name)
+                continue
+            given_head = head
             if head.endswith("__pycache__"):
                 # A module whose bytecode is cached is imported without its source being opened.
                 head, separator, name = head[: -len("__pycache__")] or ".", os.sep, name.partition(".")[0] + ".py"
@@ -52,6 +58,8 @@ class Paths:
                 labels.append(None)
             else:
                 labels.append(folder + name)
+                if head == given_head + separator and not os.path.isabs(folder):
+                    last_head, last_folder = given_head, folder
         return labels
 
     def label(self, path: str) -> str | None:

@@ -60,7 +60,7 @@ class Observer:
     def after_cell(self) -> dict[str, object]:
         self._statements.add_figures()
         entries = self._statements.entries
-        report = self._files.stop({label for entry in entries for label in entry.accesses.reads})
+        report = self._files.stop(set().union(*(entry.accesses.reads for entry in entries)))
         tree, self._tree = self._tree, None
         last_cell_ns[1] = time.time_ns()
         effects = Effects()

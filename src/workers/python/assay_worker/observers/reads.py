@@ -6,7 +6,7 @@ import os
 import stat
 import time
 from collections.abc import Callable
-from itertools import islice
+from itertools import islice, repeat
 
 from ..settings import LIMITS
 from .accesses import Accesses, Opened, earlier
@@ -74,7 +74,8 @@ class Reads:
         self.signatures_left -= 1
         if self.signatures_left == 0:
             self.unsigned_since_ms = time.time() * 1000
-        if is_called_by_user():
+        below = type(path) is str and path[:1] not in "/\\." and path[1:2] != ":"
+        if not below and is_called_by_user():
             self._chosen.add(path)
         return state_of(path) or _MISSING
 
@@ -83,7 +84,8 @@ class Reads:
         if not self.pending:
             return
         paths = list(self.pending)
-        states = [self.pending.pop(path, None) for path in paths]
+        # One at a time, since a thread may be adding more.
+        states = list(map(self.pending.pop, paths, repeat(None)))
         labels = self.paths.label_each(paths)
         if None in labels:
             labels = [

@@ -16,7 +16,6 @@ from .effects import Effects
 from .figures import Figures
 from .file_access import FileAccess
 from .lazy_sources import LazySources
-from .listing_filters import narrow_listing
 from .module_uses import ModuleUses
 from .native_files import named_files, reachable
 from .string_values import StringValues
@@ -135,6 +134,8 @@ class Statements:
             return
         effects.modules.update(module.name for module in loaded)
         if accesses.listings and effects.modules.isdisjoint(self._modules.loaded):
+            from .listing_filters import narrow_listing
+
             narrow_listing(self._nodes(statement), accesses)
         self._follow_loaders(effects, accesses)
         held = self._figures.end_statement(effects)

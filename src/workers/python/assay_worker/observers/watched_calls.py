@@ -46,6 +46,8 @@ _WRITERS = {
 }
 _DUCKDB_READERS = ("read_csv", "read_json", "read_parquet", "from_csv_auto", "from_parquet")
 _DUCKDB_SQL = ("sql", "query", "from_query", "execute", "executemany")
+# The methods of a relation whose text may hold a query.
+_DUCKDB_CLAUSES = ("query", "filter", "select", "project", "aggregate", "join")
 _PATH_KEYWORDS = ("file", "path", "source", "where", "name", "input", "output", "dest", "font", "fp")
 _MAX_SQL_TEXTS = 1000
 
@@ -100,6 +102,9 @@ class WatchedCalls:
                 watch(owner, name, self._guarded(self._on_scan))
             for name in _DUCKDB_SQL:
                 watch(owner, name, self._guarded(self._on_duckdb_sql), sees_variables=True)
+            watch(owner, "table_function", self._guarded(self._on_table_function))
+        for name in _DUCKDB_CLAUSES:
+            watch(duckdb.DuckDBPyRelation, name, self._guarded(self._on_duckdb_clause), sees_variables=True)
         watch(duckdb, "connect", self._guarded(self._on_connect), self._on_connected)
 
     def _watch_checks(self, owner: Any, *names: str) -> None:
@@ -192,6 +197,15 @@ class WatchedCalls:
         texts = [value for value in given if type(value) is str]
         parameters = _texts([value for value in given if type(value) is not str], depth=3)
         self.on_sql(texts[0] if texts else "", parameters)
+
+    def _on_duckdb_clause(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        for text in _texts([*arguments, *keywords.values()]):
+            if "from" in text.lower():
+                self.on_sql(f"select {text}", [])
+
+    def _on_table_function(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        name, *parameters = _texts([*arguments, *keywords.values()], depth=3) or [""]
+        self.on_sql(f"from {name}(?)", parameters)
 
     def _on_connect(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         for name in _texts([*arguments[:1], keywords.get("database")]):
