@@ -98,8 +98,9 @@ describe("capture", () => {
         found.inputs.map(({ path }) => path),
         input === null ? [] : [input],
       );
-      // Every read of the libraries is seen.
-      assert.equal(found.notes.join().includes("Inputs may be missing"), code.startsWith("!"), code);
+      // Every read of the libraries is seen, and Linux tells those of a subprocess.
+      const unseen = code.startsWith("!") && process.platform !== "linux";
+      assert.equal(found.notes.join().includes("Inputs may be missing"), unseen, code);
     }
   });
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { itOnPosix } from "../kernels/pythons";
-import { openWithStates, OTHER, TABLE } from "../provenance/states";
+import { openMarked, OTHER, TABLE } from "../provenance/marks";
 import { temporaryFolder } from "../support/folders";
 import { r as raw } from "./kernel";
 
@@ -38,7 +38,7 @@ describe("the inputs of an R cell", () => {
     const code = Object.entries(steps).map(([name, step]) =>
       step.replaceAll("IN", `${name}.csv`).replaceAll("OUT", `${name}.out`),
     );
-    const { r, put, expect, record, identical } = await openWithStates(tables(...names));
+    const { r, put, expect, record, identical } = await openMarked(tables(...names));
     await r("suppressMessages({ library(readr); library(dplyr); library(data.table); library(ggplot2) })");
     await r(code.join("\n"));
     for (const name of names) {
@@ -66,7 +66,7 @@ describe("the inputs of an R cell", () => {
       probe: `file.exists("data/notes.txt")`,
       failed: `tryCatch(readLines("data/notes.txt"), condition = function(c) "none")`,
     };
-    const { r, put, expect, why } = await openWithStates(tables("data/2023"));
+    const { r, put, expect, why } = await openMarked(tables("data/2023"));
     await r(saving({ ...patterns, ...probes }));
     await expect("current", ...outputs(patterns), ...outputs(probes));
     put("data/notes.txt");
@@ -74,12 +74,12 @@ describe("the inputs of an R cell", () => {
     await expect("stale", ...outputs(probes));
     put("data/2024.csv");
     await expect("stale", ...outputs(patterns));
-    assert.match(await why("glob.out"), /the files that fit \*\.csv in data changed/);
+    assert.match(await why("glob.out"), /data\/ has a new file, 2024\.csv/);
   });
 
   it("include a script as it was when it ran, and no more than the statement used", async () => {
     const script = "library(splines)\nk <- 2\ntwice <- function(x) x * k\nfour <- twice(2)\n";
-    const { r, put, expect } = await openWithStates({ "helpers.R": script, ...tables("a") });
+    const { r, put, expect } = await openMarked({ "helpers.R": script, ...tables("a") });
     await r(`a <- read.csv("a.csv"); source("helpers.R")`);
     await r(saving({ helped: "twice(four)", alone: "1", data: "a" }));
     put("a.csv");
@@ -94,7 +94,7 @@ describe("the inputs of an R cell", () => {
 
   it("include the variables of .env and .Renviron that it asked for", async () => {
     const files = { ".env": "A=1\nB=2\n", ".Renviron": "R_ONE=1\n", ".Rprofile": "rate <- 2\n" };
-    const { r, put, expect } = await openWithStates(files);
+    const { r, put, expect } = await openMarked(files);
     await r(saving({ a: `Sys.getenv("A")`, b: `Sys.getenv("B")`, c: `Sys.getenv("C")`, r: `Sys.getenv("R_ONE")` }));
     await r(`Sys.setenv(A = "own")\n${saving({ own: `Sys.getenv("A")`, rate: "rate" })}`);
     await expect("current", "a.out", "b.out", "c.out", "r.out", "rate.out");
@@ -107,7 +107,7 @@ describe("the inputs of an R cell", () => {
   });
 
   it("follow what is changed by reference, and state that has no name", async () => {
-    const { r, put, expect, record } = await openWithStates(tables("x", "y", "seed", "option", "plot", "saved"));
+    const { r, put, expect, record } = await openMarked(tables("x", "y", "seed", "option", "plot", "saved"));
     await r(`library(data.table); library(ggplot2)
       a <- data.table(n = 1:2); alias <- a; boxed <- list(a); apart <- copy(a); lookup <- data.table(a = 1:2, m = 3:4)
       a[, x := fread("x.csv")$a]
@@ -134,7 +134,7 @@ describe("the inputs of an R cell", () => {
   });
 
   it("of a figure that is shown are those of the statements that drew it", async () => {
-    const { r, record } = await openWithStates(tables("a", "b", "c", "d"));
+    const { r, record } = await openMarked(tables("a", "b", "c", "d"));
     const { artifacts } = await r(`plot(read.csv("a.csv")$a); b <- read.csv("b.csv"); lines(read.csv("c.csv")$a)
       par(mfrow = c(1, 2)); hist(b$a); plot(read.csv("d.csv")$a)`);
     const figures = await Promise.all(artifacts.map(({ path }) => record(path)));
@@ -149,7 +149,7 @@ describe("the inputs of an R cell", () => {
 
   itOnPosix("include what forks read, in the workspace or not, and what a link leads to", async () => {
     const far = temporaryFolder(tables("far", "one/t", "two/t"));
-    const { r, put, expect, workspace, remove, record } = await openWithStates(tables("data/a", "data/b"));
+    const { r, put, expect, workspace, remove, record } = await openMarked(tables("data/a", "data/b"));
     symlinkSync(join(far, "one"), join(workspace, "linked"));
     const forked = (paths: string) => `parallel::mclapply(${paths}, read.csv, mc.cores = 2)`;
     const values = {
@@ -170,7 +170,7 @@ describe("the inputs of an R cell", () => {
   });
 
   it("are as they were read, in a file that is then edited in place or added to", async () => {
-    const { r, put, expect, provenance, read } = await openWithStates(tables("own", "log", "raw"));
+    const { r, put, expect, provenance, read } = await openMarked(tables("own", "log", "raw"));
     const { cellId } = await r(`data.table::fwrite(data.table::fread("own.csv")[1], "own.csv")
       readr::write_csv(read.csv("raw.csv"), "log.csv", append = TRUE)
       write.csv(read.csv("raw.csv"), "middle.csv"); write.csv(read.csv("middle.csv"), "end.csv")`);
@@ -182,7 +182,7 @@ describe("the inputs of an R cell", () => {
   });
 
   it("are in doubt only where something cannot be seen", async () => {
-    const { r, expect, why, server } = await openWithStates(tables("a"));
+    const { r, expect, why, server } = await openMarked(tables("a"));
     const values = {
       size: `file.size("a.csv")`,
       network: `tryCatch(readLines("${server.url}/nothing"), condition = function(c) "none")`,

@@ -15,6 +15,8 @@ export const KERNEL_LIMITS = {
   /** For a kernel on another file system, which finds and hashes its files itself. */
   scannedFiles: 200_000,
   hashedFileBytes: 1024 * MB,
+  /** Of a workspace in which the system is asked what other processes read. */
+  watchedFolders: 20_000,
   /** File times come from a clock that lags by up to one tick. */
   clockTickMs: 11,
 
@@ -42,6 +44,7 @@ export const KERNEL_LIMITS = {
 /** Where provenance looks for data. The kernel expands `~`, since its home may be another. */
 export const KERNEL_FOLDERS = {
   skipped: [...SKIPPED.names, ...SKIPPED.markers],
+  environmentMarkers: SKIPPED.markers,
   system: ["/proc", "/sys", "/dev", "/etc", "/usr", "/lib", "/run", "/var/cache", "/System", "/Library", "~/Library"],
   /** People's own files within those: disks and shares on Linux, and what macOS syncs with iCloud or Dropbox. */
   data: ["/run/media", "/System/Volumes/Data", "~/Library/CloudStorage", "~/Library/Mobile Documents"],

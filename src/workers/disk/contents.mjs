@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { logged } from "./openings.mjs";
 import { eachInTurn, nextTurn, turnIsOver } from "./turns.mjs";
 import { describe } from "./walk.mjs";
 
@@ -71,7 +72,7 @@ async function store(path, sha256, blobs) {
 async function read(path, copyTo) {
   const hash = createHash("sha256");
   // The file may have been swapped for a pipe or a device since it was looked at.
-  const descriptor = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  const descriptor = logged(path, () => fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK));
   try {
     if (!fs.fstatSync(descriptor).isFile()) throw new Error(`${path} is not an ordinary file.`);
     for (let count; (count = fs.readSync(descriptor, chunk)) > 0;) {

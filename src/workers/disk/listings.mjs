@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
+import { logged } from "./openings.mjs";
 import { eachInTurn, nextTurn, turnIsOver } from "./turns.mjs";
 import { describe } from "./walk.mjs";
 
@@ -44,7 +45,7 @@ async function namesOf({ folder, fits, depth, untilMs = Infinity }, ignored, max
 
 function entriesOf(folder) {
   try {
-    return fs.readdirSync(folder, { withFileTypes: true });
+    return logged(folder, () => fs.readdirSync(folder, { withFileTypes: true }));
   } catch (error) {
     if (error.code === "ENOENT" || error.code === "ENOTDIR") return [];
     throw error;

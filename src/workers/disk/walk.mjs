@@ -1,6 +1,7 @@
 // Paths are relative to `root`, with forward slashes; the root itself is "".
 import fs from "node:fs";
 import { join } from "node:path";
+import { logged } from "./openings.mjs";
 import { eachInTurn, nextTurn, turnIsOver } from "./turns.mjs";
 
 export async function stat({ paths }) {
@@ -72,7 +73,7 @@ async function* descend(root, starts, skip) {
 /** Null for a folder that cannot be read, or that holds an environment. */
 function list(root, folder, skip) {
   try {
-    const entries = fs.readdirSync(join(root, folder), { withFileTypes: true });
+    const entries = logged(join(root, folder), () => fs.readdirSync(join(root, folder), { withFileTypes: true }));
     if (folder !== "" && entries.some(({ name }) => skip.markers.includes(name))) return null;
     return entries
       .filter(({ name }) => !skip.names.includes(name))

@@ -4,10 +4,25 @@ import { parentPort } from "node:worker_threads";
 import { fingerprint, put, recall } from "./contents.mjs";
 import { commit, uncommitted } from "./git.mjs";
 import { list, targets } from "./listings.mjs";
+import { openings } from "./openings.mjs";
 import { startTurn } from "./turns.mjs";
 import { changes, folders, remove, scan, stat } from "./walk.mjs";
 
-const TASKS = { changes, commit, fingerprint, folders, list, put, recall, remove, scan, stat, targets, uncommitted };
+const TASKS = {
+  changes,
+  commit,
+  fingerprint,
+  folders,
+  list,
+  openings,
+  put,
+  recall,
+  remove,
+  scan,
+  stat,
+  targets,
+  uncommitted,
+};
 
 parentPort.on("message", ({ id, task, input }) => {
   startTurn();

@@ -52,6 +52,7 @@ interface Tasks {
     },
     (string[] | null)[],
   ];
+  openings: [{ sinceMs: number; untilMs: number }, string[]];
   remove: [{ folder: string }, null];
   targets: [{ paths: string[] }, (string | null)[]];
   commit: [{ folder: string }, string | null];

@@ -24,6 +24,7 @@ import { copiesLeftBy, isUsers, lastStatesOfDatabases, takeOriginals } from "./o
 import { localOutputs, type Outputs } from "./outputs";
 import { blindReport, parseReport, touchedFiles, type Report } from "./report";
 import { statementsOf } from "./statements";
+import { addWatched } from "./watched";
 import type { Watcher, Window } from "./watcher";
 
 /** More in one transaction would hold up the thread. */
@@ -181,6 +182,7 @@ export class Capture implements Contender {
       lastStatesOfDatabases(archive, report),
     ]);
     if (outputs.truncated) admit(TOO_MANY_FILES, report, notes);
+    await addWatched(archive, this, report, outputs);
     const byPath = new Map(
       [...copies, ...databases, ...outputs.displaced].map((original) => [original.path, original]),
     );

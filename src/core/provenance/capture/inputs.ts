@@ -9,6 +9,7 @@ import type { Contender } from "./attribution";
 import { inspectInputs, type Reading } from "./input-contents";
 import type { Outputs } from "./outputs";
 import type { Report, StatementReport } from "./report";
+import { inputKey } from "./watched";
 import type { Window } from "./watcher";
 
 /** How long a cell's result waits for the hashes of its inputs. They are filled in afterwards. */
@@ -36,6 +37,9 @@ export class CellInputs {
     const changed = new Set([...outputs.files.keys(), ...Object.keys(report.before)]);
     const times = { startedMs: reader.window.sinceMs, endedMs: reader.ended?.atMs ?? Date.now() };
     this.#reading = { kernel: reader.kernel, report, created, changed, ...times };
+    const perhaps = report.statements?.map((statement) => new Set(statement.perhaps)) ?? [];
+    const graded = (input: Input): Input =>
+      perhaps[input.statement ?? -1]?.has(inputKey(input)) ? { ...input, perhaps: true } : input;
     this.listed = [
       ...fileInputs(archive, this.#reading, originals),
       ...(report.statements ?? []).flatMap((statement, index) =>
@@ -43,7 +47,7 @@ export class CellInputs {
           (input) => ({ ...input, statement: index }),
         ),
       ),
-    ];
+    ].map(graded);
     const byStatement = Map.groupBy(this.listed, ({ statement }) => statement).values();
     this.provisional = [...byStatement].flatMap((inputs) =>
       inputs.length > FEW_INPUTS ? inputs.slice(0, FEW_INPUTS).map(unhashed) : inputs,

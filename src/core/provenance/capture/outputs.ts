@@ -35,7 +35,8 @@ export async function localOutputs(
   const changed = report.native ? await watcher.changes(own.window) : [];
   const unseen = changed.filter(({ type, path }) => type === "file" && !files.has(path)).filter(mayBeOutput(report));
   const claimed = await attribute(archive, watcher, own, unseen);
-  for (const [path, attribution] of claimed) files.set(path, attribution);
+  const isStray = strayWrites(report);
+  for (const [path, attribution] of claimed) files.set(path, isStray(path) ? "ambiguous" : attribution);
   const born = changed.filter(({ bornMs, path }) => bornMs >= own.window.sinceMs || own.window.appeared.has(path));
   const young = new Set([...born.map(({ path }) => path), ...report.made]);
   const overwritten = [...claimed.keys()].filter((path) => !young.has(path) && !young.has(posix.dirname(path)));
@@ -67,4 +68,14 @@ function mayBeOutput({ statements, opened }: Report): (file: FoundFile) => boole
   };
   return (file) =>
     !isDatabaseLitter(file) && !isLogAsRead(file) && (anyBlind || written.has(file.path) || !isInput(file.path));
+}
+
+/** A write that no statement accounts for may be that of a process which is still at work for an earlier one. */
+function strayWrites({ strays, statements = [] }: Report): (path: string) => boolean {
+  const heard = statements.flatMap(({ watched }) => (watched && "writes" in watched ? watched.writes : []));
+  const written = new Set([...statements.flatMap(({ writes }) => writes), ...heard]);
+  const isWritten = (path: string): boolean =>
+    written.has(path) || (path.includes("/") && isWritten(posix.dirname(path)));
+  const anyBlind = statements.some(({ native, watched }) => native && !(watched && "writes" in watched));
+  return (path) => strays && !anyBlind && !isWritten(path);
 }

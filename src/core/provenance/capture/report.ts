@@ -24,6 +24,37 @@ const listingSchema = z.object({
   atMs: z.number().optional(),
 });
 
+const openedSchema = z.tuple([z.number(), z.number(), z.number().nullable()]);
+
+/** The system does not say who opened a file. `clue` is how well the statement's code accounts for it. */
+const heardSchema = z.object({
+  path: z.string().refine(isLabel),
+  clue: z.enum(["named", "likely", "none"]),
+  /** How often it was opened. */
+  count: z.int().default(0),
+});
+export type Heard = z.infer<typeof heardSchema>;
+
+/** What happened in the workspace while a statement ran, as the supervisor heard it. */
+const watchedSchema = z.object({
+  sinceMs: z.number(),
+  untilMs: z.number(),
+  reads: z.array(heardSchema.extend({ opened: openedSchema })),
+  listings: z.array(heardSchema.extend({ pattern: z.string().optional() })),
+  /** Paths that its code seems to look for, which makes no event. */
+  probes: z.array(heardSchema.extend({ exists: z.boolean() })),
+  /** Files that changed, and folders that came or went. */
+  writes: labels(isInside),
+  /** Those of `writes` that were read first, and those that its code seems to add to. */
+  edits: labels(isInside),
+  appends: labels(isInside),
+  /** The process variables that its code names. */
+  variables: z.array(z.string()),
+  /** Why it may have read more than this. */
+  doubt: z.string().optional(),
+});
+export type Watched = z.infer<typeof watchedSchema>;
+
 /** What one top-level statement did. Its files are in the lists of the whole cell too, but for reads of what the cell wrote. */
 const statementReportSchema = statementSchema.extend({
   reads: labels(isLabel),
@@ -46,6 +77,13 @@ const statementReportSchema = statementSchema.extend({
   native: flag,
   /** No watch of this machine's files can settle `unseen`, as when the data came over the network. */
   unwatchable: flag,
+  /** For one that is `unseen`: what the system told, or a sentence on why it could not. */
+  watched: z
+    .union([watchedSchema, z.object({ failure: z.string() })])
+    .optional()
+    .catch(undefined),
+  /** The inputs, by `inputKey`, that may have been another program's. Assay fills this in. */
+  perhaps: z.array(z.string()).default([]),
 });
 export type StatementReport = z.infer<typeof statementReportSchema>;
 
@@ -59,13 +97,15 @@ const reportSchema = z.object({
   /** It ran code that can reach files without being seen. */
   native: flag,
   spawned: flag,
+  /** A process that an earlier cell started may have written files while it ran. */
+  strays: flag,
   network: flag,
   /** It touched more files than are listed. */
   incomplete: flag,
   reads: labels(isLabel),
   writes: labels(isLabel),
   /** Each file of `reads` as it was when first opened: its size, and in milliseconds its mtime and ctime. */
-  opened: z.record(z.string(), z.tuple([z.number(), z.number(), z.number().nullable()])).default({}),
+  opened: z.record(z.string(), openedSchema).default({}),
   /** From this time on, files were opened without a look at them. */
   unsignedSinceMs: z.number().optional(),
   /** Those of `writes` that came from a thread which an earlier cell started, or that something else then changed. */

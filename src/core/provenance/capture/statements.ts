@@ -56,6 +56,11 @@ function writesOf(statements: StatementReport[], written: Iterable<string>): str
 
 const filesName = (index: number): string => `@files:${index}`;
 
+const suffixKey = (path: string): string => `\0${posix.extname(path).toLowerCase()}`;
+
+/** A pattern that ends in a suffix is blind to files with another. */
+const patternKey = (pattern: string): string => (/[^/]\.\w+$/.test(pattern) ? suffixKey(pattern) : "");
+
 /** Which of a cell's statements so far have written each file, and in each folder. */
 class Writers {
   readonly used = new Set<number>();
@@ -65,8 +70,10 @@ class Writers {
   add(index: number, paths: string[]): void {
     for (const path of paths) {
       this.#all.add(index);
-      for (let at = path; !this.#byPath.get(at)?.has(index); at = posix.dirname(at)) {
-        this.#byPath.set(at, (this.#byPath.get(at) ?? new Set<number>()).add(index));
+      for (const suffix of ["", suffixKey(path)]) {
+        for (let at = path; !this.#byPath.get(at + suffix)?.has(index); at = posix.dirname(at)) {
+          this.#byPath.set(at + suffix, (this.#byPath.get(at + suffix) ?? new Set<number>()).add(index));
+        }
       }
     }
   }
@@ -76,7 +83,7 @@ class Writers {
   }
 
   of({ reads, present, listings, unseen }: StatementReport): number[] {
-    const paths = [...reads, ...present, ...listings.map(({ folder }) => folder)];
+    const paths = [...reads, ...present, ...listings.map(({ folder, pattern = "" }) => folder + patternKey(pattern))];
     const found = unseen ? this.#all : new Set(paths.flatMap((path) => [...(this.#byPath.get(path) ?? [])]));
     for (const index of found) this.used.add(index);
     return [...found];

@@ -67,7 +67,9 @@ export class Graph {
     const { cell, reads, children, until } = statement;
     const variables = this.variables.usedBy(statement);
     const loose = cell.looseReads ? [cell.looseReads] : [];
-    if (until === undefined) return [...reads, ...loose, ...variables, ...children.map((child) => this.#answer(child))];
+    if (until === undefined) {
+      return [...hedged(reads), ...loose, ...variables, ...children.map((child) => this.#answer(child))];
+    }
     const isEarlier = (read: Node): boolean => {
       const maker = read.type === "read" ? this.originOf(read).version?.cellId : undefined;
       return ((maker ? this.cells.get(maker)?.seq : undefined) ?? 0) < until;
@@ -119,6 +121,13 @@ export class Graph {
     };
     return remembered(this.#answers, `${agentId} ${afterSeq}`, () => junction(sources, { fromChild: true }));
   }
+}
+
+function hedged(reads: ReadNode[]): Node[] {
+  const unsure = reads.filter(({ input }) => input.perhaps);
+  if (unsure.length === 0) return reads;
+  const maybe = "Code whose reads could not be told from another program's";
+  return [...reads.filter(({ input }) => !input.perhaps), junction(() => unsure, { maybe })];
 }
 
 function appendedTo({ appended }: CellNode, path: string): ReadNode[] {

@@ -103,6 +103,8 @@ export const inputSchema = z.object({
   signature: z.string().optional(),
   /** The cell handed the file to code whose reads cannot be seen. */
   inferred: z.boolean().optional(),
+  /** It was used while the statement ran, but perhaps by another program. A change of it is only a doubt. */
+  perhaps: z.boolean().optional(),
   /** The statement only added to it, so its content went into no other result. */
   appended: z.boolean().optional(),
   /** The cell then changed or removed the file. */

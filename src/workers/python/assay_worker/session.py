@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import sys
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
@@ -21,6 +22,8 @@ class Session:
         self.sources: dict[str, str] = {}
         # The user's modules whose files changed, and which could not be reloaded.
         self.outdated_modules: set[str] = set()
+        # Without a supervisor, there is no answer.
+        self.ask_supervisor: Callable[[str, object], Any] = lambda _method, _params: None
         self.cell_count = 0
         # Of the last cell that started.
         self.cell_id: str | None = None

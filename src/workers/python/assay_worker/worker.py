@@ -67,6 +67,7 @@ class Worker:
         LIMITS.update(params["limits"])
         FOLDERS.update(params["folders"])
         session = self._session = Session(params["cwd"], params["scratch"])
+        session.ask_supervisor = self._channel.call
         for name, value in api_names(self._channel.call).items():
             session.reserve(name, value)
         display.connect(self._show)

@@ -28,6 +28,7 @@ raise_doubts <- function(effects) {
   culprit <- if (any(reached %in% FOREIGN_CALLS)) "your own" else unknown_compiled_code(packages)
   if (!is.null(culprit)) record("unseen", sprintf("It ran compiled code (%s), whose reads cannot be seen.", culprit))
   if (any(reached %in% CLUSTER_CALLS)) record("unseen", "It gave work to other processes, whose reads cannot be seen.")
+  if (!is.null(culprit) || any(reached %in% CLUSTER_CALLS)) record("flags", "compiled")
   record("unwatchable", c(
     if (!effects$followed) "Its code could not be followed.",
     if (any(packages %in% NETWORK_PACKAGES)) NETWORK,
@@ -47,7 +48,7 @@ packages_behind <- function(names) {
 unknown_compiled_code <- function(packages) {
   unknown <- setdiff(packages, SEEN_PACKAGES)
   if (length(unknown) == 0L) return(NULL)
-  is_compiled <- function(package) length(getNamespaceInfo(package, "dynlibs")) > 0L
+  is_compiled <- function(package) dir.exists(file.path(getNamespaceInfo(package, "path"), "libs"))
   compiled <- Filter(is_compiled, setdiff(loadedNamespaces(), SEEN_PACKAGES))
   if (length(compiled) > 0L) c(intersect(unknown, compiled), unknown)[[1]]
 }

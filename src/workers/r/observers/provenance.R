@@ -33,7 +33,7 @@ provenance_observer <- function() {
     },
     before_statement = function(statement, line) {
       running <<- list(statement = statement, line = line)
-      begin_entry()
+      begin_entry(statement)
     },
     on_display = function(figure) {
       if (is.null(figure)) record("displays", as.character(display_count))

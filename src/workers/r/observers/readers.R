@@ -1,6 +1,6 @@
 # The files that a statement reads or looks for, the commands that it runs, and its use of the network.
 
-include("flow/syntax", "observers/recording")
+include("flow/syntax", "observers/recording", "observers/system-watch")
 
 NETWORK <- "It got data over the network, which may have changed since."
 URL <- "^(https?|ftps?|s3|gs)://"
@@ -99,6 +99,7 @@ note_command <- function(command, ...) {
   record("variables", "*")
   record("unseen", sprintf("It started a subprocess (%s), whose reads cannot be seen.", basename(words[[1]])))
   for_each_file(utils::head(unique(c(quoted, words)), limits$commandWords), note_argument, use_temporary)
+  watch_command(paste(line, collapse = " "))
 }
 
 note_argument <- function(path, label) {

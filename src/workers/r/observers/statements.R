@@ -4,12 +4,13 @@
 include("observers/connections", "observers/devices", "observers/doubts")
 include("observers/listings", "observers/shared-state")
 
-begin_entry <- function() {
+begin_entry <- function(statement) {
   recording$statement <- new.env()
   recording$began <- as.numeric(Sys.time())
   recording$state <- shared_state()
   begin_connections()
   begin_devices()
+  begin_watch(statement)
   recording$on <- TRUE
 }
 
@@ -18,18 +19,21 @@ end_entry <- function(statement, line, effects, random) {
   settle_resolved()
   drawing <- end_devices(effects)
   raise_doubts(effects)
+  watched <- end_watch(statement, effects)
   parts <- c(list(effects, drawing, random), shared_effects(statement, effects, recording$state))
   gathered <- function(field) unique(unlist(lapply(parts, `[[`, field)))
   names <- sapply(c("uses", "defines", "changes"), gathered, simplify = FALSE)
-  entry <- c(list(line = line, effects = names), accesses())
+  entry <- c(list(line = line, effects = names, watched = watched), accesses())
   # A replay needs the statement that attached a package, though no result rests on the data that it read.
   preparation <- list(line = line, effects = list(changes = "@settings", imports = "@packages"))
   c(list(entry), if (any(gathered("prepares"))) list(preparation))
 }
 
 accesses <- function() {
-  writes <- changed_since(recorded("aimed"))
-  record("writes", writes, scope = "cell")
+  native <- is_recorded("flags", "native") || length(recorded("unseen")) > 0L
+  # Code that writes unseen may have changed what an earlier statement wrote.
+  writes <- union(changed_since(recorded("aimed")), if (native) changed_since(recorded("writes", "cell")))
+  remember_writes(writes)
   record("suspects", setdiff(recorded_keys("suspects"), recorded_keys("writes", "cell")), scope = "cell")
   read <- c(recorded_keys("reads"), recorded_keys("suspects"))
   appends <- setdiff(recorded_keys("appends"), read)
@@ -44,17 +48,25 @@ accesses <- function() {
     variables = recorded_keys("inherited_variables"),
     unsetVariables = recorded_keys("unset_variables"),
     displays = as.integer(recorded_keys("displays")),
-    native = is_recorded("flags", "native") || length(recorded("unseen")) > 0L,
+    native = native,
     unseen = if (length(doubts) > 0L) doubts[[1]],
     unwatchable = length(recorded("unwatchable")) > 0L
   )
+}
+
+remember_writes <- function(labels) {
+  if (is.null(recording$cell$writes)) recording$cell$writes <- new.env()
+  for (label in labels) {
+    path <- recording$backups$targets[[label]]$path
+    recording$cell$writes[[label]] <- list(path = path, signature = signature_of(path))
+  }
 }
 
 # A `sink` ends with its cell, and its file is written then.
 late_entry <- function(line) {
   if (!is_recorded("flags", "diverted")) return(NULL)
   writes <- changed_since(recorded("aimed"))
-  record("writes", writes, scope = "cell")
+  remember_writes(writes)
   list(list(line = line, effects = list(uses = "@sink"), writes = writes))
 }
 

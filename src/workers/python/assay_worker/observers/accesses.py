@@ -41,6 +41,8 @@ class Accesses:
         # Why it may have read files unseen, and why it may depend on something that is no file of this machine.
         self.unseen_files = ""
         self.unseen_source = ""
+        # What the system told of it, to be passed on to Assay.
+        self.watched: object = None
 
     @property
     def is_empty(self) -> bool:
@@ -88,6 +90,7 @@ class Accesses:
             "native": self.native,
             "unseen": self.unseen_source or self.unseen_files,
             "unwatchable": bool(self.unseen_source),
+            "watched": self.watched,
         }
         return {key: value for key, value in fields.items() if value}
 

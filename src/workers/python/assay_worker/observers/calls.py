@@ -223,7 +223,7 @@ def _changes_owner(reader: StatementReader, owner: str, method: str, call: ast.C
     kind, package = reader.flow.kind(owner)
     if kind == "library":
         own = bool(reader.modules_of(package))
-        if package not in libraries.KNOWN_PACKAGES and not own and (package, method) != ("duckdb", "connect"):
+        if package not in libraries.KNOWN_PACKAGES and not own and not libraries.keeps_no_state(package, method):
             reader.changed.add("@" + package)
         # `sys.path.insert`, `plt.rcParams.update`; `os.remove` and `np.append` are not of this kind.
         nested = isinstance(call.func, ast.Attribute) and not isinstance(call.func.value, (ast.Name, ast.Call))

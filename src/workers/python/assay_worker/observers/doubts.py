@@ -12,7 +12,7 @@ from .effects import Effects
 
 WORKERS = "It gave work to other processes, whose reads cannot be seen."
 _EXTENSIONS = tuple(EXTENSION_SUFFIXES)
-_POOLS = frozenset(("multiprocessing", "concurrent", "dask", "distributed", "loky", "pathos", "multiprocess"))
+POOLS = frozenset(("multiprocessing", "concurrent", "dask", "distributed", "loky", "pathos", "multiprocess"))
 _SQL_READERS = ("read_sql", "read_database", "read_gbq")
 
 
@@ -20,6 +20,8 @@ class Doubts:
     def __init__(self) -> None:
         self._compiled: set[str] = set()
         self._module_count = 0
+        # Of the last statement: whether its code may have read files unseen, and whether through a pool.
+        self.raised_for_files = self.raised_for_pool = False
 
     def note_foreign_library(self, package: str) -> None:
         """The package has loaded a library through ctypes."""
@@ -27,14 +29,17 @@ class Doubts:
             self._compiled.add(package)
 
     def raise_for(self, effects: Effects, accesses: Accesses, *, has_workers: bool, has_children: bool) -> None:
+        self.raised_for_pool = self.raised_for_files = False
         packages, called = effects.packages, effects.called
-        pooled = not packages.isdisjoint(_POOLS) and "ThreadPoolExecutor" not in called
+        pooled = not packages.isdisjoint(POOLS) and "ThreadPoolExecutor" not in called
         if has_workers and (pooled or not called.isdisjoint(("Parallel", "delayed"))):
             accesses.doubt_files(WORKERS)
+            self.raised_for_pool = self.raised_for_files = True
         if has_children and "subprocess" in packages and not called.isdisjoint(("communicate", "wait", "readline")):
             accesses.doubt_files("It waited for a subprocess, whose reads cannot be seen.")
         if culprit := self._unknown_compiled_code(effects):
             accesses.doubt_files(f"It ran compiled code ({culprit}), whose reads cannot be seen.")
+            self.raised_for_files = True
         if effects.file_facts:
             accesses.doubt_source("It used the size or the time of a file, which is not recorded.")
         if "read_clipboard" in called:

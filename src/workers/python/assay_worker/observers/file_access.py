@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import shlex
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -37,6 +38,9 @@ class FileAccess:
         # Whether a copy of this process was ever started, to which later statements can give work.
         self.has_workers = False
         self.on_foreign_library: Callable[[str], None] = lambda _package: None
+        self.on_extension: Callable[[str], None] = lambda _file: None
+        # Is told of a process whose reads matter, just before it starts. A copy of this one has no command.
+        self.on_spawn: Callable[[str], None] = lambda _command: None
         self._main_thread = threading.get_ident()
         self._pid = os.getpid()
         self._lock = threading.RLock()
@@ -131,6 +135,8 @@ class FileAccess:
             "glob.glob/2": lambda path, recursive, root, _fd: reads.on_pattern(root, path, recursive=recursive),
             "pathlib.Path.glob": reads.on_pattern,
             "pathlib.Path.rglob": lambda folder, pattern: reads.on_pattern(folder, f"**/{pattern}"),
+            # It has a file's name only for an extension module.
+            "import": lambda _name, file, *_: self.on_extension(file),
             "os.chdir": self._on_chdir,
             "os.link": self._on_link,
             "os.listdir": self._on_list,
@@ -154,7 +160,7 @@ class FileAccess:
 
         # Every audit event of the process comes through here: reading a file costs one insertion and one `stat`.
         def hook(event: str, arguments: tuple[Any, ...]) -> None:
-            if event not in handlers:
+            if event not in handlers or (event == "import" and arguments[1] is None):
                 return
             if event != "open" or arguments[2] & _WRITING:
                 self.handle(handlers[event], arguments)
@@ -183,7 +189,8 @@ class FileAccess:
                 handler(*arguments)
             except Exception as error:  # An exception from an audit hook would fail the user's call.
                 self._report.flags.update(incomplete=True, native=True)
-                self.reads.statement.doubt_files(
+                self.reads.statement.native = True
+                self.reads.statement.doubt_source(
                     f"One of its uses of a file was not recorded ({type(error).__name__})."
                 )
             finally:
@@ -260,7 +267,6 @@ class FileAccess:
 
     def _on_spawn(self, command: object) -> None:
         self.ever_spawned = self._report.flags["spawned"] = True
-        self.writes.allow_unseen()
         arguments = [as_text(part) or "" for part in (command if isinstance(command, (list, tuple)) else [command])]
         words = " ".join(arguments).translate(_SHELL_PUNCTUATION).split()
         # Windows gives a command as one line, in which an argument with a space is between double quotes.
@@ -276,6 +282,8 @@ class FileAccess:
         if not _REMOVERS.isdisjoint(map(os.path.normcase, words)):
             for file in removable(paths):
                 self.writes.back_up(file)
+        if starter != MACHINERY and starter not in libraries.NATIVE_PACKAGES - {"joblib"}:
+            self.on_spawn("" if starter == "joblib" else _as_shell_line(arguments))
 
     def on_database(self, name: str) -> None:
         if path := self.databases.open(name):
@@ -323,3 +331,8 @@ class FileAccess:
         label = self.paths.label(os.path.abspath(path)) if path else None
         if label and not os.path.isabs(label) and len(self._report.lists.get(key, ())) < LIMITS["filesPerCell"]:
             self._report.add(key, label)
+
+
+def _as_shell_line(arguments: list[str]) -> str:
+    is_line = len(arguments) == 1 or (len(arguments) == 3 and arguments[0].endswith("sh") and arguments[1] == "-c")
+    return arguments[-1] if is_line else shlex.join(arguments)

@@ -43,6 +43,7 @@ FRESH_RESULTS = _words("csv glob json os pathlib")
 # These, and these parts of pyarrow, open files in ways that are not watched.
 BLIND_PACKAGES = _words("cffi ctypes dbm shelve")
 BLIND_CALLS = _words("OSFile LocalFileSystem SubTreeFileSystem FileSystemDataset from_uri make_fragment copy_files")
+_OPENERS = _words("CDLL Dataset File imread load open read")
 DATABASE_CLIENTS = _words("MySQLdb adbc_driver_postgresql connectorx oracledb psycopg psycopg2 pymssql pyodbc")
 CONNECTION_CHANGERS = _words("""
     append close commit create create_function create_view executescript insert_into register rollback to_sql to_table
@@ -134,6 +135,15 @@ def kind_of(value: object) -> tuple[str, str]:
     if package in ("pandas", "polars", "pyarrow") and hasattr(cls, "__getitem__") and cls.__name__ != "HDFStore":
         return "table", package
     return "object", package
+
+
+def keeps_no_state(package: str, function: str) -> bool:
+    """Whether a function of a package that is not known leaves all that it has read in the value which it returns."""
+    if package == "duckdb":
+        return function == "connect"
+    if package in ("multiprocessing", "concurrent"):
+        return not is_setter(function)
+    return function in _OPENERS or function.startswith(("read_", "open_"))
 
 
 def is_setter(name: str) -> bool:

@@ -29,6 +29,7 @@ class Observer:
         self._workspace = session.workspace
         self._installed = InstalledPackages(self._look_at_packages)
         self._statements = Statements(session, self._files)
+        self._had_spawned = False
         self._tree: ast.Module | None = None
         display.listeners.append(self._statements.on_display)
 
@@ -37,6 +38,7 @@ class Observer:
         if self._session.workspace != self._workspace:
             self._workspace = self._session.workspace
             self._files.reads.paths = Paths(self._workspace, self._session.scratch)
+        self._had_spawned = self._files.ever_spawned
         last_cell_ns[0] = time.time_ns()
         self._files.start(cell_id)
         self._statements.start()
@@ -67,6 +69,8 @@ class Observer:
         for entry in entries:
             effects.follow_with(entry.effects)
         waited = self._files.ever_spawned and last_cell_ns[1] - last_cell_ns[0] > WAITING_NS
+        if waited and self._had_spawned:
+            report["strays"] = True
         if waited or effects.native or any(entry.accesses.native for entry in entries):
             report["native"] = True
         report["effects"] = {**effects.to_json(), "lines": list(map(first_line, tree.body))} if tree else {}

@@ -19,6 +19,7 @@ from .lazy_sources import LazySources
 from .module_uses import ModuleUses
 from .native_files import named_files, reachable
 from .string_values import StringValues
+from .system_watch import SystemWatch
 from .user_modules import UserModules
 from .variables import VariableFlow
 from .watched_calls import WatchedCalls
@@ -67,7 +68,10 @@ class Statements:
         self.draws = CellDraws(session)
         # Files that the code seems to hand to compiled code that is not known.
         self.named: set[str] = set()
-        files.on_foreign_library = self._doubts.note_foreign_library
+        self._watch = SystemWatch(session, files, self.flow.code)
+        files.on_foreign_library = self._on_foreign_library
+        files.on_extension = self._watch.on_import
+        files.on_spawn = self._watch.on_spawn
 
     def start(self) -> None:
         self.draws.start()
@@ -87,6 +91,7 @@ class Statements:
         self._figures.begin_statement()
         self.flow.begin(statement)
         self._running = statement
+        self._watch.begin(statement)
 
     def end(self, *, completed: bool, last: bool = False) -> None:
         statement, self._running = self._running, None
@@ -110,6 +115,7 @@ class Statements:
             self._complete(statement, entry, completed=completed)
         except Exception as error:
             accesses.doubt_source(f"What it read could not be worked out ({type(error).__name__}).")
+        self._watch.end(accesses, by_code=self._doubts.raised_for_files, uses_pool=self._doubts.raised_for_pool)
         self.entries.append(entry)
         if entry.effects.configures and _prepares(entry.effects):
             self._add_setting(entry)
@@ -123,6 +129,10 @@ class Statements:
             entry.effects.uses.add(figure)
             entry.accesses.displays.append(position)
             self.entries.append(entry)
+
+    def _on_foreign_library(self, package: str) -> None:
+        self._doubts.note_foreign_library(package)
+        self._watch.on_compiled_code(package)
 
     def _complete(self, statement: ast.stmt, entry: Entry, *, completed: bool) -> None:
         effects, accesses, reads = entry.effects, entry.accesses, self._files.reads

@@ -76,7 +76,7 @@ class Writes:
         """Called while `reads.statement` is still the one that has ended."""
         self._written |= self.reads.statement.writes
         if self.reads.statement.native:
-            self.allow_unseen()
+            self._credit_unseen()
         # A file that is left open can be written with no event.
         opened, self._open_for_writing = self._open_for_writing, still_open(self._open_for_writing)
         self._closed.update({label: signature_of(opened[label]) for label in opened.keys() - self._open_for_writing})
@@ -86,9 +86,12 @@ class Writes:
         changed = (label for label, (path, was) in self._handed.items() if signature_of(path) != was)
         self.reads.statement.writes.update(changed)
 
-    def allow_unseen(self) -> None:
-        """The cell's own code may change any file unseen, even one that it has closed."""
-        self._closed.clear()
+    def _credit_unseen(self) -> None:
+        """Code that writes unseen may have changed a file that an earlier statement wrote and closed."""
+        for label, was in list(self._closed.items()):
+            if (now := signature_of(self._targets[label].path)) != was:
+                self.reads.statement.writes.add(label)
+                self._closed[label] = now
 
     def hand_over(self, path: str) -> None:
         if label := self.paths.label(path):

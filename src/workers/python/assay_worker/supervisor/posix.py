@@ -97,7 +97,7 @@ class Child:
     def kill_tree(self) -> None:
         deadline = time.monotonic() + 5
         while True:
-            strays = _descendants() if self.reap() else []
+            strays = descendants() if self.reap() else []
             for pid in (-self.pid, *strays):
                 _send(pid, signal.SIGKILL)
             if not self.reap() or time.monotonic() > deadline:
@@ -226,7 +226,7 @@ def _become_worker(run: Callable[[], object], stdout: int, stderr: int, close: l
     os._exit(1)
 
 
-def _descendants() -> list[int]:
+def descendants() -> list[int]:
     children: dict[int, list[int]] = {}
     for pid, parent in _parents():
         children.setdefault(parent, []).append(pid)

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from .. import FOLDER, frames
+from ..settings import FOLDERS, LIMITS
 from . import files, system
 from .spill import Spill
+
+if TYPE_CHECKING:
+    from .watch.watch import Watch
 
 # Past this, the worker is left to block on its output until Assay has caught up.
 BACKLOG_BYTES = 256 * 1024
@@ -22,6 +27,7 @@ START_SECONDS = 120.0
 _METHOD = b'{"jsonrpc":"2.0","method":"'
 _OWN = tuple(_METHOD + name for name in (b'start"', b'interrupt"', b'shutdown"', b'ping"', b"file."))
 _EXECUTE = _METHOD + b'execute"'
+_WATCH = re.compile(rb'{"jsonrpc":"2\.0","id":\d+,"method":"watch\.')
 _FILE_METHODS: dict[str, Callable[..., object]] = {"file.read": files.read, "file.write": files.write}
 _HASH_SEED = "PYTHONHASHSEED"
 
@@ -59,6 +65,7 @@ class Supervisor:
         self._closing = False
         self._host_cleans_up = False
         self._host_gone = False
+        self._watch: Watch | None = None
 
     def run(self) -> None:
         # Ends whatever a login script has printed, so that the first frame begins a line.
@@ -67,6 +74,7 @@ class Supervisor:
             timeout = None if self._deadline is None else self._deadline - time.monotonic()
             if timeout is not None and timeout <= 0:
                 return
+            timeout = self._tend_watch(timeout)
             sources = self._sources if self._host.backlog < BACKLOG_BYTES else []
             ready = system.wait(
                 sources if self._closing else [self._input, *sources], self._host, self._worker, timeout
@@ -140,6 +148,8 @@ class Supervisor:
         cwd = system.enter_folder(os.path.expanduser(params["cwd"])) if params.get("cwd") else os.getcwd()
         scratch = self._scratch = files.make_private_folder(params.get("temporaryFolder"))
         self._spill = Spill(scratch, params["limits"]["spillBytes"])
+        LIMITS.update(params["limits"])
+        FOLDERS.update(params["folders"])
         self._host_cleans_up = params.get("hostCleansUp", False)
         self._is_python = params["language"] == "python"
         own_seed, seed = os.environ.get(_HASH_SEED), params["seed"]
@@ -172,7 +182,12 @@ class Supervisor:
             for source in self._texts.keys() & ready:
                 self._relay_text(source)
             return
-        lines = self._worker_lines.feed(self._read(worker.outbox))
+        lines = []
+        for line in self._worker_lines.feed(self._read(worker.outbox)):
+            if _WATCH.match(line):
+                worker.inbox.write(self._answer_watch(worker, frames.decode(line)))
+            else:
+                lines.append(line)
         if lines:
             if not self._has_reported:
                 self._has_reported = True
@@ -181,6 +196,28 @@ class Supervisor:
             if self._cell and any(self._cell in line[:64] and b'"method":' not in line[:64] for line in lines):
                 self._end_cell()
             self._host.write(b"\n".join([*lines, b""]))
+
+    def _answer_watch(self, worker: system.Child, request: frames.Message) -> bytes:
+        result: object
+        try:
+            # Most kernels never need it, and it needs `ctypes`.
+            from .watch.watch import Watch
+
+            self._watch = self._watch or Watch(worker.pid, self._scratch or "")
+            result = (self._watch.start if request["method"] == "watch.start" else self._watch.stop)(request["params"])
+        except Exception as error:  # It must not end the kernel.
+            result = {"failure": f"The workspace could not be watched ({type(error).__name__})."}
+        return frames.encode({"id": request["id"], "result": result})
+
+    def _tend_watch(self, timeout: float | None) -> float | None:
+        """Gives the timeout, shortened to when the watch is next due."""
+        watch = self._watch
+        if watch and watch.due is not None and watch.due <= time.monotonic():
+            watch.tend()
+        if not watch or watch.due is None:
+            return timeout
+        wait = max(watch.due - time.monotonic(), 0)
+        return wait if timeout is None else min(wait, timeout)
 
     def _end_cell(self) -> None:
         self._cell = None
