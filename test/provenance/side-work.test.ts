@@ -13,6 +13,7 @@ const CODE = {
       "import matplotlib.pyplot as plt, random",
       "plt.plot([len(a), random.random()])",
       "for _ in b:\n    open('b.out', 'a').write(b)  # a comment",
+      "import os, pathlib\npathlib.Path('b.tmp').write_text(b)\nos.remove('b.tmp')",
       "note = b + '''\nlong'''",
       "plt.title(random.random())\nplt.savefig('a.out', format='png')",
       "b.upper()",

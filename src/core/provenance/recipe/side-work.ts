@@ -19,6 +19,12 @@ export function* sideWorkOf(graph: Graph, results: Node[], slice: CellNode[]): P
   }
   const lines = new Map<string, number[]>();
   for (const { cellId, status, statements } of slice) {
+    // A statement that moves or removes a file needs the one that wrote it.
+    const atRisk = new Set<string>();
+    for (const statement of statements) {
+      if (statement.writes.some((path) => atRisk.has(path))) exposed.add(statement);
+      if (exposed.has(statement)) for (const path of statement.writes) atRisk.add(path);
+    }
     // Where a cell failed then, it ends now too.
     const stop = status === "ok" ? undefined : statements.at(-1)?.line;
     const own = [...Map.groupBy(statements, ({ line }) => line)].flatMap(([line, entries]) => {
