@@ -217,6 +217,7 @@ describeNeeding(["Linux"], "what the system tells of reads", () => {
         `subprocess.run([sys.executable, 'fetch.py', '${server.url}'])`,
         "subprocess.run([sys.executable, 'flood.py', str(os.getppid())])",
         shell("sed -i s/1/5/ edited.csv"),
+        shell("stat -c %s a.csv > size.out"),
         "child = subprocess.Popen('read line', shell=True, stdin=subprocess.PIPE)",
         "save('left.out', child.pid > 0)",
       ),
@@ -226,6 +227,7 @@ describeNeeding(["Linux"], "what the system tells of reads", () => {
       "network.out": /over the network/,
       "flood.out": /More happened .* than the system could report/,
       "edited.csv": /edited\.csv was read and then changed/,
+      "size.out": /the size or the time of a file/,
       "left.out": /left a process running/,
     };
     await expect("unknown", ...Object.keys(reasons));
@@ -236,6 +238,29 @@ describeNeeding(["Linux"], "what the system tells of reads", () => {
     await expect("current", "log.csv");
     put("a.csv");
     await expect("stale", "log.csv");
+  });
+
+  it("refuses a workspace that has too many folders, or a network file system in it", async () => {
+    const { print } = await openMarked(tables("a/t", "b/t", "c/t"));
+    const refusal = (arrange: string) =>
+      print(
+        lines(
+          "import os",
+          "from unittest import mock",
+          "from assay_worker.supervisor.watch import folders",
+          `with ${arrange}:`,
+          "    try: folders.Folders(os.getcwd()).watch_all()",
+          "    except folders.UnwatchableError as error: print(error)",
+        ),
+      );
+    const mounted = (type: string) =>
+      `mock.patch('builtins.open', lambda *_: __import__('io').BytesIO(f'x / ext4\\ny {os.getcwd()}/b ${type}'.encode()))`;
+    assert.match(
+      await refusal("mock.patch.dict(folders.LIMITS, watchedFolders=3)"),
+      /more folders than can be watched/,
+    );
+    assert.match(await refusal(mounted("nfs4")), /network file system/);
+    assert.equal(await refusal(mounted("tmpfs")), "");
   });
 
   it("costs a plain cell nothing", async () => {

@@ -111,13 +111,23 @@ describe("the inputs of an R cell", () => {
     await r(`library(data.table); library(ggplot2)
       a <- data.table(n = 1:2); alias <- a; boxed <- list(a); apart <- copy(a); lookup <- data.table(a = 1:2, m = 3:4)
       a[, x := fread("x.csv")$a]
-      joined <- merge(fread("y.csv"), lookup)
+      own <- function(path) { d <- fread(path); d[, b := a]; d }; joined <- merge(own("y.csv"), lookup)
+      given <- copy(apart); add <- function(d) d[, y := fread("y.csv")$a]; add(given)
+      renamed <- list(copy(apart)); lapply(renamed, setnames, names(fread("y.csv")))
       e <- new.env(); fill <- function() e$y <- read.csv("y.csv"); fill()
       set.seed(sum(read.csv("seed.csv"))); drawn <- runif(1); set.seed(1); fresh <- runif(1)
       p <- ggplot(read.csv("plot.csv"), aes(a, a))
       ggsave("last.png", dpi = 20)
       stored <- read.csv("saved.csv"); save(stored, file = "s.RData"); rm(stored); load("s.RData")`);
-    const reached = { alias: "alias$x", boxed: "boxed[[1]]$x", e: "e$y", drawn: "drawn", stored: "stored" };
+    const reached = {
+      given: "given$y",
+      renamed: "names(renamed[[1]])",
+      alias: "alias$x",
+      boxed: "boxed[[1]]$x",
+      e: "e$y",
+      drawn: "drawn",
+      stored: "stored",
+    };
     const untouched = { apart: "apart$n", lookup: "lookup$m", fresh: "fresh" };
     await r(saving({ ...reached, ...untouched }));
     await expect("current", ...outputs(reached), "last.png");

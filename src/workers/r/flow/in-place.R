@@ -4,17 +4,15 @@ include("flow/categories", "flow/known-functions", "values/bindings")
 
 # `code` is a statement's own, and `reached` also has the names in the functions that it called.
 changed_in_place <- function(code, reached) {
-  if (!any(reached %in% c(IN_PLACE, COLUMN_ASSIGNERS))) return(NULL)
+  # As in `lapply(tables, setnames, ...)`.
+  handed_on <- setdiff(intersect(paste0(reached, "()"), IN_PLACE), c(reached, "set()"))
+  indirect <- ANY_TABLE %in% reached || length(handed_on) > 0L
+  if (!indirect && length(code$updated) == 0L) return(NULL)
+  variables <- variable_names()
+  named <- !indirect && all(code$updated %in% setdiff(variables, code$hidden)) && !"%>%" %in% code$names
   is_table <- function(name) is.list(peek(name)) || is.environment(peek(name))
-  # A function may be given any of the tables, under a name of its own.
-  direct <- length(code$updated) > 0L && all(code$updated %in% setdiff(code$names, code$hidden)) &&
-    !any(vapply(intersect(reached, names(dependencies)), updates_tables, NA))
-  targets <- Filter(is_table, intersect(if (direct) code$updated else reached, variable_names()))
+  targets <- Filter(is_table, intersect(if (named) code$updated else reached, variables))
   union(targets, sharing_memory_with(targets))
-}
-
-updates_tables <- function(name) {
-  any(dependencies[[name]]$names %in% c(IN_PLACE, COLUMN_ASSIGNERS))
 }
 
 # After `b <- a` or `column <- a$x`, a change of `a` by reference is a change of those too.

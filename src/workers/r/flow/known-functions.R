@@ -26,6 +26,9 @@ IN_PLACE <- calls_of(
 # And these the table in whose brackets they stand.
 COLUMN_ASSIGNERS <- calls_of(":= let")
 
+# What these return shares no memory with a variable.
+TABLE_MAKERS <- words_of("copy data.table dcast fread melt merge rbindlist read.csv read_csv readRDS")
+
 # These find the names of variables in strings.
 STRING_EVALUATORS <- calls_of(
   "as.formula formula glm glue glue_data glue_sql lm parse_expr reformulate save sqldf str2lang str_glue str_interp sym

@@ -3,7 +3,8 @@
 include("flow/known-functions")
 
 ASSIGNMENTS <- c("<-", "=", "<<-", "%<>%")
-ANY_TABLE <- "<any>"
+# Among the names of code that may change any table which it is given.
+ANY_TABLE <- "<any table>"
 
 # - `names`: all that the code may look up. A function that it calls is there twice, as `f` and as `f()`. A package
 #   that it names is there as `package::`.
@@ -44,28 +45,35 @@ read_code <- function(code) {
     note("bound", c(as.character(node[[2]]), visit_hiding(node[[4]], as.character(node[[2]]))))
   }
   visit_function <- function(node) {
-    hidden <- found$hidden
+    before <- found
     visit_block(list(as.call(c(quote(list), unname(as.list(node[[2]])))), node[[3]]), names(node[[2]]))
     # A local that is changed by reference may be any table.
-    if (length(found$updated) > 0L) note("updated", ANY_TABLE)
-    found$hidden <<- hidden
+    if (length(found$updated) > length(before$updated)) note("names", ANY_TABLE)
+    found$hidden <<- before$hidden
   }
   # These two give what the code binds.
   visit_block <- function(statements, locals) {
     bound <- NULL
+    # Nothing else holds a table that the block has just made.
+    fresh <- NULL
     for (position in seq_along(statements)) {
-      bound <- c(bound, visit_hiding(statements[[position]], locals))
-      locals <- c(locals, split_assignment(statements[[position]])$names)
+      inner <- visit_hiding(statements[[position]], locals, fresh)
+      assignment <- split_assignment(statements[[position]])
+      fresh <- c(setdiff(fresh, inner), if (assignment$is_new_table) assignment$names)
+      bound <- c(bound, inner)
+      locals <- c(locals, assignment$names)
     }
     bound
   }
   # A call passes over a local that is no function, so those stay.
-  visit_hiding <- function(node, locals) {
+  visit_hiding <- function(node, locals, fresh = NULL) {
     inside <- read_code(node)
     hidden <- intersect(inside$names, locals[!paste0(locals, "()") %in% inside$names])
     note("names", setdiff(inside$names, hidden))
     note("hidden", c(inside$hidden, hidden))
-    for (field in c("updated", "outer", "strings")) note(field, inside[[field]])
+    note("updated", setdiff(inside$updated, fresh))
+    note("outer", inside$outer)
+    note("strings", inside$strings)
     inside$bound
   }
 
@@ -106,5 +114,6 @@ split_assignment <- function(statement) {
     names <- c(names, root_name(statement[[2]]))
     statement <- statement[[3]]
   }
-  list(names = names, is_function = length(names) > 0L && is.call(statement) && called_name(statement) == "function")
+  is_function <- length(names) > 0L && is_call_of(statement, "function")
+  list(names = names, is_function = is_function, is_new_table = is_call_of(statement, TABLE_MAKERS))
 }

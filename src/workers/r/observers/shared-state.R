@@ -11,7 +11,11 @@ assigned_variables <- character()
 temporary_files <- character()
 
 observe_shared_state <- function() {
-  observe("Sys.getenv", "x", function(names) record("variables", if (is.null(names)) "*" else names[nzchar(names)]))
+  # Packages call this one all the time, so its hook is a short one.
+  run_before("Sys.getenv", function(frame) {
+    names <- if (recording$on) as.character(frame$x %||% "*")
+    if (length(names) > 0L) record("variables", names[nzchar(names) & nchar(names, "bytes") < 1000L])
+  })
   observe(c("Sys.setenv", "Sys.unsetenv", "readRenviron"), NULL, function() record("environ", "before", Sys.getenv()))
   observe(c("last_plot", "get_last_plot"), NULL, function() record("plot", "first", "used"), "ggplot2")
   observe("set_last_plot", NULL, package = "ggplot2", function() record("plot", c("first", "set"), "set"))

@@ -274,16 +274,17 @@ class FileAccess:
         paths = list(dict.fromkeys(arguments + quoted + words))[: LIMITS["commandWords"]]
         self._absent.update(os.path.abspath(path) for path in paths if not os.path.lexists(path))
         self._on_native_paths(paths)
-        # Libraries start programs to find fonts or count processors, and workers for data that they send along.
-        if (starter := caller()) != MACHINERY and starter not in libraries.NATIVE_PACKAGES:
-            what = f"a subprocess ({os.path.basename(words[0])})" if words else "another process"
-            self.reads.statement.doubt_files(f"It started {what}, whose reads cannot be seen.")
-            self.reads.statement.variables.add("*")
         if not _REMOVERS.isdisjoint(map(os.path.normcase, words)):
             for file in removable(paths):
                 self.writes.back_up(file)
-        if starter != MACHINERY and starter not in libraries.NATIVE_PACKAGES - {"joblib"}:
-            self.on_spawn("" if starter == "joblib" else _as_shell_line(arguments))
+        # Libraries start programs to find fonts or count processors, and workers for data that they send along.
+        if (starter := caller()) == "joblib":
+            self.on_spawn("")
+        elif starter != MACHINERY and starter not in libraries.NATIVE_PACKAGES:
+            self.on_spawn(_as_shell_line(arguments))
+            what = f"a subprocess ({os.path.basename(words[0])})" if words else "another process"
+            self.reads.statement.doubt_files(f"It started {what}, whose reads cannot be seen.")
+            self.reads.statement.variables.add("*")
 
     def on_database(self, name: str) -> None:
         if path := self.databases.open(name):

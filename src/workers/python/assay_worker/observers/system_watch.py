@@ -32,8 +32,8 @@ class SystemWatch:
         self._watching = False
         # Compiled code that is not known has been loaded, so any statement may call it.
         self._has_foreign_code = False
-        # The statement may have run unseen code before the watch began.
-        self._late = False
+        # The statement may have run unseen code before the watch began, or is known to have.
+        self._late = self._missed = False
 
     def begin(self, statement: ast.stmt) -> None:
         if sys.platform != "linux" or isinstance(statement, (ast.Import, ast.ImportFrom, ast.FunctionDef)):
@@ -62,14 +62,17 @@ class SystemWatch:
         """`by_code`: the statement's code raised a doubt, and not only the start of a process."""
         if self._watching:
             self._watching = False
-            settles = accesses.unseen_files and not accesses.unseen_source and not (by_code and self._late)
+            foreseen = not self._late and (self._has_foreign_code or self._files.has_workers)
+            settles = (
+                accesses.unseen_files and not (accesses.unseen_source or self._missed) and (foreseen or not by_code)
+            )
             told = self._describe(accesses, uses_pool=uses_pool) if settles else {}
             accesses.watched = self._session.ask_supervisor("watch.stop", told)
         self._statement = None
 
     def _start(self) -> None:
         if self._statement and not self._watching:
-            self._watching = True
+            self._watching, self._missed = True, bool(self._files.reads.statement.unseen_files)
             where = {"workspace": self._session.workspace, "spawned": self._files.ever_spawned}
             self._session.ask_supervisor("watch.start", where)
 

@@ -36,6 +36,8 @@ _PROBES = re.compile(
 )
 _APPENDS = re.compile(r""">>|['"]a[bt]?\+?['"]\s*[,)]|append ?= ?T|tee -a""")
 _DEFERS = re.compile(r"return_as|imap|_async\b|\.submit\(|\.start\(|\bfork\(|initializer")
+_FACT_CALLS = _any_of("getmtime getsize st_mtime st_size file.info file.mtime file.size")
+_FILE_FACTS = re.compile(rf"\b{_FACT_CALLS}\b|(^|[;|&(])\s*(du|stat|ls -\w*l\w*) ")
 _CACHES = re.compile(r"cache|\bglobal |initializer|<<-")
 _NETWORK_WORDS = _any_of(
     "aws boto3 curl download.file ftplib gcloud gsutil httpx httr httr2 mysql psql psycopg psycopg2 pymysql rclone "
@@ -127,6 +129,10 @@ class Clues:
         lines = [line for line in self._text.splitlines() if "__file__" in line]
         levels = [int(level) + 1 for line in lines for level in re.findall(r"parents\[(\d)\]", line)]
         return max([*levels, *(len(re.findall(r"\.parent\b|dirname\(", line)) for line in lines)], default=0)
+
+    def uses_file_facts(self) -> bool:
+        """To print a file's size or time is fine."""
+        return any(_FILE_FACTS.search(line) and "print" not in line for line in self._text.splitlines())
 
     def goes_home(self) -> bool:
         return bool(re.search(r"\bhome\(\)", self._text))

@@ -25,6 +25,7 @@ KEPT_SECONDS = 2.0
 _FLOODED = "More happened to the workspace's files than the system could report."
 _LEFT_RUNNING = "It left a process running, whose reads cannot be seen."
 _BESIDE = "A process that an earlier statement started was at work, and its reads cannot be seen."
+_FILE_FACTS = "It may have used the size or the time of a file, which is not recorded."
 _NETWORK = "It may have got data over the network, which may have changed since."
 
 
@@ -92,6 +93,7 @@ class Watch:
             *self._doubts_of_processes(left if params["usesPool"] else {}, running, defers=account.clues.defers),
             *account.doubts,
             *self._doubts_of_network(account),
+            *([_FILE_FACTS] if account.clues.uses_file_facts() else []),
         ]
         return {**watched, "sinceMs": self._since_ms, "untilMs": until_ms, **({"doubt": doubts[0]} if doubts else {})}
 
