@@ -8,6 +8,9 @@ import polars.selectors as cs
 
 Path("out").mkdir()
 
+# Its bar shows how long a slow query took, which differs between runs.
+_ = duckdb.execute("set enable_progress_bar = false")
+
 # %% sound: read a panel
 gap = pl.read_csv("data/gapminder.csv")
 gap.describe()
