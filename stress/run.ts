@@ -17,14 +17,15 @@ const PARTS: Record<string, string[]> = {
   findings: ["stress/findings.ts"],
   fuzz: FUZZED,
   marks: ["stress/marks.ts"],
+  refreshes: ["stress/refreshes.ts"],
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (chosen.some((name) => !Object.hasOwn(PARTS, name))) stop(`Choose from: ${Object.keys(PARTS).join(", ")}.`);
 if (process.platform !== "linux") stop("The stress tests read /proc and mount small disks, so they need Linux.");
 
-// The marks take a copy of their own.
-if (chosen.some((name) => name !== "marks")) await holdDist();
+// The generated sessions take a copy of their own.
+if (chosen.some((name) => !["marks", "refreshes"].includes(name))) await holdDist();
 node("node_modules/mocha/bin/mocha.js", "--timeout", "30m", ...chosen.flatMap((name) => PARTS[name]));
 
 function node(...args: string[]) {

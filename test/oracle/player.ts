@@ -80,11 +80,12 @@ async function take(step: Exclude<Step, { type: "check" }>, assay: Assay, world:
 async function runCell(cell: Cell, assay: Assay, world: World) {
   const written = writtenBy(cell);
   for (const path of written) if (!world.originals.has(path)) world.originals.set(path, world.read(path));
-  const { status, error, stdout } = await assay.execute(codeOf(cell), {
+  const { cellId, status, error, stdout } = await assay.execute(codeOf(cell), {
     sessionKey: cell.session,
     language: cell.language,
   });
   assert.equal(status, cell.actions.some(({ fails }) => fails) ? "error" : "ok", error?.message);
+  world.cells.set(cellId, cell);
   world.draws.set(cell, stdout.match(/(?<=^drew )\d+/gm) ?? []);
   for (const path of written) world.addVersion(path, world.read(path));
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 
 /** The share that each may have, of the times that it could have happened. */
-const BOUNDS = {
+const MARK_BOUNDS = {
   "broken session": 0,
   "false current": 0,
   "false identical": 0,
@@ -17,9 +17,20 @@ const BOUNDS = {
   "export that fails": 0.3,
 };
 
+const REFRESH_BOUNDS = {
+  "broken session": 0,
+  "refreshed to other bytes": 0,
+  "left stale": 0.01,
+  "cell run twice": 0.01,
+  "cell run needlessly": 0.05,
+};
+
+const BOUNDS = { ...MARK_BOUNDS, ...REFRESH_BOUNDS };
+
 export type Outcome = keyof typeof BOUNDS;
 
-export const OUTCOMES = Object.keys(BOUNDS) as Outcome[];
+export const OUTCOMES = Object.keys(MARK_BOUNDS) as Outcome[];
+export const REFRESH_OUTCOMES = Object.keys(REFRESH_BOUNDS) as Outcome[];
 
 /** One time that something could have gone wrong. If it did, the report says how. */
 export interface Observation {
@@ -28,7 +39,11 @@ export interface Observation {
 }
 
 export class Tally {
-  readonly #counts = new Map(OUTCOMES.map((outcome) => [outcome, { chances: 0, reports: [] as string[] }]));
+  readonly #counts;
+
+  constructor(outcomes = OUTCOMES) {
+    this.#counts = new Map(outcomes.map((outcome) => [outcome, { chances: 0, reports: [] as string[] }]));
+  }
 
   add(observations: Observation[]) {
     for (const { outcome, report } of observations) {
@@ -46,7 +61,7 @@ export class Tally {
   }
 
   toString() {
-    return OUTCOMES.map((outcome) => `    ${this.#line(outcome)}`).join("\n");
+    return [...this.#counts.keys()].map((outcome) => `    ${this.#line(outcome)}`).join("\n");
   }
 
   #line(outcome: Outcome) {

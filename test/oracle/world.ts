@@ -52,6 +52,9 @@ export class World {
   /** The unseeded numbers that each cell printed. */
   readonly draws = new Map<Cell, string[]>();
 
+  /** By the id that Assay gave each. */
+  readonly cells = new Map<string, Cell>();
+
   constructor(
     readonly folder: string,
     readonly runtime: Runtime,

@@ -211,6 +211,35 @@ describe("refresh", () => {
     assert.deepEqual([p.read("all"), await p.notCurrent()], ["abc", []]);
   });
 
+  it("hides from a cell the results that landed in the folder that it lists", async () => {
+    const p = await openRefresh({ files: { "data/a.txt": "1 a" } });
+    await p.runAll(
+      "import glob\ntext = ''.join(open(path).read() for path in sorted(glob.glob('data/*.txt')))",
+      save("first", "text[0]"),
+      copy("first", "data/later.txt"),
+      save("data/all.txt", "text"),
+    );
+    for (const text of ["1 b", "2 c"]) {
+      p.write("data/a.txt", text);
+      await p.refresh();
+      assert.deepEqual([p.read("data/all.txt"), p.read("data/later.txt"), await p.notCurrent()], [text, text[0], []]);
+    }
+  });
+
+  it("runs only the imports of a cell that gives nothing else", async () => {
+    const p = await openRefresh({ files: { raw: "1", other: "x" } });
+    const [, second] = await p.runAll(
+      `import json, sqlite3\n${copy("other", "side")}`,
+      save("a", `json.dumps(${load("raw")})`),
+    );
+    rmSync(join(p.workspace, "other"));
+    for (const text of ["2", "3"]) {
+      p.write("raw", text);
+      assert.deepEqual([(await p.refresh({ paths: ["a"] })).cells, p.read("a")], [[second], `"${text}"`]);
+    }
+    await p.identical("a");
+  });
+
   it("asks before a cell writes outside the workspace", async () => {
     const outside = join(temporaryFolder(), "sent").replaceAll("\\", "/");
     const p = await openRefresh({ files: { raw: "1" } });

@@ -2,7 +2,7 @@ import { atOnce, type Pausable } from "../../../base/pacing";
 import type { VersionRow } from "../../store/tables/versions";
 import { dataOf } from "./ancestry";
 import type { Graph } from "./graph";
-import { remembered, type CellNode, type Node, type ReadNode } from "./nodes";
+import { readsOf, remembered, type CellNode, type Node, type ReadNode } from "./nodes";
 
 /** A search backwards from one statement. It goes only as far as the questions so far have needed. */
 interface Search {
@@ -16,6 +16,7 @@ interface Search {
 /** Tells whether a version was made from a read, which is how an edit in place is told from new data. */
 export class Descent {
   readonly #searches = new Map<Node, Search>();
+  readonly #otherRuns = new Map<CellNode, Map<string, ReadNode[]>>();
 
   constructor(private readonly graph: Graph) {}
 
@@ -24,6 +25,23 @@ export class Descent {
   }
 
   *searching(version: VersionRow, read: ReadNode): Pausable<boolean> {
+    for (const one of [read, ...this.#twinsOf(read)]) if (yield* this.#leadsTo(version, one)) return true;
+    return false;
+  }
+
+  /** The same read in the other runs of a cell that refreshes have repeated. */
+  #twinsOf({ cell, input }: ReadNode): ReadNode[] {
+    const others = remembered(this.#otherRuns, cell, () => {
+      const { store, cells } = this.graph;
+      const first = store.cells.firstRunOf(cell.cellId);
+      const ids = [...store.cells.repeatsOf(first), first].filter((id) => id !== cell.cellId);
+      const reads = ids.flatMap((id) => cells.get(id) ?? []).flatMap(readsOf);
+      return Map.groupBy(reads, (read) => read.input.path);
+    });
+    return others.get(input.path)?.filter((other) => other.input.kind === input.kind) ?? [];
+  }
+
+  *#leadsTo(version: VersionRow, read: ReadNode): Pausable<boolean> {
     // Searches begin at statements, so the thousands of files that one statement may write share one.
     for (const writer of this.graph.sources(this.graph.version(version))) {
       const fresh = (): Search => ({ reached: new Set([writer]), waiting: [writer], older: [], earliest: Infinity });

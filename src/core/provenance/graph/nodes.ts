@@ -70,6 +70,12 @@ export function junction(
   return { type: "junction", sources, ...options };
 }
 
+/** All that a cell took from outside itself. */
+export function readsOf({ statements, looseReads, appended }: CellNode): ReadNode[] {
+  const reads = [...statements.flatMap(({ reads }) => reads), ...(looseReads?.sources() ?? []), ...appended.values()];
+  return reads.filter((node): node is ReadNode => node.type === "read" && !node.own);
+}
+
 export function remembered<Key, Value>(memory: Map<Key, Value>, key: Key, make: () => Value): Value {
   const known = memory.get(key);
   if (known !== undefined || memory.has(key)) return known as Value;

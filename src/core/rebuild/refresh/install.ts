@@ -44,7 +44,8 @@ export async function install(
       const history = historyOf(scratch.store, cellIds, [...passing, ...staying, ...versions]);
       for (const { cell, trace } of history.cells) {
         cell.undoable = [];
-        if (trace) trace.workspace = archive.traces.step(cell.repeats ?? "")?.trace.workspace;
+        const workspace = archive.traces.step(cell.repeats ?? "")?.trace.workspace;
+        if (trace) Object.assign(trace, { workspace, importsOf: scratch.importsOf.get(cell.cellId) });
       }
       addHistory(archive.store, history);
     }),

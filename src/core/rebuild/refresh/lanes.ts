@@ -27,13 +27,14 @@ export class Lanes {
 
   /** What has yet to run for a step, itself included. `done` is to be called once all of it has. */
   lacking(step: Step): { steps: Step[]; done: () => void } {
-    const { ran, known } = this.#of(step.lane);
+    const { known } = this.#of(step.lane);
     const { steps, reached } = this.steps.neededBy(step, known);
-    return { steps: steps.filter((one) => !ran.has(one)), done: () => reached.forEach((node) => known.add(node)) };
+    return { steps: steps.filter((one) => !this.hasRun(one)), done: () => reached.forEach((node) => known.add(node)) };
   }
 
   hasRun(step: Step): boolean {
-    return this.#of(step.lane).ran.has(step);
+    const { ran } = this.#of(step.lane);
+    return ran.has(step) || ran.has(step.imports?.of ?? step);
   }
 
   note(step: Step): void {

@@ -28,6 +28,7 @@ export async function refresh(services: RebuildServices, options: RefreshOptions
   signal.throwIfAborted();
   const plan = await planOf(archive, paths);
   const ran: Step[] = [];
+  const most = [...plan.agenda.neededUntil.keys()].filter(({ imports }) => !imports).length;
   const job: Job = {
     ...options,
     services,
@@ -37,7 +38,8 @@ export async function refresh(services: RebuildServices, options: RefreshOptions
     warnings: new Set(),
     signal,
     onStep(step) {
-      const total = Math.max(plan.agenda.neededUntil.size, ran.length + 1);
+      if (step.imports) return;
+      const total = Math.max(most, ran.length + 1);
       if (!dryRun) onProgress?.({ cellId: step.cellId, done: ran.length, total });
       ran.push(step);
     },
@@ -79,7 +81,7 @@ async function planOf(archive: Archive, paths: string[] | undefined): Promise<Pl
   const graph = new Graph(archive.store);
   const targets = await targetsOf(archive, graph, paths);
   const steps = new Steps(graph);
-  const supplies = new Supplies(archive, graph, steps, targets.stale);
+  const supplies = new Supplies(archive, graph, targets.stale);
   const agenda = await Agenda.of(graph, steps, supplies, targets);
   return { graph, targets, supplies, agenda, lanes: new Lanes(steps, agenda), contents: archivedContents(archive) };
 }

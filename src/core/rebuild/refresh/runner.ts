@@ -70,7 +70,7 @@ export class ScratchRunner implements Runner {
       const scratch = await this.#scratch();
       const kernel = await this.#kernelFor(step, scratch);
       await scratch.place(files);
-      const bringBack = await scratch.clearFor(step, files);
+      const bringBack = await scratch.clearFor(step);
       const cellId = await this.#execute(step, kernel, scratch, wait).finally(bringBack);
       await scratch.provenance.archive.settled();
       return { cellId, products: scratch.productsOf(cellId) };
@@ -143,15 +143,16 @@ export class ScratchRunner implements Runner {
 
   async #execute(step: Step, kernel: ScratchKernel, scratch: Scratch, wait: Wait): Promise<string> {
     const { services, plan, consent, ask, signal } = this.job;
-    const { cellId, trace, records } = step;
+    const { cellId, trace, records, imports } = step;
     const recorded = services.store.cells.get(records[0].cellId);
     if (!recorded) throw new Obstacle("failed", "A cell that it needs is no longer on record.", cellId);
-    const { sessionKey, agentId, language, author, status, startedAt, endedAt } = recorded;
-    const { finished, broken } = whatRan({ ...recorded, trace });
+    const { sessionKey, agentId, language, author, startedAt, endedAt } = recorded;
+    const { status } = records[0];
+    const { finished, broken } = whatRan({ code: imports?.code ?? recorded.code, status, trace });
     const run = new CellRun(
       { ...services, store: scratch.store, provenance: scratch.provenance },
       { key: { sessionKey, agentId }, show: () => undefined, tell: () => undefined },
-      { code: finished + broken, language, author, runId: randomUUID(), repeats: cellId },
+      { code: finished + broken, language, author, runId: randomUUID(), repeats: imports ? undefined : cellId },
     );
     const answers = new Answers(services.store.traces.answers(recorded.cellId), this.#submitted, ask);
     const first = new RecordedHost(step.answers);
@@ -196,6 +197,7 @@ export class ScratchRunner implements Runner {
     const stoppedAt = scratch.store.traces.step(run.cell.cellId)?.trace.stoppedAt ?? 0;
     const gotAsFar = run.cell.status === "ok" || (status !== "ok" && stoppedAt >= (trace.stoppedAt ?? 0));
     if (!gotAsFar) throw new Obstacle("failed", describeFailure(run.cell, stoppedAt, scratch), cellId);
+    if (imports) scratch.importsOf.set(run.cell.cellId, cellId);
     return run.cell.cellId;
   }
 
@@ -239,7 +241,9 @@ export class DryRunner implements Runner {
   async run(step: Step, _files: Files, wait: Wait): Promise<Run> {
     this.job.onStep(step);
     if (step.waitsUntil > step.seq) await wait(step.waitsUntil);
-    const rows = step.records.flatMap(({ cellId }) => this.job.services.store.versions.ofCell(cellId));
+    const rows = (step.imports ? [] : step.records).flatMap(({ cellId }) =>
+      this.job.services.store.versions.ofCell(cellId),
+    );
     const products = rows.map((row) => [row.path, { ...row, sha256: "", file: "" }] as const);
     return { cellId: step.cellId, products: new Map(products) };
   }

@@ -20,7 +20,7 @@ import type { Targets } from "./targets";
 export type Product = VersionRow & { file: string };
 
 /** What must be at each path. `today` is what the workspace has there, which may be nothing. */
-export type Files = Map<string, Content | "today">;
+export type Files = Map<string, Content | "today" | "none">;
 
 /** One run of a step. */
 export interface Run {
@@ -73,8 +73,10 @@ export class Schedule {
   readonly #changed = new Map<Node, boolean>();
   /** The goals that have to run, whatever they rest on. */
   readonly #owed = new Set<Goal>();
-  /** What steps wrote beside the goals. The next step must not see it. */
+  /** What steps wrote beside the goals, and what was hidden from one. The next step finds each as it was. */
   readonly #strays = new Set<string>();
+  /** By path, the rebuilt files so far. */
+  readonly #standing = new Map<string, Product>();
   readonly #pace = new Pace();
   /** The nodes and steps that are being worked out. A step that waits starts with none. */
   #underWay = new Set<Node | Step>();
@@ -123,11 +125,13 @@ export class Schedule {
     for (const [path, product] of row && !goal.follows ? run.products : []) {
       if (isNew(path) && this.plan.graph.store.versions.madeBy(step.records[0].cellId, path) === undefined) {
         this.newFiles.set(path, { product, goal });
-        this.#strays.delete(path);
+        this.#standing.set(path, product);
       }
     }
     const product = row && run.products.get(row.path);
-    return { run, product, difference: product ? await this.runner.compare(row, product) : null };
+    const rebuilt = { run, product, difference: product ? await this.runner.compare(row, product) : null };
+    if (product?.kind === "file" && !isOnlyTime(rebuilt)) this.#standing.set(product.path, product);
+    return rebuilt;
   }
 
   /** Whether a node would now get other data than it did. It settles the files on the way. */
@@ -203,6 +207,8 @@ export class Schedule {
     try {
       for (const [read, supply] of await this.plan.supplies.of(step.records[0])) {
         const { seq = 0 } = ("row" in supply && supply.row && this.plan.agenda.stepOf(supply.row)) || {};
+        for (const path of (supply.from === "today" && supply.hides) || [])
+          if (!files.has(path)) files.set(path, "none");
         if (read.input.kind !== undefined || (seq > waitedUntil && seq <= step.waitsUntil)) continue;
         // A file that rests on this very step is taken as it is.
         const supplying = this.#contentFor(read, supply, step);
@@ -251,8 +257,12 @@ export class Schedule {
     const { agenda, graph, lanes, supplies } = this.plan;
     const wanted = await this.#prepare(step);
     if (lanes.hasRun(step)) return;
-    const files: Files = new Map([...[...this.#strays].map((path) => [path, "today"] as const), ...wanted]);
+    const files: Files = new Map([
+      ...[...this.#strays].map((path) => [path, this.#standing.get(path) ?? "today"] as const),
+      ...wanted,
+    ]);
     this.#strays.clear();
+    for (const [path, content] of wanted) if (content === "none") this.#strays.add(path);
     this.#running.add(step);
     try {
       const run = await this.runner.run(step, files, (untilSeq) => this.#wait(step, untilSeq));
@@ -260,7 +270,8 @@ export class Schedule {
       lanes.note(step);
       for (const { path, kind } of run.products.values()) {
         const isWanted = this.plan.targets.stale.has(path) || agenda.edited.has(path);
-        if (!isWanted && kind === "file" && wholeOf(path) === path) this.#strays.add(path);
+        if (isWanted) this.#strays.delete(path);
+        else if (kind === "file" && wholeOf(path) === path) this.#strays.add(path);
       }
     } catch (error) {
       if (error instanceof Obstacle) this.#runs.set(step, error);

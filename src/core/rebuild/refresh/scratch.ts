@@ -7,12 +7,13 @@ import type { Archive } from "../../provenance/archive/archive";
 import { shareKey } from "../../provenance/archive/dotenv";
 import { foldersOf, writablePath } from "../../provenance/archive/paths";
 import { wholeOf } from "../../provenance/differences/databases";
+import { readsOf } from "../../provenance/graph/nodes";
 import { Provenance } from "../../provenance/provenance";
 import { openMemoryDatabase } from "../../store/open";
 import { Store } from "../../store/store";
 import { Copier } from "../copier";
 import type { Files, Product } from "./schedule";
-import { readsOf, type Step } from "./steps";
+import type { Step } from "./steps";
 
 const LOGS = [".wal", "-wal", "-shm", "-journal"];
 
@@ -24,7 +25,9 @@ export class Scratch {
   readonly provenance: Provenance;
   /** Changed files of the workspace that could not be copied. */
   readonly lacking: string[] = [];
-  /** What each path holds: `today`, or a hash. */
+  /** For each cell here that is only the imports of a recorded one, that one. */
+  readonly importsOf = new Map<string, string>();
+  /** What each path holds: `today`, `none`, or a hash. */
   readonly #held = new Map<string, string>();
   readonly #copier: Copier;
 
@@ -66,11 +69,12 @@ export class Scratch {
 
   async place(files: Files): Promise<void> {
     for (const [path, content] of files) {
-      const wanted = content === "today" ? content : content.sha256;
+      const wanted = typeof content === "string" ? content : content.sha256;
       if (!isInside(path) || this.#held.get(path) === wanted) continue;
       await this.#remove(path);
-      if (content !== "today") await this.#copier.copy(content.file ?? "", path);
-      else if (await exists(join(this.real.workspace, path))) await this.#copier.bring(path, { written: false });
+      if (typeof content !== "string") await this.#copier.copy(content.file ?? "", path);
+      else if (content === "today" && (await exists(join(this.real.workspace, path))))
+        await this.#copier.bring(path, { written: false });
       this.#held.set(path, wanted);
     }
   }
@@ -79,11 +83,13 @@ export class Scratch {
    * Gives a step the folder as it first found it: without what it made, so that code which will not make a thing twice
    * can run. Returns the way to bring back the other files of its folders.
    */
-  async clearFor({ trace, records: [record] }: Step, files: Files): Promise<() => Promise<void>> {
+  async clearFor({ trace, records: [record] }: Step): Promise<() => Promise<void>> {
     const { created = [], deleted = [], folders = [], made = [] } = trace;
-    for (const path of created) if (!files.has(path)) await this.#remove(path);
-    const paths = readsOf(record).map(({ input }) => input.path);
-    const isLookedInto = (folder: string): boolean => paths.some((path) => `${path}/`.startsWith(`${folder}/`));
+    const inputs = readsOf(record).map(({ input }) => input);
+    // A rename makes a file look new, though the cell may have read it.
+    const read = new Set(inputs.flatMap(({ kind, path }) => (kind === undefined ? path : [])));
+    for (const path of created) if (!read.has(path)) await this.#remove(path);
+    const isLookedInto = (folder: string): boolean => inputs.some(({ path }) => `${path}/`.startsWith(`${folder}/`));
     const own = made.filter(
       (folder) => !isLookedInto(folder) && !foldersOf(folder).some((outer) => made.includes(outer)),
     );

@@ -2,9 +2,10 @@
 import { AssayError } from "../../../base/errors";
 import type { Generation } from "../../../protocol/generation";
 import type { Graph } from "../../provenance/graph/graph";
-import { remembered, type CellNode, type Node, type ReadNode } from "../../provenance/graph/nodes";
+import { junction, remembered, type CellNode, type Node, type StatementNode } from "../../provenance/graph/nodes";
 import type { Answer, Trace } from "../../store/schema/trace";
 import { SETTINGS } from "../../store/tables/indexing";
+import { importsOf } from "./imports";
 
 /** The steps that share one kernel: a generation's, with those of the generations that were restored from it. */
 export interface Lane {
@@ -26,10 +27,14 @@ export interface Step {
   answers: Answer[];
   /** The `seq` of the last cell that it may have waited for. */
   waitsUntil: number;
+  /** Set on a step that stands for the imports of a cell, without the rest of it. */
+  imports?: { of: Step; code: string };
 }
 
 export class Steps {
   readonly #steps = new Map<CellNode, Step>();
+  readonly #importSteps = new Map<Step, Step>();
+  readonly #imports = new Map<CellNode, Map<StatementNode, string>>();
   readonly #lanes = new Map<string, Lane>();
 
   constructor(private readonly graph: Graph) {}
@@ -37,6 +42,8 @@ export class Steps {
   of(record: CellNode): Step {
     return remembered(this.#steps, record, () => {
       const { store, cells } = this.graph;
+      const whole = cells.get(store.traces.step(record.cellId)?.trace.importsOf ?? "");
+      if (whole) return this.#importsOf(this.of(whole));
       const cellId = store.cells.firstRunOf(record.cellId);
       const repeats = store.cells.repeatsOf(cellId).flatMap((id) => cells.get(id) ?? []);
       const [newest = record, ...older] = [...repeats, ...[cells.get(cellId) ?? []].flat()];
@@ -63,7 +70,7 @@ export class Steps {
    * are `known`, and returns those that it reached.
    */
   neededBy(step: Step, known: ReadonlySet<Node>): { steps: Step[]; reached: Set<Node> } {
-    const steps = new Set<Step>();
+    const steps = new Set([step]);
     const reached = new Set<Node>();
     const reach = (node: Node): void => {
       if (!known.has(node) && node.type !== "read" && !isAnswer(node)) reached.add(node);
@@ -71,14 +78,48 @@ export class Steps {
     reach(step.records[0].anyStatement);
     // A Set's iterator also visits what is added while it runs.
     for (const node of reached) {
-      const other = node.type === "statement" ? this.of(node.cell) : undefined;
+      const other = node.type === "statement" ? this.#thatRuns(node, step) : undefined;
       if (other && !steps.has(other)) {
         steps.add(other);
         reach(other.records[0].anyStatement);
       }
       this.graph.sources(node).forEach(reach);
     }
-    return { steps: [...steps].sort((a, b) => a.seq - b.seq), reached };
+    const distinct = [...steps].filter(({ imports }) => !imports || !steps.has(imports.of));
+    return { steps: distinct.sort((a, b) => a.seq - b.seq), reached };
+  }
+
+  /** The least that has to run for a statement. */
+  #thatRuns(statement: StatementNode, wanted: Step): Step {
+    const step = this.of(statement.cell);
+    return step !== wanted && !step.imports && this.#importsIn(statement.cell).has(statement)
+      ? this.#importsOf(step)
+      : step;
+  }
+
+  #importsOf(whole: Step): Step {
+    return remembered(this.#importSteps, whole, () => {
+      const [record] = whole.records;
+      const found = this.#importsIn(record);
+      const statements = [...found.keys()];
+      const part = { statements, anyStatement: junction(() => statements), looseReads: undefined };
+      const names = whole.trace.effects.imports;
+      return {
+        ...whole,
+        records: [{ ...record, ...part, status: "ok", writers: new Map(), appended: new Map() }],
+        trace: { effects: { defines: names, imports: names, changes: [SETTINGS] }, sandboxed: whole.trace.sandboxed },
+        answers: [],
+        waitsUntil: whole.seq,
+        imports: { of: whole, code: [...new Set(found.values())].join("\n") },
+      };
+    });
+  }
+
+  #importsIn(record: CellNode): Map<StatementNode, string> {
+    return remembered(this.#imports, record, () => {
+      const cell = this.graph.store.cells.get(record.cellId);
+      return cell ? importsOf(record, cell) : new Map();
+    });
   }
 
   #laneOf(generation: Generation): Lane {
@@ -101,12 +142,6 @@ export function isAnswer(node: Node): boolean {
   return node.type === "junction" && node.fromChild === true;
 }
 
-/** All that a cell took from outside itself. */
-export function readsOf({ statements, looseReads, appended }: CellNode): ReadNode[] {
-  const reads = [...statements.flatMap(({ reads }) => reads), ...(looseReads?.sources() ?? []), ...appended.values()];
-  return reads.filter((node): node is ReadNode => node.type === "read" && !node.own);
-}
-
 /** Whether the earlier of two steps in one kernel must run first. `isUsed` says if any step takes a name from another. */
 export function conflict(earlier: Step, later: Step, isUsed: (name: string) => boolean): boolean {
   const [first, second] = [earlier.trace.effects, later.trace.effects];
@@ -115,6 +150,15 @@ export function conflict(earlier: Step, later: Step, isUsed: (name: string) => b
   const bound = new Set([...(first.defines ?? []), ...(first.changes ?? [])]);
   const imported = new Set(first.imports?.filter((name) => second.imports?.includes(name)));
   return [...(second.defines ?? []), ...(second.changes ?? [])].some(
-    (name) => !imported.has(name) && (used.has(name) || (bound.has(name) && isUsed(name))),
+    (name) =>
+      !imported.has(name) &&
+      !(name === SETTINGS && onlyImports(later)) &&
+      (used.has(name) || (bound.has(name) && isUsed(name))),
   );
+}
+
+/** Whether all that it changes of the settings is which packages are loaded. */
+function onlyImports({ trace: { statements, effects } }: Step): boolean {
+  const setters = (statements ?? [{ effects }]).filter((one) => one.effects.changes?.includes(SETTINGS));
+  return setters.every((one) => (one.effects.imports ?? []).length > 0);
 }

@@ -3,17 +3,17 @@ import { inSlices } from "../../../base/pacing";
 import { isInside } from "../../../base/paths";
 import type { Archive } from "../../provenance/archive/archive";
 import { compareInputs } from "../../provenance/archive/input-changes";
+import { entryLabel, namesIn } from "../../provenance/archive/listings";
 import { wasClearedAway } from "../../provenance/graph/checking";
 import { Descent } from "../../provenance/graph/descent";
 import type { Graph } from "../../provenance/graph/graph";
-import { remembered, type CellNode, type ReadNode } from "../../provenance/graph/nodes";
+import { readsOf, remembered, type CellNode, type ReadNode } from "../../provenance/graph/nodes";
 import type { Subject } from "../../provenance/graph/state";
 import type { VersionRow } from "../../store/tables/versions";
-import { readsOf, type Steps } from "./steps";
 
 export type Supply =
-  /** The workspace as it is. */
-  | { from: "today"; differs: boolean }
+  /** The workspace as it is, but for the results that were made from this very look into it, which it `hides`. */
+  | { from: "today"; differs: boolean; hides?: string[] }
   /** A stale file, once it is rebuilt. */
   | { from: "target"; row: VersionRow }
   /**
@@ -31,7 +31,6 @@ export class Supplies {
   constructor(
     private readonly archive: Archive,
     private readonly graph: Graph,
-    private readonly steps: Steps,
     private readonly stale: Map<string, Subject>,
   ) {
     this.#descent = new Descent(graph);
@@ -51,9 +50,25 @@ export class Supplies {
     );
     const supplies = new Map<ReadNode, Supply>();
     for (const [index, read] of reads.entries()) {
-      supplies.set(read, await this.#decide(read, changes[index]?.kind !== "same"));
+      const { kind, found = [] } = changes[index] ?? {};
+      const differs = kind !== "same";
+      const isLook = read.input.kind === "listing" || read.input.kind === "absent";
+      supplies.set(
+        read,
+        isLook
+          ? { from: "today", differs, hides: await this.#resultsIn(read, found) }
+          : await this.#decide(read, differs),
+      );
     }
     return supplies;
+  }
+
+  /** Code that sums a folder and saves the sum there must not find it the second time. */
+  async #resultsIn({ input }: ReadNode, found: string[]): Promise<string[]> {
+    const [names] = input.kind === "listing" ? await namesIn(this.archive, [input]) : [[""]];
+    const wanted = new Set(found);
+    const paths = (names ?? []).filter((name) => !name.endsWith("/")).map((name) => entryLabel(input.path, name));
+    return paths.filter((path) => !wanted.has(path) && this.archive.versions.latest(path)?.cellId);
   }
 
   async #decide(read: ReadNode, differs: boolean): Promise<Supply> {
@@ -74,27 +89,10 @@ export class Supplies {
     }
     const onDisk = target?.row ?? (file?.sha256 ? archive.versions.matching(path, file.sha256) : undefined);
     const edit = onDisk?.cellId ? onDisk : archive.versions.lastWritten(path);
-    if (edit && (await this.#isMadeFrom(edit, read))) {
+    if (edit && (await inSlices(this.#descent.searching(edit, read)))) {
       if (edit === onDisk) return { ...past, edit, remover: undefined };
       if (differs && file && !appended) return { from: "nowhere" };
     }
     return target ? { from: "target", row: target.row } : today;
-  }
-
-  /** From this read, in any record of its step. */
-  async #isMadeFrom(version: VersionRow, { cell, input }: ReadNode): Promise<boolean> {
-    for (const record of this.steps.of(cell).records) {
-      for (const read of this.#readsByPath(record).get(input.path) ?? []) {
-        if (await inSlices(this.#descent.searching(version, read))) return true;
-      }
-    }
-    return false;
-  }
-
-  readonly #reads = new Map<CellNode, Map<string, ReadNode[]>>();
-
-  #readsByPath(cell: CellNode): Map<string, ReadNode[]> {
-    const ofFiles = (): ReadNode[] => readsOf(cell).filter(({ input }) => input.kind === undefined);
-    return remembered(this.#reads, cell, () => Map.groupBy(ofFiles(), ({ input }) => input.path));
   }
 }

@@ -51,6 +51,8 @@ export const traceSchema = z.object({
   /** In order. Without them, the cell counts as one statement. */
   statements: z.array(statementSchema).optional(),
   chance: chanceSchema.optional(),
+  /** Set where a refresh ran only the imports of a cell: that cell. */
+  importsOf: z.string().optional(),
   /** The line at which the cell failed or was stopped. */
   stoppedAt: z.number().optional(),
   /** The `seq` of the last version that the cell could have read. */

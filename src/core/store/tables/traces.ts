@@ -71,9 +71,10 @@ export class TraceTable {
     return row && toStep(row);
   }
 
-  /** The cells of a session that reached a kernel, oldest first, without the repeats that refreshes ran. */
+  /** The cells of a session that reached a kernel, oldest first, without those that refreshes ran. */
   stepsOfSession(sessionKey: string): Step[] {
-    const query = `${STEPS} WHERE session_key = ? AND generation_id IS NOT NULL AND repeats IS NULL ORDER BY seq`;
+    const query = `${STEPS} WHERE session_key = ? 
+      AND generation_id IN (SELECT generation_id FROM generations WHERE role != 'refresh') ORDER BY seq`;
     return this.sql.all<StepRow>(query, sessionKey).map(toStep);
   }
 
