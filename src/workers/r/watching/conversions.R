@@ -11,6 +11,8 @@ watch_conversions <- function() {
     if (!"exclude" %in% names(watched_call())) check_conversion(frame$x, value, "Making a factor of")
   })
   watch_calls("base", "cut.default", function(frame, value) check_conversion(frame$x, value, "Binning"), "cut")
+  parsers <- paste0("parse_", c("double", "integer", "number", "date", "datetime", "factor"))
+  watch_calls("readr", parsers, function(frame, value) check_conversion(frame$x, value, "Parsing"))
   watch_calls("dplyr", c("mutate", "transmute"), watch_mutate)
 }
 
@@ -18,7 +20,7 @@ means_missing <- function(values) {
   is.na(values) | tolower(trimws(valid_utf8(as.character(values)))) %in% MISSING_WORDS
 }
 
-check_conversion <- function(before, after, action, name = column_named_in(watched_call()[[2L]])) {
+check_conversion <- function(before, after, action, name = column_given(watched$call$frame)) {
   if (length(before) != length(after) || !anyNA(after) || !should_inspect()) return()
   report_lost_values(name, before[is.na(after)], length(before), action)
 }
@@ -48,7 +50,7 @@ watch_dates <- function(frame, value) {
     "could be in either order, and as they were read, all fall in the first 12 days of one month of each year"
   }
   if (is.null(misreading)) return()
-  name <- column_named_in(watched_call()[[2L]])
+  name <- column_given(frame)
   shown <- min(2L, length(rows))
   add_finding(
     "misread", c("dates", name),

@@ -94,9 +94,18 @@ is_users <- function(scope) {
   if (identical(home, globalenv())) return(TRUE)
   names <- FORWARDERS[[environmentName(home)]]
   if (is.null(names)) return(FALSE)
-  running <- ask_frame(scope, sys.function)
-  for (name in names) if (identical(running, home[[name]])) return(is_users(ask_frame(scope, parent.frame)))
+  # The first, since an `eval` in that frame is on the stack under it too.
+  number <- Position(function(frame) identical(frame, scope), sys.frames())
+  if (is.na(number)) return(FALSE)
+  running <- sys.function(number)
+  for (name in names) if (identical(running, home[[name]])) return(is_users(caller_of(number)))
   FALSE
+}
+
+# The scope of a pipeline's step is no frame, and has no number.
+caller_of <- function(number) {
+  parent <- sys.parents()[[number]]
+  if (parent < number) sys.frame(parent) else ask_frame(sys.frame(number), parent.frame)
 }
 
 # What `sys.call()` or the like gives in that frame.

@@ -27,7 +27,7 @@ watch_merge <- function(frame, value) {
     list(type = type, left = merge_keys(as.data.frame(x), by.x), right = merge_keys(as.data.frame(y), by.y))
   }
   join <- eval(as.call(list(settings, quote(...))), frame)
-  inspect_join(c(join, intended = identical(x, y)), NROW(x), value)
+  inspect_join(c(join, intended = FALSE), NROW(x), value)
 }
 
 merge_keys <- function(table, by) {
@@ -42,7 +42,7 @@ watch_dplyr_join <- function(frame, value) {
   if (is.character(by)) by <- list(x = ifelse(nzchar(names(by) %||% character(length(by))), names(by), by), y = by)
   if (any(by[["condition"]] != "==")) return(add_step("join", rows_in(frame$x), rows_in(value), paste(type, "join")))
   given <- eval(quote(list(...)), frame)
-  intended <- !is.null(given[["relationship"]]) || !is.null(given[["multiple"]]) || identical(frame$x, frame$y)
+  intended <- !is.null(given[["relationship"]]) || !is.null(given[["multiple"]])
   join <- list(type = type, left = .subset(frame$x, by$x), right = .subset(frame$y, by$y), intended = intended)
   inspect_join(join, rows_in(frame$x), value)
 }
@@ -94,9 +94,9 @@ check_multiplied <- function(title, main, other, after) {
   repeated <- which(main$counts > 0L & other$counts > 1L)
   keys <- sum(other$counts > 0L)
   is_lookup <- keys >= FEWEST_LOOKUP_KEYS && sum(other$counts > 1L) <= max(1, FEW_REPEATS * keys)
-  # One key for all rows is the old way to ask for every pair.
-  if (length(main$counts) == 1L || length(if (is_lookup) repeated else on_both) == 0L) return()
   cause <- if (is_lookup) repeated else on_both
+  # One key for all rows is the old way to ask for every pair.
+  if (length(main$counts) == 1L || length(cause) == 0L || wants_pairs()) return()
   add_finding(
     "join-multiplied", names(main$keys),
     title, " made ", count_of(after, "row"), " from ", with_commas(length(main$codes)), ", because ",
@@ -129,7 +129,7 @@ unmatched_rows <- function(side, other) {
 
 is_meant_to_miss <- function(type, main, lost, other, spare) {
   if (length(lost) == length(main$codes)) return(FALSE)
-  if (type != "inner" && fills_gaps()) return(TRUE)
+  if (type != "inner" && expects_gaps()) return(TRUE)
   is_subset <- length(spare) == 0L
   if (is_selection(other$keys) && (is_subset || is_selection(main$keys))) return(TRUE)
   for (column in which(mapply(is_time, main$keys, names(main$keys)))) {
@@ -141,11 +141,14 @@ is_meant_to_miss <- function(type, main, lost, other, spare) {
   type == "inner" && is_subset && length(unique(main$codes[lost])) > CHOSEN_SHARE * sum(main$counts > 0L)
 }
 
-# Whether the cell goes on to put a value where a join has left none.
-fills_gaps <- function() {
-  used <- all.names(rest_of_cell())
-  code <- unlist(lapply(rest_of_cell(), deparse, width.cutoff = 500L))
-  any(c("coalesce", "replace_na", "nafill") %in% used) || any(grepl("\\[is[.]na\\(.*\\] *(<-|=) ", code))
+# Whether the cell goes on to look for the gaps that a join has left, or to fill them.
+expects_gaps <- function() {
+  any(c("is.na", "coalesce", "replace_na", "nafill") %in% all.names(rest_of_cell()))
+}
+
+# Whether it goes on to compare a column with its twin, as one does to take each pair of rows once.
+wants_pairs <- function() {
+  any(grepl("[.]x (<|>|<=|>=|!=) \\S+[.]y\\b", unlist(lapply(rest_of_cell(), deparse, width.cutoff = 500L))))
 }
 
 is_time <- function(column, name) {

@@ -5,13 +5,13 @@ watch_omissions <- function() {
   watch_calls("stats", "na.exclude.data.frame", watch_na_omit, "na.exclude", by_anyone = TRUE)
   watch_calls("stats", "aggregate", watch_aggregate)
   watch_calls("base", "tapply", function(frame, value) {
-    keys <- frame$INDEX
-    given <- match.call(tapply, watched_call(), envir = ask_frame(frame, parent.frame))$INDEX
-    given <- if (is.call(given) && called_name(given) == "list") as.list(given)[-1L] else list(given)
-    if (is.null(names(keys))) names(keys) <- rep_len(vapply(given, column_named_in, ""), length(keys))
-    add_step("group", length(keys[[1L]]), length(value), paste("by", toString(unique(names(keys)))))
-    check_group_keys(keys)
+    watch_groups(frame, "INDEX", length(value))
+    check_summarised(frame$X, column_named_in(code_given(frame, "X")), "`tapply` over")
   })
+  watch_calls("base", "by.data.frame", function(frame, value) watch_groups(frame, "INDICES", length(value)), "by")
+  watch_calls("base", "by.default", function(frame, value) watch_groups(frame, "INDICES", length(value)), "by")
+  watch_calls("base", "split.data.frame", function(frame, value) check_group_keys(keys_in(frame, "f")), "split")
+  watch_calls("stats", "xtabs", function(frame, value) if (!frame$addNA) check_group_keys(frame$by))
   watch_calls("base", "table", function(frame, value) {
     # To count one column's values is to look at it. A cross table is a result.
     if (length(frame$args) < 2L || !frame$miss.use || !frame$miss.exc) return()
@@ -19,6 +19,27 @@ watch_omissions <- function() {
     names <- if (length(given) == length(frame$args)) vapply(given, column_named_in, "") else names(frame$args)
     check_group_keys(structure(as.list(frame$args), names = names))
   })
+}
+
+watch_groups <- function(frame, argument, groups) {
+  keys <- keys_in(frame, argument)
+  add_step("group", length(keys[[1L]]), groups, paste("by", toString(unique(names(keys)))))
+  check_group_keys(keys)
+}
+
+# An argument that is one key or a list of them, as a list with names.
+keys_in <- function(frame, argument) {
+  keys <- frame[[argument]]
+  if (!is.list(keys)) keys <- list(keys)
+  given <- code_given(frame, argument)
+  given <- if (is.call(given) && called_name(given) == "list") as.list(given)[-1L] else list(given)
+  is_named <- length(keys) > 1L && !is.null(names(keys))
+  if (!is_named && !is.data.frame(keys)) names(keys) <- rep_len(vapply(given, column_named_in, ""), length(keys))
+  keys
+}
+
+code_given <- function(frame, argument) {
+  match.call(ask_frame(frame, sys.function), watched_call(), envir = ask_frame(frame, parent.frame))[[argument]]
 }
 
 # Every function that takes a formula gets its rows from `model.frame`, which calls this.
@@ -34,7 +55,10 @@ watch_na_omit <- function(frame, value) {
   call <- ask_frame(user, sys.call)
   watched$call[c("name", "frame")] <- list(sub("[.]formula$", "", called_name(call)), user)
   is_asked <- "na.action" %in% names(call)
-  if (watched$call$name == "aggregate") return(watch_aggregated_formula(table, rows_in(value), is_asked))
+  is_summary <- watched$call$name == "aggregate"
+  if (should_inspect()) Map(check_summarised, table, names(table), if (is_summary) "`aggregate` over" else "The fit of")
+  if (is_summary) return(watch_aggregated_formula(table, rows_in(value), is_asked))
+  if (watched$call$name == "xtabs") return()
   # `nls` asks for its variables with a formula of its own.
   written <- Find(function(argument) is.call(argument) && called_name(argument) == "~", as.list(call))
   formula <- code_text(written %||% stats::formula(attr(table, "terms")))

@@ -5,16 +5,19 @@ FEWEST_MEASUREMENTS <- 4L
 
 watch_means <- function() {
   watch_calls("base", "mean.default", generic = "mean", function(frame, value) {
-    found <- sentinel_in(frame$x)
-    if (is.null(found)) return()
-    name <- column_named_in(watched_call()[[2L]])
-    if (paste(name, found$code) %in% watched$sentinels || startsWith(name, "X[[")) return()
-    add_finding(
-      "sentinel", c(name, found$code),
-      "The mean of ", as_names(name), " takes in ", as_values(found$code), ", which looks like a code for missing, in ",
-      share_of(found$count, length(frame$x), "value"), ", while the others run from ", found$span
-    )
+    check_summarised(frame$x, column_given(frame), "The mean of")
   })
+}
+
+# For values that go into a statistic. Their table's read may have told of the code already.
+check_summarised <- function(values, name, title) {
+  found <- sentinel_in(values)
+  if (is.null(found) || paste(name, found$code) %in% watched$sentinels) return()
+  add_finding(
+    "sentinel", c(name, found$code),
+    title, " ", as_names(name), " takes in ", as_values(found$code), ", which looks like a code for missing, in ",
+    share_of(found$count, length(values), "value"), ", while the others run from ", found$span
+  )
 }
 
 # For a table that has just been read.

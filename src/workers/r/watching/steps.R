@@ -32,7 +32,7 @@ step_counter <- function(operation) {
     arguments <- as.list(watched_call())[-(1:2)]
     labels <- paste0(names(arguments), ifelse(nzchar(names(arguments)), " = ", ""))
     detail <- if (length(arguments) > 0L) paste0(labels, vapply(arguments, code_text, ""), collapse = ", ")
-    if (operation == "filter") note_selection(value)
+    if (operation == "filter" || (is.data.frame(table) && is_selection(table))) note_selection(value)
     add_step(operation, rows_in(table), rows_in(value), if (!is.null(detail)) shorten(detail, 80L))
   }
 }

@@ -35,6 +35,14 @@ code_text <- function(code) {
   shorten(paste(trimws(deparse(code, 200L, nlines = 2L)), collapse = " "), 60L)
 }
 
+# The name of the column that is the first argument of this frame's call.
+column_given <- function(frame) {
+  code <- watched_call()[[2L]]
+  if (!identical(code, quote(X[[i]]))) return(column_named_in(code))
+  loop <- ask_frame(frame, parent.frame)
+  names(loop$X)[loop$i] %||% "the values"
+}
+
 TIDIED_ARGUMENT <- c(format = 2L, substr = 2L, sub = 4L, gsub = 4L)
 
 # `Ozone` for `air$Ozone`, for `air[["Ozone"]]` and for `trimws(air$Ozone)`. Otherwise the code itself.
