@@ -26,6 +26,14 @@ describe("findings on a cell's card", () => {
     assert.match(await items.nth(3).innerText(), /fips lost its leading zeros/);
   });
 
+  it("puts all of them into the report, as text", async () => {
+    const chat = await openChat([cell("c", "work()", { findings: FINDINGS })]);
+    await chat.send({ type: "export-report" });
+    const { html } = await chat.next("report");
+    assert.equal(html.match(/<p class="finding">/g)?.length, 4);
+    assert.match(html, /Join multiplied rows, line 3.*&lt;b(>|&gt;)state.*150,768/);
+  });
+
   it("dismisses one, which makes room for the fourth, and restores it", async () => {
     const chat = await openChat([cell("c", "work()", { findings: FINDINGS })]);
     await chat.button("Dismiss finding").first().click();

@@ -126,6 +126,33 @@ async function openProvenance(details = DETAILS, options: PageOptions = {}) {
 }
 
 describe("the provenance page", () => {
+  it("counts the rows at each step, marks one that was not seen, and shows the findings", async () => {
+    const step = { cellId: "load", line: 2, unseen: false, detail: null, path: null, times: 1 };
+    const rows = [
+      { ...step, operation: "read", before: null, after: 1461, path: "<i>raw</i>.csv" },
+      { ...step, operation: "filter", before: 1461, after: 623 },
+      { ...step, operation: "query", before: null, after: null, unseen: true, cellId: "sum" },
+    ];
+    const finding = { id: "f", kind: "sentinel" as const, cellId: "load", line: 2, dismissed: false };
+    const open = await openProvenance({ ...withRecord({ findings: [{ ...finding, message: "It has -999." }] }), rows });
+    const lines = await open.page.locator(".row-steps tbody tr").allInnerTexts();
+    assert.deepEqual(
+      lines.map((line) => line.replace(/\s+/g, " ")),
+      [
+        "Read <i>raw</i>.csv 1,461 Cell 1, line 2",
+        "Filter df = pd.read_csv('raw.csv') 623 −838 Cell 1, line 2",
+        "Query unseen Cell 2, line 2",
+      ],
+    );
+    await assertAccessible(open.page);
+    await open.button("Cell 2, line 2").click();
+    await open.button("Dismiss finding").click();
+    assert.deepEqual(await open.posted(), [
+      { type: "reveal-cell", cellId: "sum" },
+      { type: "dismiss-finding", id: "f", dismissed: true },
+    ]);
+  });
+
   it("lets a replay write outside the workspace only when the box is ticked", async () => {
     const open = await openProvenance();
     await open.send({ type: "inquiry", inquiry: { kind: "plan", plan: PLAN, environment: ".venv" } });

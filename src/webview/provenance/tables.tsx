@@ -11,6 +11,7 @@ import { cellName } from "./lineage";
 import { Section } from "./section";
 
 const PAGE_ROWS = 30;
+const CODE_CHARACTERS = 80;
 
 export function Findings({ details }: { details: Details }): VNode {
   return (
@@ -65,7 +66,7 @@ function Step({ step, most, details }: { step: RowStep; most: number; details: D
   return (
     <tr>
       <td>
-        <strong>{labelOfStep(step)}</strong> <span class="muted">{subjectOfStep(step)}</span>
+        <strong>{labelOfStep(step)}</strong> <span class="muted">{subjectOfStep(step) || codeOf(step, details)}</span>
       </td>
       <td class="count">{after?.toLocaleString("en-US")}</td>
       <td class="count muted" title={before === null ? undefined : `From ${counted(before, "row")}`}>
@@ -90,6 +91,13 @@ function Step({ step, most, details }: { step: RowStep; most: number; details: D
       </td>
     </tr>
   );
+}
+
+/** For a step that has no words of its own, such as a filter. */
+function codeOf({ cellId, line }: RowStep, { lineage }: Details): string {
+  const cell = lineage.nodes.filter((node) => node.type === "cell").find((node) => node.cellId === cellId);
+  const code = cell?.code.split("\n")[line - 1]?.trim() ?? "";
+  return code.length > CODE_CHARACTERS ? `${code.slice(0, CODE_CHARACTERS)}…` : code;
 }
 
 function Place({ details, cellId, line }: { details: Details; cellId: string; line: number }): VNode {

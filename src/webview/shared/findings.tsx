@@ -48,7 +48,7 @@ export function FindingList({ findings, named = [], placeOf, onDismiss }: Props)
         <div class="folded small">
           <Button kind="link" onClick={() => setAll(!all)}>
             {all ? "Hide" : "Show"} {counts.filter(Boolean).join(" and ")}
-          </Button>{" "}
+          </Button>
           {!all && <span class="muted">{[...new Set(names)].join(" · ")}</span>}
         </div>
       )}

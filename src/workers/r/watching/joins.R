@@ -2,7 +2,6 @@
 
 # With no more than this share of its keys repeated, a table was meant to have each once.
 FEW_REPEATS <- 0.1
-FEWEST_LOOKUP_KEYS <- 5L
 # An inner join that loses more of its keys than this was meant to choose some.
 CHOSEN_SHARE <- 0.5
 
@@ -92,8 +91,7 @@ plain_keys <- function(column) {
 check_multiplied <- function(title, main, other, after) {
   on_both <- which(main$counts > 1L & other$counts > 1L)
   repeated <- which(main$counts > 0L & other$counts > 1L)
-  keys <- sum(other$counts > 0L)
-  is_lookup <- keys >= FEWEST_LOOKUP_KEYS && sum(other$counts > 1L) <= max(1, FEW_REPEATS * keys)
+  is_lookup <- sum(other$counts > 1L) <= FEW_REPEATS * sum(other$counts > 0L)
   cause <- if (is_lookup) repeated else on_both
   # One key for all rows is the old way to ask for every pair.
   if (length(main$counts) == 1L || length(cause) == 0L || wants_pairs()) return()
