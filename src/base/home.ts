@@ -11,3 +11,8 @@ export function assayHome(variables: NodeJS.ProcessEnv = process.env): string {
 export function defaultConfigPath(variables: NodeJS.ProcessEnv = process.env): string {
   return join(assayHome(variables), "config.json");
 }
+
+/** Where `--build-env` builds. */
+export function builtEnvironmentsFolder(): string {
+  return join(assayHome(), "environments");
+}

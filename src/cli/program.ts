@@ -10,7 +10,7 @@ import { addGenerations } from "./commands/generations";
 import { addMcp } from "./commands/mcp";
 import { addProvenance } from "./commands/provenance";
 import { addRefresh } from "./commands/refresh";
-import { addReproduce } from "./commands/reproduce";
+import { addReproduce, addVerify } from "./commands/reproduce";
 import { addRun } from "./commands/run";
 import { addSessions } from "./commands/sessions";
 import { addVersions } from "./commands/versions";
@@ -25,6 +25,7 @@ const COMMANDS = [
   addProvenance,
   addFindings,
   addReproduce,
+  addVerify,
   addRefresh,
   addCheck,
   addVersions,

@@ -3,7 +3,7 @@ import { AssayError, closedError, messageOf } from "../base/errors";
 import { stderrLog, type Log } from "../base/log";
 import { expandTilde } from "../base/paths";
 import type { ClientSetup, Overrides } from "../protocol/workspace";
-import type { Approver } from "./agent/approvals";
+import { reviewerOf, type Approver } from "./agent/approvals";
 import { Toolbox } from "./agent/toolbox";
 import type { Services, Settings } from "./agent/tree/services";
 import { loadConfig } from "./config/load";
@@ -112,6 +112,8 @@ export class Core {
       toolbox: new Toolbox(folder, settings, kernels.sandbox, log, variables),
       memory,
       approver: options.approver ?? null,
+      reviewer: reviewerOf(options.approver, () => this.#overrides.approval),
+      pinnedEnvironments: () => this.selection.pinned,
       sandboxed,
       checkTrust() {
         if (trusted()) return;

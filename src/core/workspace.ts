@@ -39,7 +39,11 @@ export class Workspace {
   static async open(folder: string, options: Options): Promise<Workspace> {
     const database = await openDatabase({ home: assayHome(), workspace: folder, log: options.log });
     try {
-      return new Workspace(await realpath(folder), database, options);
+      const workspace = new Workspace(await realpath(folder), database, options);
+      const { record, closing } = workspace.provenance;
+      await record.follow(closing);
+      workspace.notices.push(...record.problems);
+      return workspace;
     } catch (error) {
       database.db.close();
       throw error;

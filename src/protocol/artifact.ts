@@ -54,6 +54,8 @@ export interface EnvironmentSnapshot extends ReportedEnvironment {
   gitCommit: string | null;
   /** Whether a tracked file differed from that commit. Absent when that was not checked. */
   gitDirty?: boolean;
+  /** In one that came with a record: the conda packages that another system can ask for, and their channels. */
+  portable?: { packages: string[]; channels: string[] };
 }
 
 /** Such as "3f2a…, with uncommitted changes". Null outside a repository. */

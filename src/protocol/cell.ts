@@ -41,8 +41,27 @@ export interface Cell {
   subCalls: { total: number; finished: number; reused: number; tokensSaved: number } | null;
   /** Set when a refresh ran it: the cell that first ran this code. */
   repeats?: string;
+  /** Set when it came with a record, which holds no output: those of its numbers that a manuscript quotes. */
+  quoted?: QuotedNumber[];
   startedAt: string;
   endedAt: string | null;
+}
+
+/** A printed number, with the words that stood by it. */
+export interface QuotedNumber {
+  label: string;
+  text: string;
+  value: number;
+  step: number;
+  percent: boolean;
+  key: string;
+  row: string;
+  column: string;
+  context: string;
+  isPValue: boolean;
+  bound?: "<" | ">";
+  inTable?: boolean;
+  listed?: boolean;
 }
 
 export interface CellResult {

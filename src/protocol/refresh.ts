@@ -11,6 +11,8 @@ export interface RefreshOptions {
   onProgress?: ((progress: RefreshProgress) => void) | undefined;
   /** An environment to use in place of the recorded ones, by name or path. */
   env?: string | undefined;
+  /** Builds the recorded environments in Assay's own folder, or uses an earlier build. */
+  buildEnv?: boolean | undefined;
   /** Runs the cells that changed files outside the workspace, or used the network. */
   allowOutsideWrites?: boolean | undefined;
   /** Asks the model where a cell's `llm_query` has no recorded answer. */

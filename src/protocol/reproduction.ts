@@ -43,6 +43,12 @@ export interface ReproduceOptions {
   env?: string | undefined;
   /** Lets the cells change files outside the workspace, as they did when they first ran. */
   allowOutsideWrites?: boolean | undefined;
+  /** Builds the recorded environments in Assay's own folder, or uses an earlier build. */
+  buildEnv?: boolean | undefined;
+  /** Gives the cells their inputs as they first read them, from Assay's copies or from git. */
+  originalInputs?: boolean | undefined;
+  /** Code from a record that the caller has shown to the user, who agreed to run it. */
+  agreedCode?: string[] | undefined;
 }
 
 /** What Reproduce would run, to show before it does. */
@@ -56,4 +62,8 @@ export interface ReplayPlan {
   outsideWrites?: string[];
   /** Effects that would happen again. */
   warnings: string[];
+}
+
+export function codeIn({ cells, otherCells }: ReplayPlan): string[] {
+  return [...cells, ...otherCells].map(({ code }) => code);
 }

@@ -36,6 +36,7 @@ import type {
 } from "./model";
 import type { MarkedNumber } from "./number";
 import type { Details, Preview } from "./provenance-page";
+import type { SavedRecord, SaveOptions } from "./project-record";
 import type { Difference, ReplayPlan, ReplayProgress, Reproduction } from "./reproduction";
 import type { ArrangedQuery, ArrangedWindow, ColumnSummary, SummaryQuery } from "./table";
 import type { AgentRow, CellRow, Page, PageRequest, SessionRow } from "./tree-rows";
@@ -171,12 +172,13 @@ export interface Requests {
   /** These two also take the path of a record file. */
   "artifact/plan": Method<VersionAddress, ReplayPlan>;
   "artifact/reproduce": Method<
-    VersionAddress & { env?: string; allowOutsideWrites?: boolean },
+    VersionAddress & { env?: string; allowOutsideWrites?: boolean; agreedCode?: string[] },
     Reproduction,
     ReplayProgress
   >;
   "artifact/export": Method<{ what: VersionAddress | InSession; format: ExportFormat }, Exported>;
   "artifact/exportRecord": Method<Target & { inputs: boolean }, string>;
+  "artifact/saveRecord": Method<SaveOptions, SavedRecord>;
   "artifact/restore": Method<Target>;
   "artifact/planFree": Method<FreeOptions, FreePlan>;
   "artifact/free": Method<FreeOptions, FreeResult>;

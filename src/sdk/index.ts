@@ -76,3 +76,5 @@ export type { CheckedNumber, DocumentNumber, NumberStatus } from "../protocol/nu
 export type { ContextBlock, Message } from "../protocol/message";
 export type { CheckpointResult, RestoreResult } from "../protocol/variables";
 export type { Variable } from "../protocol/variables";
+export type { Review, SavedRecord, SaveOptions, Verification, VerifyOptions } from "../protocol/project-record";
+export type { QuotedNumber } from "../protocol/cell";

@@ -42,6 +42,7 @@ import type { Cell } from "../protocol/cell";
 import type { Exported, ExportFormat } from "../protocol/export";
 import type { Generation } from "../protocol/generation";
 import type { Lineage } from "../protocol/lineage";
+import type { SavedRecord, SaveOptions, Verification, VerifyOptions } from "../protocol/project-record";
 import type { Refresh, RefreshOptions } from "../protocol/refresh";
 import type { DocumentNumber } from "../protocol/number";
 import type { Difference, ReplayPlan, ReproduceOptions, Reproduction } from "../protocol/reproduction";
@@ -180,6 +181,26 @@ export class ProvenanceApi {
    */
   refresh(options: RefreshOptions = {}): Promise<Refresh> {
     return refreshWorkspace(this.#services, options);
+  }
+
+  /**
+   * Reproduces the project's artifacts, or those that are named. Cells that several of them need run once, unless one of
+   * them does not hold.
+   */
+  async verify(options: VerifyOptions = {}): Promise<Verification> {
+    const { verify } = await import("../core/rebuild/verify");
+    this.#services.checkTrust();
+    await this.#provenance.record.require({ complete: true });
+    return this.#provenance.trackReplay(verify(this.#services, options));
+  }
+
+  /** Writes the record of the project's artifacts into `.assay/provenance/`, to be committed with them. */
+  async save({ answers }: SaveOptions = {}): Promise<SavedRecord> {
+    const { saveRecord } = await import("../core/provenance/travel/save");
+    const { environments, secrets } = this.#services;
+    await this.#provenance.record.require({ complete: false });
+    const quoted = await (await this.manuscripts()).quoted();
+    return saveRecord({ archive: this.#archive, environments, mask: secrets.mask, quoted, answers });
   }
 
   /** Brings back the files that a refresh replaced: that one, or else the latest. */

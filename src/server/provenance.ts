@@ -58,6 +58,7 @@ export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifac
       provenance.reproduce(path, { ...options, signal, onProgress: report }),
     "artifact/export": ({ what, format }) => provenance.export(what, format),
     "artifact/exportRecord": ({ path, ...options }) => provenance.exportRecord(path, options),
+    "artifact/saveRecord": (options) => provenance.save(options),
     "artifact/restore": ({ path, version }) => provenance.restore(path, version),
     "artifact/planFree": (options) => provenance.planFree(options),
     "artifact/free": (options) => provenance.free(options),

@@ -43,7 +43,10 @@ describe("the provenance commands", () => {
     assert.deepEqual([JSON.parse(read("out.ipynb")).nbformat, read("requirements.txt")], [4, "mine"]);
     assert.match(read("out.requirements.txt"), /^# Python 3/);
     const other = await Project.create({ files: { "out.assay.json": read("out.assay.json") } });
-    assert.equal((await other.json("reproduce", "out.assay.json", "--env", "plain")).verdict, "identical");
+    assert.equal(
+      (await other.json("reproduce", "--approval", "auto", "out.assay.json", "--env", "plain")).verdict,
+      "identical",
+    );
     await other.server.close();
   });
 

@@ -3,6 +3,7 @@ import { dirname, join, parse } from "node:path";
 import type { Command } from "commander";
 import { AssayError } from "../../base/errors";
 import { holdingsIn, wrongEnding, type Exported } from "../../protocol/export";
+import { describeSaved, RECORD_HOLDS } from "../../protocol/project-record";
 import type { ProvenanceApi } from "../../sdk/provenance";
 import { writeOutputFile } from "../io/files";
 import { describeRecord, describeSource } from "../io/provenance-text";
@@ -23,6 +24,8 @@ interface Options extends WorkspaceOptions {
   record?: string;
   withInputs?: boolean;
   withHistory?: boolean;
+  save?: boolean;
+  withAnswers?: boolean;
 }
 
 export function addProvenance(program: Command): void {
@@ -34,15 +37,19 @@ export function addProvenance(program: Command): void {
     .option("--record <file>", "save a record from which `assay reproduce` rebuilds it in any workspace")
     .option("--with-inputs", "with --record: put the input files in the record")
     .option("--with-history", "with --record: add the earlier cells that the file does not seem to need")
+    .option("--save", "write the record of all the project's artifacts into .assay/provenance, to commit")
+    .option("--with-answers", "with --save: add what models, children and tools answered to the cells")
+    .option("--no-with-answers", "with --save: take those answers out again")
     .action((file: string | undefined, options: Options) =>
       withWorkspace(options, async (opened) => {
         const { provenance } = opened.assay;
+        if (options.save) return saveProject(provenance, file, options);
         if (file === undefined) {
           if (options.session !== undefined && (options.notebook ?? options.script) !== undefined) {
             return saveExports(provenance, { sessionKey: options.session }, options);
           }
           throw new AssayError("usage.no-file", "No file was named.", {
-            remedy: "Name one, or give --session with --notebook or --script.",
+            remedy: "Name one, give --save, or give --session with --notebook or --script.",
           });
         }
         const address = { path: await locateArtifact(opened, file), version: options.at };
@@ -73,6 +80,22 @@ export function addProvenance(program: Command): void {
         else print(describeRecord(record, rows, dependents));
       }),
     );
+}
+
+async function saveProject(api: ProvenanceApi, file: string | undefined, options: Options): Promise<void> {
+  if (file !== undefined) {
+    throw new AssayError("usage.save", "--save writes the record of the whole project, and takes no file.", {
+      remedy: "For one file, use --record.",
+    });
+  }
+  const saved = await api.save({ answers: options.withAnswers });
+  for (const warning of saved.warnings) tell(`assay: ${warning}`, "yellow");
+  if (options.json) return printJson(saved);
+  const lines = [
+    ...saved.written.map((path) => `wrote    ${path}`),
+    ...saved.removed.map((path) => `removed  ${path}`),
+  ];
+  print([...lines, ...(lines.length > 0 ? [""] : []), describeSaved(saved), RECORD_HOLDS].join("\n"));
 }
 
 async function saveExports(

@@ -5,9 +5,11 @@ import type { Embedded } from "../../server/embedded";
 import { confirm } from "../io/confirm";
 import { EXIT, stopping } from "../io/exit";
 import { describeRefresh } from "../io/refresh-text";
+import { reviewing } from "../io/review";
 import { print, printJson, tell } from "../io/terminal";
 import {
   approvalOption,
+  buildEnvOption,
   envOption,
   locateArtifact,
   locateEnvironment,
@@ -17,19 +19,22 @@ import {
 } from "./workspace-command";
 
 type Consents = Pick<RefreshOptions, "allowOutsideWrites" | "allowModelCalls">;
-type Options = WorkspaceOptions & Consents & { dryRun?: boolean; undo?: boolean };
+type Options = WorkspaceOptions & Consents & { dryRun?: boolean; undo?: boolean; buildEnv?: boolean };
 
 export function addRefresh(program: Command): void {
   workspaceCommand(program, "refresh [files...]", "rebuild what is stale, and say what changed")
     .option("--dry-run", "list what would run, and run nothing")
     .option("--undo", "bring back the files that the last refresh replaced")
     .addOption(envOption())
-    .addOption(approvalOption("`sandbox` rebuilds inside the sandbox"))
+    .addOption(buildEnvOption())
+    .addOption(approvalOption("`sandbox` rebuilds inside the sandbox; that or `auto` runs a record's code unasked"))
     .option("--allow-outside-writes", "run the cells that change files outside the workspace, or use the network")
     .option("--allow-model-calls", "ask the model where a cell's prompts have changed")
     .action((files: string[], { env, ...options }: Options) =>
-      withWorkspace(options, (opened) =>
-        options.undo ? undo(opened, options) : refresh(opened, files, { ...options, env }),
+      withWorkspace(
+        options,
+        (opened) => (options.undo ? undo(opened, options) : refresh(opened, files, { ...options, env })),
+        reviewing(),
       ),
     );
 }
@@ -40,6 +45,7 @@ async function refresh(opened: Embedded, files: string[], options: Options): Pro
     paths: await Promise.all(files.map((file) => locateArtifact(opened, file))),
     env: env && locateEnvironment(opened, env),
     dryRun,
+    buildEnv: options.buildEnv,
     signal: stopping,
     onProgress: ({ done, total }: RefreshProgress) => tell(`Running cell ${done + 1} of at most ${total}`, "dim"),
   };

@@ -33,6 +33,12 @@ export function approvalOption(description: string): Option {
   return new Option("--approval <mode>", description).choices(["ask", "sandbox", "auto"]);
 }
 
+export function buildEnvOption(): Option {
+  return new Option("--build-env", "build the recorded environment in Assay's folder, with uv or micromamba").conflicts(
+    "env",
+  );
+}
+
 /** Opens the workspace for `use`, and ends every kernel and server afterwards. */
 export async function withWorkspace<T>(
   { workspace, config, env, approval }: WorkspaceOptions,

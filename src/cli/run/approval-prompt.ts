@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline";
 import { Mutex } from "../../base/waiting";
 import type { ApprovalDecision, PendingApproval } from "../../protocol/approval";
+import { listingOf, RUN_RECORD, type Review } from "../../protocol/project-record";
 import { oneLine, tell } from "../io/terminal";
 import type { Progress } from "./progress";
 
@@ -42,6 +43,7 @@ async function describe({ name, arguments: args, change }: PendingApproval): Pro
   if (name === "run_cell" && typeof args.code === "string") {
     return { action: `run this ${args.language === "r" ? "R" : "Python"} cell`, body: args.code };
   }
+  if (name === RUN_RECORD) return { action: "run code from a record", body: listingOf(args as unknown as Review) };
   if (!change) return { action: `use ${name}`, body: JSON.stringify(args, null, 2) };
   const { structuredPatch } = await import("diff");
   const patch = structuredPatch("", "", change.before ?? "", change.after, "", "", { context: 3, timeout: 2000 });

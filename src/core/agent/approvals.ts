@@ -3,6 +3,8 @@ import { abortable } from "../../base/waiting";
 import type { AgentKey } from "../../protocol/agent";
 import type { ApprovalAnswer, ApprovalMode, PendingApproval, Verdict } from "../../protocol/approval";
 import type { Emit } from "../../protocol/events";
+import { RUN_RECORD } from "../../protocol/project-record";
+import type { Reviewer } from "../rebuild/agreement";
 import type { ToolEffect } from "../tools/tool";
 
 /** Puts a request to a person or a program. The signal aborts when the answer is no longer wanted. */
@@ -24,6 +26,18 @@ const DECLINED = "The user declined this, so nothing ran. Do not try it again by
 const NOBODY =
   "This needs approval and there is nobody to ask, so nothing ran. To allow it, pass --approval auto or " +
   '--approval sandbox to the command, or give the SDK an `approve` callback or `approval: "auto"`.';
+
+/** Puts code that came with a record to the approver. No session asks, so the request names none. */
+export function reviewerOf(approver: Approver | undefined, namedMode: () => ApprovalMode | undefined): Reviewer {
+  const nobody = { sessionKey: "", agentId: "", entryId: "", childName: null };
+  const ask: Reviewer["ask"] = async (review, signal) => {
+    const approval = { ...nobody, approvalId: randomUUID(), name: RUN_RECORD, arguments: { ...review } };
+    const answer = await abortable(Promise.resolve(approver?.(approval, signal)), signal);
+    return answer?.decision === "once" || answer?.decision === "session";
+  };
+  // The editor names the mode of its setting, which is about the cells that the model writes.
+  return { waives: () => !approver?.needsPage && (namedMode() ?? "ask") !== "ask", ask: approver ? ask : null };
+}
 
 export interface ApprovalOptions {
   settings: { readonly approval: ApprovalMode };

@@ -185,6 +185,17 @@ export class EnvironmentCatalog {
     };
   }
 
+  findTool(name: string): Promise<string | undefined> {
+    return findProgram(name, this.#context.machine);
+  }
+
+  /** Runs an installer, without the user's keys. Gives how it failed, or null. */
+  async runTool(command: string[], cwd: string, signal: AbortSignal): Promise<string | null> {
+    const inherited = inheritable(this.#context.machine.variables, this.#secrets);
+    const onOutput = (text: string): void => this.#options.log.debug(text);
+    return (await runProgram(command, { cwd, inherited, signal, onOutput })).failure;
+  }
+
   /** Makes the workspace's `.venv` from `base`, else from the default Python. A working one is returned as it is. */
   async createVenv(signal: AbortSignal, base?: Environment, confine?: Confine): Promise<Environment> {
     const { workspace, machine } = this.#context;

@@ -30,7 +30,9 @@ export function printedNumbers({
   code,
   language,
   outputs,
-}: Pick<Cell, "code" | "language" | "outputs">): PrintedNumber[] {
+  quoted,
+}: Pick<Cell, "code" | "language" | "outputs" | "quoted">): PrintedNumber[] {
+  if (quoted) return quoted;
   let title = "";
   // Whether the title is the line just before.
   let isFresh = false;

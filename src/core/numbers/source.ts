@@ -17,6 +17,6 @@ export function sourceOf(cell: Cell, submitted?: unknown[]): Source {
   const told = [note ?? "", ...tables, ...findings.map(({ message }) => message)];
   const texts = (submitted ?? []).map((value) => (typeof value === "string" ? value : JSON.stringify(value, null, 1)));
   const outputs = [...cell.outputs, ...[...texts, ...told].map((text) => ({ type: "value" as const, text }))];
-  const numbers = printedNumbers({ code, language, outputs });
+  const numbers = printedNumbers({ code, language, outputs, quoted: cell.quoted });
   return { cellId, sessionKey, agentId, code, language, repeats, statements: statementsOf(code, language), numbers };
 }

@@ -11,9 +11,10 @@ import type { CellNode, Node } from "./graph/nodes";
 
 /**
  * `slice`: all that the cells need, through variables and files. `history`: every earlier cell of each generation too.
- * `record`: also the cells behind children's words, which a state depends on and a replay does not.
+ * `sources` and `record` add to those two the cells behind children's words, which a state depends on and a replay
+ * does not.
  */
-export type Reach = "slice" | "history" | "record";
+export type Reach = "slice" | "history" | "sources" | "record";
 
 /** In the order in which they began. */
 export function* cellsNeededBy(graph: Graph, cellIds: string[], reach: Reach): Pausable<CellNode[]> {
@@ -51,11 +52,12 @@ function* closure(graph: Graph, starts: Node[], reach: Reach): Pausable<CellNode
   const reached = new Set(starts);
   // A Set's iterator also visits what is added while it runs.
   for (const node of reached) {
-    for (const source of reach === "record" ? graph.sources(node) : neededBy(graph, node)) reached.add(source);
+    for (const source of reach === "record" || reach === "sources" ? graph.sources(node) : neededBy(graph, node))
+      reached.add(source);
     if (node.type === "statement" && !cells.has(node.cell)) {
       cells.add(node.cell);
       for (const read of node.cell.appended.values()) reached.add(read);
-      const before = reach === "slice" ? undefined : cellBefore(graph, node.cell);
+      const before = reach === "slice" || reach === "sources" ? undefined : cellBefore(graph, node.cell);
       reached.add(node.cell.anyStatement).add((before ?? node.cell).anyStatement);
     }
     yield;

@@ -3,6 +3,9 @@ import type { HostCall } from "../kernels/kernel";
 import { answerKey } from "../provenance/archive/answers";
 import type { Answer } from "../store/schema/trace";
 
+export const CHILD_WITHHELD =
+  "The project's record leaves out what a child answered. The cell that asked got only the child's id and how it ended.";
+
 /** One cell's recorded answers. Each is given once, in order among those to the same question. */
 export class RecordedHost {
   readonly #left: Map<string, Answer[]>;
@@ -37,6 +40,11 @@ export function outcomeOf(answer: Answer | undefined, method: string): unknown {
         remedy: "Run the cells again in a session, to record new answers.",
       },
     );
+  }
+  if (answer.withheld && answer.result === undefined) {
+    throw new AssayError("provenance.withheld", `The project's record leaves out the answer to host.${method}.`, {
+      remedy: "Whoever ran the cell can add it with `assay provenance --save --with-answers`.",
+    });
   }
   if (answer.error !== undefined) throw new Error(answer.error);
   return answer.result ?? null;

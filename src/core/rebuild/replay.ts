@@ -10,10 +10,10 @@ import { figureLike } from "../provenance/capture/figures";
 import type { Content } from "../provenance/differences/contents";
 import { keepLogOf, logsOf } from "../provenance/differences/databases";
 import { childrenMadeBy } from "../provenance/recipe/children";
-import type { RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
+import type { Recipe, RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
 import type { Answer } from "../store/schema/trace";
 import { SharedVariables } from "../variables/sharing";
-import { outcomeOf, RecordedHost, withNewOutputs } from "./recorded-host";
+import { CHILD_WITHHELD, outcomeOf, RecordedHost, withNewOutputs } from "./recorded-host";
 import { ReplayKernel, type Setting } from "./replay-kernel";
 import type { Staging } from "./stage";
 
@@ -28,14 +28,16 @@ export interface Product extends Content {
 
 export interface Outcome {
   cells: string[];
-  product: Product | null;
+  /** By path, for each target whose cell ran. */
+  made: Map<string, { product: Product | null; environment: EnvironmentSnapshot }>;
   /** The first thing that went wrong, and had not gone wrong the first time. */
   failure: string | null;
-  environment: EnvironmentSnapshot | null;
 }
 
 export interface ReplayOptions {
   cells: RecipeCell[];
+  /** The replay ends when the cells of all these have run. */
+  targets: Recipe["target"][];
   environmentFor(generation: RecipeGeneration): Promise<{ environment: Environment; python: Environment | null }>;
   onCell(cellId: string, done: number): void;
   signal: AbortSignal;
@@ -46,7 +48,9 @@ export interface ReplayOptions {
  * that waited for them, as they did the first time.
  */
 export class Replay {
-  readonly #outcome: Outcome = { cells: [], product: null, failure: null, environment: null };
+  readonly #outcome: Outcome = { cells: [], made: new Map(), failure: null };
+  /** By cell, those that are yet to be made. */
+  readonly #targets: Map<string, Recipe["target"][]>;
   readonly #pending: Set<RecipeCell>;
   /** These three are by generation. */
   readonly #cells: Map<string, RecipeCell[]>;
@@ -70,6 +74,7 @@ export class Replay {
   ) {
     const { generations } = setting.recipe;
     this.#pending = new Set(options.cells);
+    this.#targets = Map.groupBy(options.targets, ({ cellId }) => cellId);
     this.#cells = Map.groupBy(options.cells, ({ generationId }) => generationId);
     this.#generations = new Map(generations.map((generation) => [generation.generationId, generation]));
     this.#restoredFrom = new Set(
@@ -109,21 +114,25 @@ export class Replay {
   }
 
   async #play(cell: RecipeCell, kernel: ReplayKernel): Promise<void> {
-    const { stage, recipe } = this.setting;
-    const isTarget = cell.cellId === recipe.target.cellId;
+    const { stage } = this.setting;
+    const targets = this.#targets.get(cell.cellId) ?? [];
     const staging = await stage.prepare(cell, this.#signal);
-    for (const path of isTarget ? [recipe.target.path, ...logsOf(recipe.target.path)] : []) {
+    for (const path of targets.flatMap((target) => [target.path, ...logsOf(target.path)])) {
       await utimes(join(stage.folder, path), LONG_AGO, LONG_AGO).catch(() => undefined);
     }
     const execution = await this.#execute(cell, kernel, staging);
     if (this.#signal.aborted) return;
-    if (!isTarget) await stage.finish(cell, this.#signal);
     const failure = execution.status === "ok" ? null : describeFailure(cell, execution);
-    if (isTarget) {
-      this.#outcome.product = await this.#productOf(execution);
-      this.#outcome.environment = await kernel.environment.snapshot();
-      this.#end(cell.status === "ok" || !this.#outcome.product ? failure : null);
-    } else if (failure !== null && cell.status === "ok") {
+    const { made } = this.#outcome;
+    const environment = targets.length > 0 && (await kernel.environment.snapshot());
+    for (const target of targets) {
+      if (environment) made.set(target.path, { product: await this.#productOf(target, execution), environment });
+    }
+    if (this.#targets.delete(cell.cellId) && this.#targets.size === 0) {
+      return this.#end(cell.status === "ok" || !targets.every(({ path }) => made.get(path)?.product) ? failure : null);
+    }
+    await stage.finish(cell, this.#signal);
+    if (failure !== null && cell.status === "ok") {
       // A cell that only the history has may fail without harm to the result.
       if (cell.needed || !kernel.kernel.alive) this.#end(failure);
       else this.setting.warnings.add(failure);
@@ -135,6 +144,7 @@ export class Replay {
     const mutex = new Mutex();
     const answer = async (call: HostCall): Promise<unknown> => {
       const recorded = host.take(call);
+      if (recorded?.withheld && recorded.result) this.setting.warnings.add(CHILD_WITHHELD);
       if (call.method === "delegate") await this.#share(cell, kernel, call, recorded);
       if (WAITING_METHODS.has(call.method)) await mutex.run(() => this.#advance(recorded?.afterSeq ?? 0));
       const outcome = withNewOutputs(outcomeOf(recorded, call.method), this.#submitted);
@@ -210,10 +220,9 @@ export class Replay {
     return kernel;
   }
 
-  async #productOf({ displays }: Execution): Promise<Product | null> {
-    const { services, recipe, stage } = this.setting;
+  async #productOf({ path, kind }: Recipe["target"], { displays }: Execution): Promise<Product | null> {
+    const { services, stage } = this.setting;
     const { archive } = services.provenance;
-    const { path, kind } = recipe.target;
     if (kind === "figure") {
       const figure = figureLike(path, displays);
       const stored = figure && (await archive.put(figure.content, figure.encoding));

@@ -1,8 +1,12 @@
 import { messageOf } from "../../base/errors";
 import { listed } from "../../base/text";
+import type { Review } from "../../protocol/project-record";
 import type { ReproduceOptions, Reproduction } from "../../protocol/reproduction";
-import type { RecipeCell } from "../provenance/recipe/recipe";
+import { planOf } from "../provenance/recipe/plan";
+import type { Recipe, RecipeCell } from "../provenance/recipe/recipe";
+import { requireAgreement } from "./agreement";
 import { environmentsOf } from "./environments";
+import { withOriginalInputs } from "./original-inputs";
 import { historyLeftOut, HOW_TO_ALLOW, mayWriteUnseen, outsideWritesOf, refusalOf } from "./outside-writes";
 import { Replay, type ReplayOptions } from "./replay";
 import type { RebuildServices } from "./scratch-kernel";
@@ -39,7 +43,7 @@ interface Job extends ReproduceOptions {
   signal: AbortSignal;
 }
 
-/** Rebuilds an artifact in fresh kernels and compares. Rejects only when it is cancelled. */
+/** Rebuilds an artifact in fresh kernels and compares. Rejects when it is cancelled, or cannot begin. */
 export async function reproduce(
   services: RebuildServices,
   subject: Subject,
@@ -47,8 +51,15 @@ export async function reproduce(
 ): Promise<Reproduction> {
   const { archive, closing } = services.provenance;
   const signal = AbortSignal.any([closing, ...(options.signal ? [options.signal] : [])]);
+  await requireAgreement(services, codeOfRecipe(subject.recipe), options, signal);
   const today = await Today.of(archive, subject.recipe.cells);
+  if (options.originalInputs) subject = await withOriginalInputs(services, subject, today, signal);
   return withFileOnDisk(archive, subject, await bestAttempt({ ...options, services, subject, today, signal }));
+}
+
+export function codeOfRecipe(recipe: Recipe): Review["cells"] {
+  const { cells, otherCells } = planOf(recipe);
+  return [...cells, ...otherCells];
 }
 
 async function bestAttempt(job: Job): Promise<Reproduction> {
@@ -104,23 +115,41 @@ async function confirmed(job: Job, attempt: Attempt): Promise<Tried> {
 }
 
 async function replay(
-  { services, subject, today, signal, env, onProgress, allowOutsideWrites = false }: Job,
+  { services, subject, today, signal, env, buildEnv, originalInputs, onProgress, allowOutsideWrites = false }: Job,
   { scope, cells, skipped, whole }: Attempt,
   kept: Set<string>,
 ): Promise<Tried> {
   const { archive } = services.provenance;
   const { recipe, contents, past } = subject;
   const [target, sandboxed] = [recipe.target.path, services.sandboxed()];
-  const stage = await Stage.create({ archive, contents, today, cells, skipped, whole, target, past, kept, sandboxed });
+  const stage = await Stage.create({
+    archive,
+    contents,
+    today,
+    cells,
+    skipped,
+    whole,
+    target,
+    past,
+    originalInputs,
+    kept,
+    sandboxed,
+  });
   try {
     await stage.fill(signal);
     const environmentFor: ReplayOptions["environmentFor"] = (generation) =>
-      environmentsOf(services.environments, generation, env, signal);
+      environmentsOf(services, generation, { env, buildEnv }, signal);
     const onCell = (cellId: string, done: number): void => onProgress?.({ scope, cellId, done, total: cells.length });
     const warnings = new Set<string>();
     const confined = !allowOutsideWrites && mayWriteUnseen(cells, today);
     const setting = { services, recipe, contents, stage, warnings, confined };
-    const outcome = await new Replay(setting, { cells, environmentFor, onCell, signal }).run();
+    const outcome = await new Replay(setting, {
+      cells,
+      targets: [recipe.target],
+      environmentFor,
+      onCell,
+      signal,
+    }).run();
     const result = { ...(await judge(archive, subject, outcome, stage)), scope };
     result.warnings = [...warnings, ...stage.warnings.values(), ...result.warnings];
     if (confined && !stage.sandboxed && NOT_WRITABLE.test(result.error ?? "")) {

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { AssayError } from "../../base/errors";
-import type { Environment } from "../../protocol/environment";
+import type { Environment, Selection } from "../../protocol/environment";
 import type { AgentEvent, Emit } from "../../protocol/events";
 import type { Generation } from "../../protocol/generation";
 import { launch, type KernelServices } from "../execution/launch";
@@ -8,6 +8,7 @@ import type { Kernel } from "../kernels/kernel";
 import type { Provenance } from "../provenance/provenance";
 import type { Contents } from "../provenance/recipe/recipe";
 import type { Trace } from "../store/schema/trace";
+import type { Reviewer } from "./agreement";
 
 /** A statement that was stopped gets as long as its whole cell had, and this much more. */
 export const STOPPED_EXTRA_MS = 500;
@@ -18,6 +19,9 @@ export interface RebuildServices extends KernelServices {
   sandboxed(): boolean;
   /** Throws unless code may run in this workspace. */
   checkTrust(): void;
+  reviewer: Reviewer;
+  /** Those that the client was started with. */
+  pinnedEnvironments(): Selection;
   emit: Emit;
 }
 

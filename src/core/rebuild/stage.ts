@@ -7,6 +7,7 @@ import { shortHash } from "../../base/text";
 import type { Difference } from "../../protocol/reproduction";
 import type { Archive } from "../provenance/archive/archive";
 import type { FoundFile } from "../provenance/archive/disk";
+import { entryLabel } from "../provenance/archive/listings";
 import { foldersOf, writablePath } from "../provenance/archive/paths";
 import { wholeOf } from "../provenance/differences/databases";
 import type { Contents, RecipeCell } from "../provenance/recipe/recipe";
@@ -33,6 +34,8 @@ export interface StageOptions {
   target: string;
   /** An old version, or a record: an input that any cell has since replaced comes from Assay's copy. */
   past: boolean;
+  /** Every input comes from Assay's copy if it has changed, and what has arrived since is not there. */
+  originalInputs?: boolean | undefined;
   /** Those of `Stage.edited` that are in place from the start as they are today, and not cleared away. */
   kept: Set<string>;
   sandboxed: boolean;
@@ -116,6 +119,7 @@ export class Stage {
     // A rename makes a file look new to the watcher, though the cell may have read it.
     const read = new Set(cell.inputs.filter(({ kind }) => kind === undefined).map(({ path }) => path));
     const removed = created.filter((path) => !read.has(path) && !this.#isKept(path));
+    if (this.options.originalInputs) await this.#removeArrivals(cell);
     for (const path of removed) {
       await this.#attempt(path, (file) => rm(file, { force: true }));
       this.#sources.delete(path);
@@ -160,6 +164,18 @@ export class Stage {
 
   async remove(): Promise<void> {
     await this.options.archive.disk.run("remove", { folder: this.root }).catch(() => undefined);
+  }
+
+  /** What the cell would now find where it listed or looked, and did not find then. */
+  async #removeArrivals({ inputs }: RecipeCell): Promise<void> {
+    for (const input of inputs.filter(({ kind, entries }) => kind === "absent" || entries)) {
+      const before = new Set(input.entries?.map((name) => entryLabel(input.path, name)));
+      for (const path of this.options.today.changeOf(input).found.map((label) => label.replace(/\/$/, ""))) {
+        if (before.has(path) || this.#sources.get(path) === "replay") continue;
+        await this.#attempt(path, (file) => rm(file, { recursive: true, force: true }));
+        this.#sources.delete(path);
+      }
+    }
   }
 
   *#index(): Pausable<void> {
@@ -257,6 +273,7 @@ export class Stage {
       return false;
     }
     if (kind === undefined) return change !== "same" || (isInside(path) && this.#sources.get(path) !== "today");
+    if (this.options.originalInputs && kind === "listing") return false;
     if (this.#written.has(path) || this.#makers.has(path) || this.#deleters.has(path)) return false;
     this.#noteChange(input);
     // A link has come with the rest of the workspace.
@@ -282,7 +299,7 @@ export class Stage {
     const { today } = this.options;
     const { path } = input;
     const { kind, part, detail } = today.changeOf(input);
-    if (kind === "same" || kind === "unknown") return;
+    if (kind === "same" || kind === "unknown" || (this.options.originalInputs && kind === "added")) return;
     const hashes = input.keyId
       ? ""
       : ` (${shortHash(input.sha256)} then, ${shortHash(today.fileAt(path)?.sha256)} now)`;
@@ -324,6 +341,7 @@ export class Stage {
     const exists = today.fileAt(path) !== null;
     const writer = today.writerOf(path);
     if (!isInside(path)) return false;
+    if (this.options.originalInputs) return true;
     // Assay may hold the bytes of a user's file only because the artifact is a copy of it.
     if (past) return exists ? Boolean(superseded && writer) : Boolean(superseded ?? carried ?? madeBy);
     const changer = exists ? this.#replayed.get(writer ?? "") : this.#deleters.get(path);

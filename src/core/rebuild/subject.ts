@@ -10,6 +10,8 @@ export interface Subject {
   contents: Contents;
   /** A version that was named, or a record. Otherwise it is the file as it is on disk. */
   past: boolean;
+  /** Git does not bring the file along, so that it is missing says nothing. */
+  mayBeAbsent?: boolean;
   /** The write-ahead log that belongs to it. Null for none, and absent where that is not known. */
   log?: Content | null;
 }

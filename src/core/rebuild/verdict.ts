@@ -18,7 +18,8 @@ export type Judgement = Omit<Reproduction, "scope">;
 export async function judge(archive: Archive, subject: Subject, outcome: Outcome, stage: Stage): Promise<Judgement> {
   const { recipe, contents } = subject;
   const { path, sha256, kind } = recipe.target;
-  const { cells, product, failure, environment } = outcome;
+  const { cells, failure, made } = outcome;
+  const { product = null, environment } = made.get(path) ?? {};
   const slice = sliceOf(recipe);
   const imported = slice.cells.map(({ code }) => code);
   const causes = [
@@ -74,7 +75,7 @@ export async function withFileOnDisk(archive: Archive, subject: Subject, result:
   const [file] = await archive.hash([path]);
   // A file that is too large to be hashed as an input still has a hash as a result.
   const now = file && (file.sha256 ?? (await archive.keep([path]))[0]?.sha256);
-  if (now === sha256) return result;
+  if (now === sha256 || (!file && subject.mayBeAbsent)) return result;
   const { version } = subject.recipe.target;
   const lines = [
     `The file on disk is not the recorded one: ${path} has been ${now ? "edited" : "deleted"} since version ${version}.`,

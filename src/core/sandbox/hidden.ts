@@ -2,8 +2,9 @@
 import { readFile, realpath } from "node:fs/promises";
 import { devNull, homedir } from "node:os";
 import { join } from "node:path";
-import { assayHome, defaultConfigPath } from "../../base/home";
+import { assayHome, builtEnvironmentsFolder, defaultConfigPath } from "../../base/home";
 import { contains } from "../../base/paths";
+import { pathsIn } from "../environments/disk";
 import { readDotenv } from "../environments/dotenv-file";
 import type { Machine } from "../environments/machine";
 import { workspaceVariables } from "../environments/variables";
@@ -30,6 +31,15 @@ export async function hiddenPaths(
     return real === devNull || contains(real, workspace) ? [] : [path];
   });
   return (await Promise.all(kept)).flat();
+}
+
+/** For a kernel on an environment that Assay built in its own folder: hides all else in that folder. */
+export async function sparingBuilds(hidden: string[], roots: string[]): Promise<string[]> {
+  const [home, builds] = [assayHome(), builtEnvironmentsFolder()];
+  const real = await realpath(builds).catch(() => builds);
+  if (!hidden.includes(home) || !roots.some((root) => contains(builds, root) || contains(real, root))) return hidden;
+  const others = (await pathsIn(home)).filter((path) => path !== builds);
+  return [...new Set([...hidden.filter((path) => path !== home), ...others])];
 }
 
 /** `.env`, if it sets a variable that is not among those given. */

@@ -12,7 +12,7 @@ import type { Restrictions } from "./blocked";
 import { protectiveMounts, type Mount } from "./container-mounts";
 import { isCredential, withoutCredentials } from "./credentials";
 import { environmentsWithin, filesOf, guardedByName, ownCode } from "./guarded";
-import { hiddenPaths, secretDotenv } from "./hidden";
+import { hiddenPaths, secretDotenv, sparingBuilds } from "./hidden";
 import { Ledger } from "./ledger";
 import type { Policy, Protection } from "./policy";
 import { copyMatplotlibSettings, kernelVariables, makePrivateFolder, toolVariables } from "./private-folder";
@@ -91,12 +91,16 @@ export class Sandbox {
     const leave = standIn === undefined ? await new Ledger(workspace).enter(environments, mechanism.mounts) : undefined;
     try {
       const variables = confine(python.variables);
+      const hidden = await sparingBuilds(await this.#hidden(workspace, python.variables), [
+        python.root,
+        environment.root,
+      ]);
       const prefix = await mechanism.prefix({
         workspace,
         standIn,
         writable: standIn === undefined ? [workspace] : [],
         guarded: standIn === undefined ? [...guardedByName(workspace, this.#machine), ...code] : code,
-        hidden: [...(await this.#hidden(workspace, python.variables)), ...(await secretDotenv(workspace, variables))],
+        hidden: [...hidden, ...(await secretDotenv(workspace, variables))],
         needed: await this.#needed(workspace, [python, environment], python.variables),
         temporary,
         network,
@@ -157,7 +161,10 @@ export class Sandbox {
         guarded: [...guardedByName(workspace, this.#machine), ...code].filter(
           (path) => contains(workspace, path) && !opened(path),
         ),
-        hidden: [...(await this.#hidden(workspace)), ...(await secretDotenv(workspace))],
+        hidden: [
+          ...(await sparingBuilds(await this.#hidden(workspace), [environment.root])),
+          ...(await secretDotenv(workspace)),
+        ],
         needed: [
           ...(await this.#needed(workspace, [environment], this.#machine.variables)),
           ...command.filter((word) => isAbsolute(word)),

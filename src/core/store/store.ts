@@ -11,6 +11,7 @@ import { HistoryTable } from "./tables/history";
 import { JournalTable } from "./tables/journal";
 import { OriginalTable } from "./tables/originals";
 import { ProcessTable } from "./tables/processes";
+import { ReceivedTable } from "./tables/received";
 import { RefreshTable } from "./tables/refreshes";
 import { Retention } from "./tables/retention";
 import { SessionTable } from "./tables/sessions";
@@ -41,6 +42,7 @@ export class Store {
   readonly originals: OriginalTable;
   readonly snapshots: SnapshotTable;
   readonly refreshes: RefreshTable;
+  readonly received: ReceivedTable;
   readonly retention: Retention;
 
   /** @param folder The workspace's private data folder; null for a store in memory. */
@@ -67,6 +69,7 @@ export class Store {
     this.originals = new OriginalTable(sql);
     this.snapshots = new SnapshotTable(sql);
     this.refreshes = new RefreshTable(sql, this.processes.ownId);
+    this.received = new ReceivedTable(sql, this.graph);
     this.retention = new Retention(sql, this.graph);
   }
 

@@ -13,7 +13,9 @@ export class Trees {
     const rows = this.store.sql.all<SessionRow>(
       `SELECT key AS sessionKey, title, updated_at AS updatedAt FROM sessions
        WHERE EXISTS (SELECT 1 FROM generations WHERE session_key = key)
-       ORDER BY updated_at DESC LIMIT ? OFFSET ?`,
+       UNION ALL SELECT session_key, 'From the project''s record', max(started_at)
+       FROM received_generations JOIN generations USING (generation_id) GROUP BY session_key
+       ORDER BY updatedAt DESC LIMIT ? OFFSET ?`,
       ...[limit + 1, Number(cursor)],
     );
     return pageOf(rows, limit, () => String(Number(cursor) + limit));

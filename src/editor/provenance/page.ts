@@ -10,7 +10,7 @@ import {
   type Preview,
   type ToProvenancePage,
 } from "../../protocol/provenance-page";
-import type { Reproduction } from "../../protocol/reproduction";
+import { codeIn, type Reproduction } from "../../protocol/reproduction";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
 import { loadPage } from "../pages/page";
@@ -145,7 +145,7 @@ export class ProvenancePage {
     try {
       const result = await this.context.client.request(
         "artifact/reproduce",
-        { ...(await this.#address()), env, allowOutsideWrites },
+        { ...(await this.#address()), env, allowOutsideWrites, agreedCode: codeIn(plan) },
         {
           signal,
           onProgress: (progress) => {

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import { counted, listed } from "../../base/text";
 import { nameOrPath, type Language } from "../../protocol/environment";
-import type { ReplayPlan, Reproduction } from "../../protocol/reproduction";
+import { codeIn, type ReplayPlan, type Reproduction } from "../../protocol/reproduction";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
 import { withProgress } from "../progress";
@@ -63,14 +63,15 @@ export class RecordFiles implements vscode.TextDocumentContentProvider, vscode.C
     else await vscode.window.showTextDocument(listing);
   }
 
-  async #run(file: string, { path, outsideWrites = [] }: ReplayPlan, language: Language): Promise<void> {
+  async #run(file: string, plan: ReplayPlan, language: Language): Promise<void> {
+    const { path, outsideWrites = [] } = plan;
     const allowOutsideWrites = outsideWrites.length > 0 && (await mayChange(outsideWrites));
     const environment = await pickEnvironment(this.context, language);
     if (!environment) return;
     const result = await withProgress(`Reproducing ${path}`, (signal, report) =>
       this.context.client.request(
         "artifact/reproduce",
-        { path: file, env: nameOrPath(environment), allowOutsideWrites },
+        { path: file, env: nameOrPath(environment), allowOutsideWrites, agreedCode: codeIn(plan) },
         {
           signal,
           onProgress: ({ done, total }) => report(`cell ${done + 1} of ${total}`),

@@ -6,6 +6,7 @@ import { Contents } from "./contents";
 import { watchFreshness } from "./freshness";
 import { registerGenerationsTree } from "./generations-tree";
 import { Pages } from "./pages";
+import { registerProjectRecord } from "./project-record";
 
 export function registerProvenance(context: EditorContext): void {
   const onChange = watchFreshness(context);
@@ -14,4 +15,5 @@ export function registerProvenance(context: EditorContext): void {
   registerArtifactsTree(context, onChange);
   registerGenerationsTree(context, onChange);
   registerBadges(context, onChange);
+  registerProjectRecord(context);
 }

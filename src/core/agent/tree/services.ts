@@ -4,6 +4,7 @@ import type { ModelSelector } from "../../../protocol/model";
 import type { Config } from "../../config/config";
 import type { KernelServices } from "../../execution/launch";
 import type { ModelCatalog } from "../../models/providers/catalog";
+import type { RebuildServices } from "../../rebuild/scratch-kernel";
 import type { Checkpoints } from "../../variables/checkpoints";
 import type { Approver } from "../approvals";
 import type { Memory } from "../memory";
@@ -18,7 +19,7 @@ export interface Settings {
 }
 
 /** What a session works with: the workspace's records, and all else from the client that started it. */
-export interface Services extends KernelServices {
+export interface Services extends KernelServices, Pick<RebuildServices, "reviewer" | "pinnedEnvironments"> {
   settings: Settings;
   models: ModelCatalog;
   toolbox: Toolbox;

@@ -6,12 +6,14 @@ import { z } from "zod";
 import { decodeText } from "../../../base/encoding";
 import { AssayError, messageOf } from "../../../base/errors";
 import { isSearched, SKIPPED } from "../../../base/skipped-folders";
+import type { QuotedNumber } from "../../../protocol/cell";
 import { isDocument, toCheckedNumber, type DocumentNumber, type MarkedNumber } from "../../../protocol/number";
 import type { Archive } from "../../provenance/archive/archive";
 import { labelOf } from "../../provenance/archive/paths";
 import { Checker } from "../check";
 import { gatherEvidence } from "../evidence";
 import type { Markup } from "../prose/markup";
+import { quotedNumbers } from "./quoted";
 import { referencesOf } from "./references";
 
 const CELLS = 2_000;
@@ -64,6 +66,15 @@ export class Manuscripts {
       }
     }
     return rows;
+  }
+
+  /** By cell, the numbers that the checked documents quote. */
+  async quoted(): Promise<Map<string, QuotedNumber[]>> {
+    const documents = await this.#withIncluded(await this.find());
+    const checker = documents.size > 0 ? await this.#checker() : undefined;
+    const marks: MarkedNumber[] = [];
+    for (const [path, text] of documents) marks.push(...((await checker?.check(text, markupOf(path))) ?? []));
+    return quotedNumbers(this.archive.store, marks);
   }
 
   /** For a document as it stands in an editor. Null if it is not one of those that are checked. */

@@ -26,6 +26,8 @@ export class Archive {
   readonly originals: OriginalTable;
   readonly snapshots: SnapshotTable;
   readonly blobs: string;
+  /** Takes up what has come from elsewhere, before anything is looked up. */
+  catchUp = (): Promise<void> => Promise.resolve();
   readonly #pending = new Set<Promise<void>>();
   #recalled: Promise<null> | undefined;
 
@@ -88,6 +90,7 @@ export class Archive {
   /** Resolves when the record of every cell that has ended is complete. */
   async settled(): Promise<void> {
     await Promise.all(this.#pending);
+    await this.catchUp();
   }
 
   async #inBatches<Answer>(labels: string[], ask: (paths: string[]) => Promise<Answer[]>): Promise<Answer[]> {

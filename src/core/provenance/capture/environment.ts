@@ -8,6 +8,17 @@ import type { Installed } from "./report";
 
 const GIT_TIMEOUT_MS = 2000;
 
+/** What a generation had installed: as its record or its first artifact says, or else as its environment is now. */
+export async function snapshotOfGeneration(
+  archive: Archive,
+  environments: EnvironmentCatalog,
+  generation: Generation,
+): Promise<EnvironmentSnapshot> {
+  const { generationId } = generation;
+  const id = archive.store.received.snapshotOf(generationId) ?? archive.versions.firstSnapshotOf(generation);
+  return id ? archive.snapshots.get(id) : new EnvironmentTracker(archive, environments, generation).snapshot();
+}
+
 /** Follows what is installed for one generation. Nothing is read until a cell makes an artifact. */
 export class EnvironmentTracker {
   #reported: Installed | undefined;

@@ -6,7 +6,7 @@ import type { Exported, ExportFormat } from "../../../protocol/export";
 import { EnvironmentCatalog } from "../../environments/catalog";
 import type { VersionRow } from "../../store/tables/versions";
 import type { Archive } from "../archive/archive";
-import { EnvironmentTracker } from "../capture/environment";
+import { snapshotOfGeneration } from "../capture/environment";
 import { archivedContents, cellsOf, recipeOf, sliceOf, type Cells, type Recipe } from "../recipe/recipe";
 import { SET_ORDER } from "../unrepeatable";
 import { expectationsOf } from "./expectations";
@@ -81,7 +81,7 @@ function snapshotsOf({ archive, environments }: Sources, { cells }: Cells): Prom
     const recorded = last && archive.versions.ofCell(last.cellId)[0];
     if (recorded) return [Promise.resolve(archive.snapshots.get(recorded.snapshotId))];
     const generation = archive.store.generations.get(generationId);
-    return generation ? [new EnvironmentTracker(archive, environments, generation).snapshot()] : [];
+    return generation ? [snapshotOfGeneration(archive, environments, generation)] : [];
   });
   return Promise.all(snapshots);
 }

@@ -23,9 +23,15 @@ interface Needs {
   notebook: Language | null;
 }
 
-/** The packages of the snapshots, pinned in the form that their installer reads. Later snapshots win. */
-export function pinsOf(snapshots: EnvironmentSnapshot[], { portability, notebook }: Needs): PinFile {
-  const { packages: portable, channels, obstacles } = portability;
+export interface Requirements {
+  conda: [name: string, version: string][];
+  /** These two leave out what conda provides. `pip` has the lines of a requirements.txt. */
+  pip: string[];
+  r: [name: string, version: string][];
+}
+
+/** Later snapshots win. */
+export function requirementsOf(...snapshots: EnvironmentSnapshot[]): Requirements {
   const merged = (
     part: (snapshot: EnvironmentSnapshot) => Record<string, string>,
     from = snapshots,
@@ -39,8 +45,14 @@ export function pinsOf(snapshots: EnvironmentSnapshot[], { portability, notebook
       ({ packages }) => packages,
       snapshots.filter((snapshot) => snapshot.runtime === runtime),
     ).filter((pin) => !conda.some((known) => provides(known, pin)));
-  const pip = notFromConda("python").map(requirementOf);
-  const r = notFromConda("r").map(([name, version]) => `# R: ${name} ${version}`);
+  return { conda, pip: notFromConda("python").map(requirementOf), r: notFromConda("r") };
+}
+
+/** The packages of the snapshots, pinned in the form that their installer reads. */
+export function pinsOf(snapshots: EnvironmentSnapshot[], { portability, notebook }: Needs): PinFile {
+  const { packages: portable, channels, obstacles } = portability;
+  const { conda, pip, r: ofR } = requirementsOf(...snapshots);
+  const r = ofR.map(([name, version]) => `# R: ${name} ${version}`);
   const runtimes = new Set(
     snapshots.map(({ runtime, version }) => `# ${runtime === "r" ? "R" : "Python"} ${version.split(/\s/)[0] ?? ""}`),
   );

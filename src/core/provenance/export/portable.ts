@@ -32,7 +32,10 @@ export async function portabilityOf(snapshots: EnvironmentSnapshot[], code: stri
   // By package. Null for a channel that is not public.
   const channels = new Map<string, string | null>();
   const ofOneSystem = new Set<string>();
-  const prefixes = Map.groupBy(snapshots, ({ environmentRoot }) => join(environmentRoot, "conda-meta"));
+  const [local, received] = [snapshots.filter((one) => !one.portable), snapshots.flatMap((one) => one.portable ?? [])];
+  for (const name of received.flatMap(({ packages }) => packages)) channels.set(name, "conda-forge");
+  const others = received.flatMap((one) => one.channels).filter((name) => /^\w[\w-]*$/.test(name));
+  const prefixes = Map.groupBy(local, ({ environmentRoot }) => join(environmentRoot, "conda-meta"));
   for (const [folder, own] of prefixes) {
     const files = new Map((await namesIn(folder)).map((file) => [file.replace(/(-[^-]+){2}\.json$/, ""), file]));
     for (const name of new Set(own.flatMap(({ condaPackages }) => Object.keys(condaPackages)))) {
@@ -57,7 +60,7 @@ export async function portabilityOf(snapshots: EnvironmentSnapshot[], code: stri
   ];
   return {
     packages: new Set(channels.keys()),
-    channels: [...new Set(["conda-forge", ...[...channels.values()].flatMap((channel) => channel ?? [])])],
+    channels: [...new Set(["conda-forge", ...[...channels.values()].flatMap((channel) => channel ?? []), ...others])],
     obstacles: obstacles.flatMap(([text, names]) => (names.length > 0 ? `${text}: ${listed(names, MAX_LISTED)}.` : [])),
   };
 }

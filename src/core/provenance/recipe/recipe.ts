@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { AssayError } from "../../../base/errors";
 import { inSlices, mapInSlices, mapPausing, type Pausable } from "../../../base/pacing";
+import type { EnvironmentSnapshot } from "../../../protocol/artifact";
 import type { Generation } from "../../../protocol/generation";
 import { answerSchema, inputSchema, insideLabel, sha256Schema, traceSchema } from "../../store/schema/trace";
 import { statementAt } from "../../store/tables/indexing";
@@ -99,7 +100,8 @@ export const recipeSchema = z.object({
 
 export type Recipe = z.infer<typeof recipeSchema>;
 export type RecipeCell = Recipe["cells"][number];
-export type RecipeGeneration = Recipe["generations"][number];
+/** `pins` stands in for the store, which has no snapshot of a generation in a record file. */
+export type RecipeGeneration = Recipe["generations"][number] & { pins?: EnvironmentSnapshot };
 export type Cells = Pick<Recipe, "workspace" | "generations" | "cells">;
 
 /** The file that holds the bytes with this hash, if they were kept. */

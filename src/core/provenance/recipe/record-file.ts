@@ -9,7 +9,7 @@ import { isSecretPath } from "../../../base/secret-files";
 import { sha256Schema } from "../../store/schema/trace";
 import type { Archive } from "../archive/archive";
 import { holdingsOf } from "./holdings";
-import { archivedContents, recipeSchema, sliceOf, type Contents, type Recipe } from "./recipe";
+import { archivedContents, recipeSchema, sliceOf, type Contents, type Recipe, type RecipeGeneration } from "./recipe";
 
 const FORMAT = "assay-record";
 /** A reader of version 1 would take a listing, or a path that was only looked for, for a file that was read. */
@@ -92,7 +92,23 @@ export async function readRecord(archive: Archive, file: string): Promise<{ reci
     const stored = content === undefined ? null : await archive.put(content, "base64");
     return stored?.sha256 === sha256 ? archive.blobPath(sha256) : null;
   };
-  return { recipe, contents };
+  const generations = recipe.generations.map((generation) => asReceived(archive, generation, recipe.environment));
+  return { recipe: { ...recipe, generations }, contents };
+}
+
+/** A record may describe an environment. It does not choose a program or a launcher. */
+function asReceived(
+  { store }: Archive,
+  generation: RecipeGeneration,
+  recorded: Recipe["environment"],
+): RecipeGeneration {
+  const own = store.generations.get(generation.generationId);
+  if (own?.language === generation.language) return { ...generation, requested: own.requested };
+  const { language, requested } = generation;
+  const { name, version = "" } = requested;
+  const other = { ...recorded, runtime: language, version, packages: {} };
+  const pins = { ...(recorded.runtime === language ? recorded : other), environmentName: name, environmentRoot: "" };
+  return { ...generation, pins, requested: { name, language, interpreter: "", root: "", kind: "system" } };
 }
 
 export async function isRecordFile(file: string): Promise<boolean> {

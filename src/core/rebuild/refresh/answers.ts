@@ -29,7 +29,9 @@ export class Answers {
     private readonly ask: AskModel | undefined,
   ) {
     this.#host = new RecordedHost(recorded);
-    const replies = recorded.filter(({ method, error }) => method === "llm" && error === undefined);
+    const replies = recorded.filter(
+      ({ method, error, withheld }) => method === "llm" && error === undefined && !withheld,
+    );
     for (const { key, parts = [key], result } of replies) {
       const texts = [result].flat().map(String);
       for (const [index, part] of parts.length === texts.length ? parts.entries() : []) {
@@ -41,7 +43,8 @@ export class Answers {
 
   async to(call: HostCall): Promise<unknown> {
     const recorded = this.#host.take(call);
-    if (recorded) return withNewOutputs(outcomeOf(recorded, call.method), this.submitted);
+    const mustAsk = recorded?.withheld === true && call.method === "llm";
+    if (recorded && !mustAsk) return withNewOutputs(outcomeOf(recorded, call.method), this.submitted);
     if (call.method === "llm") return this.#toNewPrompts(call);
     // New data may give a cell more files to name.
     if (call.method === "save_artifact" || call.method === "send_files") return null;

@@ -5,6 +5,7 @@ import type { Archive } from "../../provenance/archive/archive";
 import { Graph } from "../../provenance/graph/graph";
 import { archivedContents } from "../../provenance/recipe/recipe";
 import { statusesOf } from "../../provenance/records";
+import { requireAgreement } from "../agreement";
 import type { RebuildServices } from "../scratch-kernel";
 import { Agenda } from "./agenda";
 import type { AskModel } from "./answers";
@@ -19,14 +20,18 @@ import { Steps, type Step } from "./steps";
 import { Supplies } from "./supplies";
 import { targetsOf } from "./targets";
 
-/** Rejects only when it is cancelled, is given a path that is no artifact, or cannot write to the workspace. */
+/** Rejects only when it is cancelled, is given a path that is no artifact, may not run the code, or cannot write. */
 export async function refresh(services: RebuildServices, options: RefreshOptions, ask: AskModel): Promise<Refresh> {
   const { provenance, store } = services;
   const { archive } = provenance;
   const { paths, dryRun = false, onProgress } = options;
   const signal = AbortSignal.any([provenance.closing, ...(options.signal ? [options.signal] : [])]);
   signal.throwIfAborted();
+  await provenance.record.require({ complete: false });
   const plan = await planOf(archive, paths);
+  const steps = [...plan.agenda.neededUntil.keys()].sort((a, b) => a.seq - b.seq);
+  const cells = steps.flatMap(({ records }) => store.cells.get(records[0].cellId) ?? []);
+  if (!dryRun) await requireAgreement(services, cells, options, signal);
   const ran: Step[] = [];
   const most = [...plan.agenda.neededUntil.keys()].filter(({ imports }) => !imports).length;
   const job: Job = {

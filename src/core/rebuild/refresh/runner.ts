@@ -15,7 +15,7 @@ import type { Answer } from "../../store/schema/trace";
 import type { VersionRow } from "../../store/tables/versions";
 import { SharedVariables } from "../../variables/sharing";
 import { environmentsOf } from "../environments";
-import { RecordedHost } from "../recorded-host";
+import { CHILD_WITHHELD, RecordedHost } from "../recorded-host";
 import { ScratchKernel, STOPPED_EXTRA_MS, type RebuildServices } from "../scratch-kernel";
 import { Answers, type AskModel } from "./answers";
 import type { Consent } from "./consent";
@@ -26,7 +26,7 @@ import type { Lane, Step } from "./steps";
 
 type Wait = (untilSeq: number) => Promise<Files>;
 
-export interface Job extends Pick<RefreshOptions, "env" | "allowOutsideWrites"> {
+export interface Job extends Pick<RefreshOptions, "env" | "buildEnv" | "allowOutsideWrites"> {
   services: RebuildServices;
   plan: Plan;
   consent: Consent;
@@ -112,7 +112,7 @@ export class ScratchRunner implements Runner {
   async #kernelFor({ lane, generation, cellId }: Step, scratch: Scratch): Promise<ScratchKernel> {
     const known = this.#kernels.get(lane);
     if (known) return known;
-    const { services, env, allowOutsideWrites, warnings, signal } = this.job;
+    const { services, allowOutsideWrites, warnings, signal } = this.job;
     const { sessionKey, agentId, parentAgentId, origin } = lane.generation;
     const kernel = await ScratchKernel.start(
       {
@@ -122,7 +122,7 @@ export class ScratchRunner implements Runner {
         confined: !allowOutsideWrites,
         warnings,
       },
-      { ...(await environmentsOf(services.environments, generation, env, signal)), seed: generation.seed ?? undefined },
+      { ...(await environmentsOf(services, generation, this.job, signal)), seed: generation.seed ?? undefined },
       signal,
     );
     this.#kernels.set(lane, kernel);
@@ -154,7 +154,9 @@ export class ScratchRunner implements Runner {
       { key: { sessionKey, agentId }, show: () => undefined, tell: () => undefined },
       { code: finished + broken, language, author, runId: randomUUID(), repeats: imports ? undefined : cellId },
     );
-    const answers = new Answers(services.store.traces.answers(recorded.cellId), this.#submitted, ask);
+    const given = services.store.traces.answers(recorded.cellId);
+    const answers = new Answers(given, this.#submitted, ask);
+    if (given.some(({ withheld, result }) => withheld && result)) this.job.warnings.add(CHILD_WITHHELD);
     const first = new RecordedHost(step.answers);
     const mutex = new Mutex();
     let fault: Error | undefined;

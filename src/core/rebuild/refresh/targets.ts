@@ -64,7 +64,7 @@ function artifactAt(archive: Archive, path: string): string {
 }
 
 /** A file that no cell made, a database's log, or one that the work itself has done away with. */
-function isNoResult({ store, cells }: Graph, { row: { path, cellId }, file }: Subject): boolean {
+export function isNoResult({ store, cells }: Graph, { row: { path, cellId }, file }: Subject): boolean {
   const maker = cellId === null ? undefined : cells.get(cellId);
   if (!maker || wholeOf(path) !== path) return true;
   if (file !== "missing") return false;

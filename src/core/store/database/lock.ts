@@ -9,13 +9,13 @@ const TIMEOUT_MS = 60_000;
 
 /**
  * Runs `task` while no other process holds the lock `file`. The lock is a transaction on an empty SQLite file,
- * because the system releases that when its holder dies: it is never stale.
+ * because the system releases that when its holder dies: it is never stale. With `until`, the wait has no other limit.
  */
-export async function withFileLock<T>(file: string, task: () => Promise<T>): Promise<T> {
+export async function withFileLock<T>(file: string, task: () => Promise<T>, until?: AbortSignal): Promise<T> {
   await createPrivateFile(file);
   const lock = connect(file, 0);
   try {
-    await acquire(lock);
+    await acquire(lock, until);
     return await task();
   } finally {
     lock.close();
@@ -31,8 +31,8 @@ export async function createPrivateFile(file: string): Promise<void> {
   }
 }
 
-async function acquire(lock: Database): Promise<void> {
-  const deadline = Date.now() + TIMEOUT_MS;
+async function acquire(lock: Database, until: AbortSignal | undefined): Promise<void> {
+  const deadline = until ? Infinity : Date.now() + TIMEOUT_MS;
   for (;;) {
     try {
       lock.pragma("journal_mode = MEMORY");
@@ -43,6 +43,6 @@ async function acquire(lock: Database): Promise<void> {
       if (isDamage(error)) await truncate(lock.name);
       else if (codeOf(error) !== "SQLITE_BUSY") throw error;
     }
-    await delay(5 + Math.random() * 20);
+    await delay(5 + Math.random() * 20, undefined, { signal: until });
   }
 }

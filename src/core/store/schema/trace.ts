@@ -127,5 +127,7 @@ export const answerSchema = z.object({
   line: z.number().optional(),
   result: z.unknown().optional(),
   error: z.string().optional(),
+  /** It came with a record that leaves the result out, but for the ids of children. */
+  withheld: z.boolean().optional(),
 });
 export type Answer = z.infer<typeof answerSchema>;

@@ -5,7 +5,7 @@ import { toCellFindings, type FindingTable } from "./findings";
 /** The fields of a cell that no query filters on share one JSON column. */
 type Outcome = Pick<
   Cell,
-  "environmentName" | "outputs" | "error" | "note" | "artifacts" | "undoable" | "subCalls" | "tables"
+  "environmentName" | "outputs" | "error" | "note" | "artifacts" | "undoable" | "subCalls" | "tables" | "quoted"
 >;
 type Row = Omit<Cell, keyof Outcome | "findings" | "repeats"> & { outcome: string; repeats: string | null };
 
@@ -21,8 +21,8 @@ export class CellTable {
 
   /** Cells are ordered by their dispatch, which for one that waited for approval is later than its first save. */
   save(cell: Cell): void {
-    const { environmentName, outputs, error, note, artifacts, undoable, subCalls, tables } = cell;
-    const outcome: Outcome = { environmentName, outputs, error, note, artifacts, undoable, subCalls, tables };
+    const { environmentName, outputs, error, note, artifacts, undoable, subCalls, tables, quoted } = cell;
+    const outcome: Outcome = { environmentName, outputs, error, note, artifacts, undoable, subCalls, tables, quoted };
     const changing = [cell.status, cell.endedAt ? null : this.processId, cell.endedAt, JSON.stringify(outcome)];
     const update = "UPDATE cells SET status = ?, running_on = ?, ended_at = ?, outcome = ? WHERE cell_id = ?";
     if (cell.endedAt && this.sql.run(update, ...changing, cell.cellId) > 0) return;

@@ -96,10 +96,12 @@ export class GenerationTable {
     )[0];
   }
 
-  /** The environments that have written artifacts, the latest first. */
+  /** The environments that have written artifacts on this machine, the latest first. */
   environmentsOfArtifacts(): Environment[] {
     const rows = this.sql.all<{ requested: string }>(
-      "SELECT requested FROM versions JOIN generations USING (generation_id) GROUP BY requested ORDER BY max(versions.seq) DESC",
+      `SELECT requested FROM versions JOIN generations USING (generation_id)
+       WHERE generation_id NOT IN (SELECT generation_id FROM received_generations)
+       GROUP BY requested ORDER BY max(versions.seq) DESC`,
     );
     return rows.map(({ requested }) => fromJson(requested));
   }

@@ -18,12 +18,12 @@ const COLUMNS = `seq, path, version, kind, sha256, bytes, content, signature, at
 export class VersionTable {
   constructor(private readonly sql: Sql) {}
 
-  add(fields: NewVersion): ArtifactRef {
+  add(fields: NewVersion, createdAt = new Date().toISOString()): ArtifactRef {
     return this.sql.write(() => {
       const row = {
         ...fields,
         version: (this.latest(fields.path)?.version ?? 0) + 1,
-        createdAt: new Date().toISOString(),
+        createdAt,
       };
       this.sql.run(
         `INSERT INTO versions (path, version, kind, sha256, bytes, content, signature, attribution, session_key,
@@ -67,6 +67,11 @@ export class VersionTable {
 
   ofCell(cellId: string): VersionRow[] {
     return this.#select("WHERE cell_id = ? ORDER BY seq", cellId);
+  }
+
+  firstSnapshotOf({ sessionKey, generationId }: { sessionKey: string; generationId: string }): string | undefined {
+    const clause = "WHERE session_key = ? AND generation_id = ? AND snapshot_id IS NOT NULL ORDER BY seq LIMIT 1";
+    return this.#select(clause, sessionKey, generationId)[0]?.snapshotId ?? undefined;
   }
 
   /** The paths of a cell's files, without its figures. */
