@@ -1,15 +1,20 @@
 // Starts a refresh, for the user or for a cell, and gives it the model that it may have to ask.
 import pLimit from "p-limit";
+import type { ModelSelector } from "../../protocol/model";
 import type { Refresh, RefreshOptions } from "../../protocol/refresh";
+import type { Config } from "../config/config";
+import type { ModelCatalog } from "../models/providers/catalog";
 import { selectorFor } from "../models/selector";
 import type { AskModel } from "../rebuild/refresh/answers";
 import type { RebuildServices } from "../rebuild/scratch-kernel";
 import { Budget, Meter } from "./meter";
 import { callModel } from "./run";
 import { Stalls } from "./stalls";
-import type { Services } from "./tree/services";
 
-export type RefreshServices = RebuildServices & Pick<Services, "settings" | "models">;
+export interface RefreshServices extends RebuildServices {
+  settings: { config: Config; model: ModelSelector };
+  models: ModelCatalog;
+}
 
 export async function refreshWorkspace(services: RefreshServices, options: RefreshOptions): Promise<Refresh> {
   const { provenance } = services;

@@ -54,6 +54,13 @@ export class Lanes {
     );
   }
 
+  /** The steps of other kernels that a step may wait for. */
+  runDuring({ seq, waitsUntil, lane }: Step): Step[] {
+    if (waitsUntil === seq) return [];
+    const steps = [...this.agenda.neededUntil.keys()];
+    return steps.filter((other) => other.lane !== lane && other.seq > seq && other.seq <= waitsUntil);
+  }
+
   /** The lanes in use that have no step after that one. */
   finishedBy(seq: number): Lane[] {
     return [...this.#progress.keys()].filter((lane) => (this.#steps.get(lane)?.at(-1)?.seq ?? 0) <= seq);

@@ -59,7 +59,7 @@ export interface Plan {
   contents: Contents;
 }
 
-/** A step was asked for on the way to itself. */
+/** A step was asked for on the way to itself, or while its kernel waits. */
 class Circle extends Error {}
 
 export class Schedule {
@@ -97,7 +97,7 @@ export class Schedule {
   }
 
   async #pursue(goal: Goal): Promise<void> {
-    if (!goal.follows || this.#owed.has(goal)) await obstacleTo(this.#settle(goal));
+    if (!goal.follows || this.#owed.has(goal)) await obstacleTo(this.#settle(goal)).catch(passOverCircle);
   }
 
   /** Undefined while its step is running. */
@@ -172,7 +172,7 @@ export class Schedule {
     const { lanes } = this.plan;
     if (!this.#runs.has(step) && !this.#running.has(step)) {
       // A child needs its parent, which may then run it.
-      for (const other of lanes.lacking(step).steps) if (other.lane !== step.lane) await this.#run(other);
+      for (const other of lanes.lacking(step).steps) if (other.lane !== step.lane && !other.imports) await this.#run(other);
     }
     if (!this.#runs.has(step) && !this.#running.has(step)) await this.#runInLane(step);
     const run = this.#runs.get(step);
@@ -183,7 +183,14 @@ export class Schedule {
   async #runInLane(step: Step): Promise<void> {
     const { lanes } = this.plan;
     const lacking = (): Step[] => lanes.lacking(step).steps.filter(({ lane }) => lane === step.lane);
-    for (const one of lacking()) await this.#prepare(one);
+    if ([...this.#running].some(({ lane }) => lane === step.lane)) throw new Circle();
+    for (const one of lacking()) {
+      await this.#prepare(one);
+      // Its kernel cannot make a file for a child while it waits for that child.
+      for (const child of lanes.runDuring(one)) {
+        await obstacleTo(this.#prepare(child, one.seq - 1, one.waitsUntil)).catch(passOverCircle);
+      }
+    }
     for (const earlier of new Set(lacking().flatMap((one) => lanes.mustPrecede(one)))) {
       await obstacleTo(this.#run(earlier)).catch(passOverCircle);
     }
@@ -196,8 +203,11 @@ export class Schedule {
     done();
   }
 
-  /** Settles the files that a step reads, and then gives the contents that it needs. */
-  async #prepare(step: Step, waitedUntil = step.seq): Promise<Files> {
+  /**
+   * Settles the files that a step reads, and then gives the contents that it needs. It leaves out those whose steps come
+   * `after` one `seq` and `until` another: by default, the steps that it has yet to wait for.
+   */
+  async #prepare(step: Step, after = step.seq, until = step.waitsUntil): Promise<Files> {
     const [run, underWay] = [this.#runs.get(step), this.#underWay];
     if (run instanceof Obstacle) throw run;
     if (underWay.has(step)) throw new Circle();
@@ -209,10 +219,8 @@ export class Schedule {
         const { seq = 0 } = ("row" in supply && supply.row && this.plan.agenda.stepOf(supply.row)) || {};
         for (const path of (supply.from === "today" && supply.hides) || [])
           if (!files.has(path)) files.set(path, "none");
-        if (read.input.kind !== undefined || (seq > waitedUntil && seq <= step.waitsUntil)) continue;
-        // A file that rests on this very step is taken as it is.
-        const supplying = this.#contentFor(read, supply, step);
-        const content = await (seq > step.seq ? supplying.catch(passOverCircle) : supplying);
+        if (read.input.kind !== undefined || (seq > after && seq <= until)) continue;
+        const content = await this.#contentFor(read, supply, step);
         if (content) files.set(read.input.path, content);
       }
       return files;
@@ -237,7 +245,7 @@ export class Schedule {
       maker &&
       (!file || this.#runs.has(maker) || (await this.#hasChanged(graph.version(supply.row))))
     ) {
-      const product = (await this.#run(maker))?.products.get(path);
+      const product = (await this.#run(maker).catch(passOverCircle))?.products.get(path);
       if (product) this.intermediates.add(product);
       return product;
     }
@@ -245,10 +253,10 @@ export class Schedule {
     throw new Obstacle("unsafe", `Assay has no copy of ${path} as it was before a cell replaced it.`, reader.cellId);
   }
 
-  /** Undefined for a file that its step is writing. */
+  /** Undefined for a file that its step is writing, or that rests on the step which asks. It is taken as it is. */
   async #contentOfTarget(row: VersionRow): Promise<Content | "today" | undefined> {
     const goal = this.plan.agenda.goalOf(this.plan.graph.version(row));
-    const outcome = goal ? await this.#settle(goal) : "needless";
+    const outcome = goal ? await this.#settle(goal).catch(passOverCircle) : "needless";
     if (outcome === undefined) return undefined;
     return outcome === "needless" || !outcome.product || isOnlyTime(outcome) ? "today" : outcome.product;
   }
