@@ -38,7 +38,7 @@ describe("the inputs of an R cell", () => {
     const code = Object.entries(steps).map(([name, step]) =>
       step.replaceAll("IN", `${name}.csv`).replaceAll("OUT", `${name}.out`),
     );
-    const { r, put, expect, record, identical } = await openMarked(tables(...names));
+    const { r, put, expect, record } = await openMarked(tables(...names));
     await r("suppressMessages({ library(readr); library(dplyr); library(data.table); library(ggplot2) })");
     await r(code.join("\n"));
     for (const name of names) {
@@ -50,7 +50,6 @@ describe("the inputs of an R cell", () => {
     await expect("stale", ...outputs(steps));
     await r(code.join("\n"));
     await expect("current", ...outputs(steps));
-    await identical("readr.out");
   });
 
   it("include listings, patterns, and what was looked for", async () => {
@@ -79,7 +78,7 @@ describe("the inputs of an R cell", () => {
 
   it("include a script as it was when it ran, and no more than the statement used", async () => {
     const script = "library(splines)\nk <- 2\ntwice <- function(x) x * k\nfour <- twice(2)\n";
-    const { r, put, expect } = await openMarked({ "helpers.R": script, ...tables("a") });
+    const { r, put, expect, identical } = await openMarked({ "helpers.R": script, ...tables("a") });
     await r(`a <- read.csv("a.csv"); source("helpers.R")`);
     await r(saving({ helped: "twice(four)", alone: "1", data: "a" }));
     put("a.csv");
@@ -90,6 +89,7 @@ describe("the inputs of an R cell", () => {
     await expect("current", "alone.out");
     await r(`source("helpers.R")\n${saving({ helped: "twice(four)" })}`);
     await expect("current", "helped.out");
+    await identical("helped.out");
   });
 
   it("include the variables of .env and .Renviron that it asked for", async () => {
