@@ -24,8 +24,6 @@ interface Verdict {
   now?: string | undefined;
 }
 
-/** A match that an invented number would make more often than this is `uncertain`. */
-const MAX_CHANCE = 0.025;
 /** A sentence with more numbers than this is a list, in which one says nothing of the next. */
 const MAX_RELATED = 8;
 const NOT_SHOWN: Verdict = { status: "unsourced", reason: "It is in no cell's output." };
@@ -124,7 +122,7 @@ export class Checker {
       if (origin === "outdated")
         return { status: origin, reason: "A child computed it from data or code that has since been replaced.", match };
     }
-    const objection = match.objection ?? (match.chance > MAX_CHANCE ? "that may be chance" : undefined);
+    const { objection } = match;
     if (objection) return { status: "uncertain", reason: `A cell showed ${shown}, but ${objection}.`, match };
     if (standing.is === "doubtful") return { status: "uncertain", reason: standing.reason, match };
     const computed: Verdict = { status: "computed", reason: `A cell computed ${shown}.`, match };

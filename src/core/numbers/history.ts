@@ -21,7 +21,9 @@ const MAX_LINEAGE = 60;
 
 export class History {
   readonly shown: Shown[];
-  readonly #lastRuns: Map<string, Source>;
+  /** Without those of earlier runs of the same code, which showed the same quantities. */
+  readonly quantities: Shown[];
+  readonly #words = new Map<string, string[]>();
   readonly #steps = new Map<Source, Step[]>();
   readonly #assignments = new Map<string, Step[]>();
   readonly #printers = new Map<PrintedNumber, Step[]>();
@@ -29,7 +31,8 @@ export class History {
   /** @param sources Oldest first. */
   constructor(readonly sources: Source[]) {
     this.shown = sources.flatMap((source) => source.numbers.map((number) => ({ number, source })));
-    this.#lastRuns = new Map(sources.map((source) => [source.code, source]));
+    const lastRuns = new Map(sources.map((source) => [source.code, source]));
+    this.quantities = this.shown.filter(({ source }) => lastRuns.get(source.code) === source);
     let order = 0;
     for (const source of sources) {
       const steps = source.statements.map((statement) => ({ ...statement, source, order: order++ }));
@@ -38,9 +41,9 @@ export class History {
     }
   }
 
-  /** Earlier runs of the same code showed the same quantities. */
-  isLastRun(source: Source): boolean {
-    return this.#lastRuns.get(source.code) === source;
+  /** Labels and statements repeat a great deal. */
+  wordsOf(text: string): string[] {
+    return remembered(this.#words, text, () => labelWords(text));
   }
 
   after(source: Source): Source[] {
@@ -81,8 +84,8 @@ export class History {
       const steps = this.#steps.get(source) ?? [];
       const showing = steps.filter(({ shows }) => shows);
       if (showing.length <= 1) return showing.length > 0 ? showing : steps;
-      const words = labelWords(`${number.row} ${number.column} ${number.context}`);
-      const scores = showing.map(({ text }) => labelWords(text).filter((word) => words.includes(word)).length);
+      const words = [number.row, number.column, number.context].flatMap((text) => this.wordsOf(text));
+      const scores = showing.map(({ text }) => this.wordsOf(text).filter((word) => words.includes(word)).length);
       const best = Math.max(...scores);
       // A table's labels come from its data, so a word that it shares with a line of text is no guide.
       const isGuide = (step: Step): boolean => !number.inTable || !/^\w+\(f?["']/.test(step.text);

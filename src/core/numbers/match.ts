@@ -1,6 +1,6 @@
 // Finds the printed numbers that a claim may quote, and says how easily an invented number would have matched as well.
 import { remembered } from "../provenance/graph/nodes";
-import type { History, Shown } from "./history";
+import type { History, Shown, Step } from "./history";
 import type { PrintedNumber } from "./printed";
 import type { Claim } from "./prose/claims";
 import type { Source } from "./source";
@@ -9,12 +9,17 @@ import { labelWords } from "./words";
 export interface Match extends Shown {
   /** How well its label agrees with the claim's words. */
   score: number;
-  /** The probability that an invented number of this size and precision matches one that is labelled as well. */
-  chance: number;
   /** What the printed value is multiplied by to give the written one. */
   factor: number;
-  /** Why it does not count, whatever its chance. */
+  /** Why it is no proof. It completes "A cell showed this number, but…". */
   objection?: string | undefined;
+}
+
+/** A printed number on the scale of a claim, without its sign. */
+interface Reading {
+  shown: Shown;
+  factor: number;
+  value: number;
 }
 
 interface Label {
@@ -24,6 +29,9 @@ interface Label {
   around: string[];
 }
 
+/** A match is no proof if an invented number would hit an equally well labelled one more often than this. */
+const MAX_CHANCE = 0.025;
+const MAX_MATCHES = 20;
 /** What a word counts for, by where the prose has it. */
 const WEIGHTS = { near: 1, sentence: 0.7, before: 0.3 };
 const AROUND = 0.5;
@@ -39,7 +47,7 @@ const INCIDENTAL = /intercept|const\b|omnibus|\(JB\)/i;
 export class Matcher {
   readonly #labels = new Map<PrintedNumber, Label>();
   readonly #rowWords = new Map<Source, Set<string>>();
-  readonly #words = new Map<string, string[]>();
+  readonly #arounds = new Map<string, string[]>();
 
   constructor(private readonly history: History) {}
 
@@ -51,49 +59,55 @@ export class Matcher {
     const score = (shown: Shown): number => this.#score(claim, shown, beside);
     if (claim.bound) return this.#bounded(claim, score);
     const size = Math.abs(claim.value);
-    const nearby = this.history.shown.flatMap((shown) =>
-      factorsOf(claim, shown.number).flatMap((factor) => {
-        const value = Math.abs(shown.number.value * factor);
-        const isNear = value <= size * SPREAD + claim.step && value >= size / SPREAD - claim.step;
-        return isNear ? { shown, factor, value } : [];
-      }),
+    const within = (numbers: Shown[], fits: (value: number) => boolean): Reading[] => {
+      const readings: Reading[] = [];
+      for (const shown of numbers) {
+        for (const factor of factorsOf(claim, shown.number)) {
+          const value = Math.abs(shown.number.value * factor);
+          if (fits(value)) readings.push({ shown, factor, value });
+        }
+      }
+      return readings;
+    };
+    const equal = within(this.history.shown, (value) => roundsTo(value, claim)).filter(
+      ({ shown }) => !shown.number.bound,
     );
-    const equal = nearby.filter(({ shown, value }) => !shown.number.bound && roundsTo(value, claim));
     if (equal.length === 0) return [];
-    const scores = new Map(this.history.shown.map((shown) => [shown, score(shown)]));
-    const isTaken = ({ number }: Shown): boolean => beside.some((other) => other.number.value === number.value);
+
+    const scores = new Map<Shown, number>();
+    const scoreOf = (shown: Shown): number => remembered(scores, shown, () => score(shown));
+    const others = this.history.quantities.filter(({ number }) =>
+      beside.every((taken) => taken.number.value !== number.value),
+    );
+    const nearby = within(
+      others,
+      (value) => value <= size * SPREAD + claim.step && value >= size / SPREAD - claim.step,
+    );
     const chances = new Map<number, number>();
     const chanceAt = (least: number): number => {
-      const isRival = (shown: Shown): boolean =>
-        this.history.isLastRun(shown.source) && (scores.get(shown) ?? 0) >= least - 1e-9 && !isTaken(shown);
-      const rivals = new Set(this.history.shown.filter(isRival).map(({ number }) => number.value));
+      const isRival = (shown: Shown): boolean => scoreOf(shown) >= least - 1e-9;
       const targets = new Set(
         nearby.filter(({ shown }) => isRival(shown)).map(({ value }) => Math.round(value / claim.step)),
       );
+      const chance = (targets.size * claim.step) / (Math.max(size, claim.step) * 2 * Math.log(SPREAD));
+      if (chance <= MAX_CHANCE) return chance;
       // To hit one of the two or three numbers that the words single out is to be right.
-      const share = Math.max(0, 1 - 3 / rivals.size);
-      return (share * targets.size * claim.step) / (Math.max(size, claim.step) * 2 * Math.log(SPREAD));
+      const rivals = new Set(others.filter(isRival).map(({ number }) => number.value));
+      return chance * Math.max(0, 1 - 3 / rivals.size);
     };
-    const matches = equal.flatMap(({ shown, factor }): Match | [] => {
-      const sign = compareSigns(claim, shown.number);
-      if (sign === "opposite") return [];
-      const own = scores.get(shown) ?? 0;
-      const objection = sign === "unsure" ? "its sign may differ" : undefined;
-      const chance = remembered(chances, own, () => chanceAt(own));
-      return {
-        ...shown,
-        score: own,
-        chance,
-        factor: shown.number.value * claim.value < 0 ? -factor : factor,
-        objection,
-      };
-    });
-    // Among equals, the latest is first.
-    const best = matches
+    const ranked = equal
+      .map((reading) => ({ ...reading, sign: compareSigns(claim, reading.shown.number) }))
+      .filter(({ sign }) => sign !== "opposite")
+      // Among equals, the latest is first.
       .reverse()
-      .sort((a, b) => b.score - a.score)
-      .slice(0, 20);
-    return best.map((match) => ({ ...match, objection: match.objection ?? this.#mislabelled(claim, match, beside) }));
+      .sort((a, b) => scoreOf(b.shown) - scoreOf(a.shown));
+    return ranked.slice(0, MAX_MATCHES).map(({ shown, factor, sign }) => {
+      const own = scoreOf(shown);
+      const isChance = remembered(chances, own, () => chanceAt(own)) > MAX_CHANCE;
+      const doubt = sign === "unsure" ? "its sign may differ" : this.#mislabelled(claim, shown, beside);
+      const objection = doubt ?? (isChance ? "that may be chance" : undefined);
+      return { ...shown, score: own, factor: shown.number.value * claim.value < 0 ? -factor : factor, objection };
+    });
   }
 
   /** "p < 0.001" is true of many numbers, so only the words can tell which is meant. */
@@ -110,7 +124,10 @@ export class Matcher {
     // The same test, run again, is no rival: it is for its standing to say which run counts.
     const isContested = meant.some((one) => holding.every(({ number }) => number.key !== one.number.key));
     const objection = isContested ? "other p-values fit these words as well" : undefined;
-    return holding.reverse().map((match) => ({ ...match, chance: 0, factor: 1, objection }));
+    return holding
+      .reverse()
+      .slice(0, MAX_MATCHES)
+      .map((match) => ({ ...match, factor: 1, objection }));
   }
 
   #score({ words }: Claim, shown: Shown, beside: Shown[]): number {
@@ -152,24 +169,29 @@ export class Matcher {
   }
 
   #labelOf(shown: Shown): Label {
-    const wordsOf = (text: string): string[] => remembered(this.#words, text, () => labelWords(text));
+    const wordsOf = (text: string): string[] => this.history.wordsOf(text);
     return remembered(this.#labels, shown.number, () => {
       const { number, source } = shown;
       const [row, column] = [number.listed ? [] : wordsOf(number.row), wordsOf(number.column)];
       const printers = this.history.printersOf(shown);
-      const code = printers.flatMap((step) => [
-        step,
-        ...step.names.flatMap((name) => this.history.valueAt(step, name)),
-      ]);
-      const texts = code.filter((step) => step.source === source || step.text.length < 120).map(({ text }) => text);
-      const around = new Set([number.context, ...texts].flatMap(wordsOf));
       const own = number.isPValue ? [...column, "#p"] : column;
-      // A formula names every row of its table, and so speaks for none.
-      const tableWords = (): string[] => source.numbers.flatMap((other) => (other.inTable ? wordsOf(other.row) : []));
-      const others = number.inTable ? remembered(this.#rowWords, source, () => new Set(tableWords())) : undefined;
-      const isFurther = (word: string): boolean => !row.includes(word) && !own.includes(word) && !others?.has(word);
-      return { row, column: own, around: [...around].filter(isFurther) };
+      const key = [source.cellId, number.inTable, number.context, ...printers.map(({ line }) => line)].join();
+      const around = remembered(this.#arounds, key, () => this.#around(shown, printers));
+      return { row, column: own, around: around.filter((word) => !row.includes(word) && !own.includes(word)) };
     });
+  }
+
+  #around({ number, source }: Shown, printers: Step[]): string[] {
+    const wordsOf = (text: string): string[] => this.history.wordsOf(text);
+    const code = printers.flatMap((step) => [step, ...step.names.flatMap((name) => this.history.valueAt(step, name))]);
+    const texts = code.filter((step) => step.source === source || step.text.length < 120).map(({ text }) => text);
+    const words = [...new Set([number.context, ...texts].flatMap(wordsOf))];
+    if (!number.inTable) return words;
+    // A formula names every row of its table, and so speaks for none.
+    const rowWords = (): Set<string> =>
+      new Set(source.numbers.flatMap(({ inTable, row }) => (inTable ? wordsOf(row) : [])));
+    const rows = remembered(this.#rowWords, source, rowWords);
+    return words.filter((word) => !rows.has(word));
   }
 }
 

@@ -25,6 +25,9 @@ export const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 export const DATE_OR_TIME =
   /\b\d{4}-\d\d(?:-\d\d)?\b|\b\d{1,4}\/\d\d?\/\d{2,4}\b|(?:\b|T)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?\b/g;
 
+/** Such as base64, or a sequence of genes. */
+export const LONG_WORD = /[\p{L}\p{N}]{80,}/gu;
+
 export function numeralsIn(text: string): Numeral[] {
   return [...text.matchAll(NUMERAL)].flatMap((match) => {
     const { sign = "+", digits = "", power = "", percent } = match.groups ?? {};

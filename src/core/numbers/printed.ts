@@ -19,7 +19,6 @@ export interface PrintedNumber extends Reading {
 /** Of a longer output, the start and the end are read. */
 const CHARACTERS = 60_000;
 const HTML_CHARACTERS = 300_000;
-const LINE_CHARACTERS = 2_000;
 const NOISE =
   /^Signif\. codes|Warning\b.*:|\d(?:it\/s|s\/it)\]|^(?:CPU times|Wall time|memory usage|dtypes?):|characters omitted|^\w*\(formula =|^alternative hyp/;
 const P_VALUE =
@@ -39,7 +38,7 @@ export function printedNumbers({
   const groups = outputs.flatMap(piecesOf).flatMap((piece) => {
     if (piece.type === "table") return [readTable(piece.rows, title)];
     if (NOISE.test(piece.text)) return [];
-    const readings = readLine(piece.text.slice(0, LINE_CHARACTERS), title);
+    const readings = readLine(piece.text, title);
     const caption = isFresh && title.endsWith(":") ? title.slice(0, -1) : "";
     isFresh = readings.length === 0 && /\p{L}/u.test(piece.text);
     if (isFresh) title = piece.text.trim().slice(0, 100);

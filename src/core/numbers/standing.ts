@@ -35,6 +35,7 @@ const WORDING = /^(?:befor|raw|origina|initial|first|old)$/;
 
 export class Standings {
   readonly #passed = new Map<Step, Passed>();
+  readonly #signatures = new Map<Step, string>();
   readonly #known = new Map<Shown["number"], Promise<Standing>>();
   readonly #work = new Map<Shown["number"], string[]>();
 
@@ -105,13 +106,17 @@ export class Standings {
 
   #counterpart(shown: Shown, source: Source, isRerun: boolean): Shown | undefined {
     const number = source.numbers.find(({ key }) => key === shown.number.key);
-    const signatures = (one: Shown): string => this.history.printersOf(one).map(signatureOf).join();
+    const signatures = (one: Shown): string =>
+      this.history
+        .printersOf(one)
+        .map((step) => remembered(this.#signatures, step, () => signatureOf(step)))
+        .join();
     if (number && (isRerun || signatures({ number, source }) === signatures(shown))) return { number, source };
     if (shown.number.inTable) return undefined;
     const words = labelWords(shown.number.label).filter((word) => !WORDING.test(word));
     const alike = ({ source: cell }: Pick<Shown, "source">): Shown[] =>
       cell.numbers
-        .filter(({ inTable, label }) => !inTable && words.every((word) => labelWords(label).includes(word)))
+        .filter(({ inTable, label }) => !inTable && words.every((word) => this.history.wordsOf(label).includes(word)))
         .map((number) => ({ number, source: cell }))
         .filter((one) => signatures(one) === signatures(shown));
     const [before, after] = [alike(shown), alike({ source })];

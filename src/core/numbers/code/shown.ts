@@ -7,7 +7,10 @@ const STATEMENT = /^\s|^(?:import|from|for|if|def|with|library|[)\]}#%!])|^[^(]*
 
 /** For each line that shows something without words of its own, the expressions that it shows. */
 export function shownExpressions(code: string, language: Language): string[][] {
-  const lines = code.split(/\r?\n/).filter((line) => line.trim() !== "");
+  const lines = code
+    .split(/\r?\n/)
+    .map((line) => line.slice(0, 500))
+    .filter((line) => line.trim() !== "");
   return lines.flatMap((line, index) => {
     const printed = PRINT.exec(line)?.[1];
     const shown = printed ?? ((language === "r" || index === lines.length - 1) && !STATEMENT.test(line) ? line : "");

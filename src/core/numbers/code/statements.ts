@@ -1,5 +1,6 @@
 // Cells' code as top-level statements. It is read loosely, in Python and R alike, and never run.
 import type { Language } from "../../../protocol/environment";
+import { LONG_WORD } from "../numerals";
 
 export interface Statement {
   /** From 1. */
@@ -13,10 +14,12 @@ export interface Statement {
 }
 
 export const STRING = /(?:\b[fFrR]{1,2})?(?:"""[^]*?"""|'''[^]*?'''|"(?:\\[^]|[^"\\])*"|'(?:\\.|[^'\\\n])*')/;
+/** The rest of a longer one is pasted data. */
+const STATEMENT_CHARACTERS = 5_000;
 const TOKEN = new RegExp(`${STRING.source}|#.*|[^]`, "g");
 const PRINTS = /\b(?:p?print|cat|display|message|writeLines|submit_output|info|str|write|show)\(|^[!%]/m;
 const ASSIGNMENT =
-  /^\s*(?:def (\w+)|for \(?([\w, ]+?)\)? in |([\w., ]+?)(?:[[$].*?)? *(?:<-|[-+*]?=(?!=))|(\w+)\.(?:fit|append|update)\()/gm;
+  /^[ \t]*(?=\S)(?:def (\w+)|for \(?([\w, ]+?)\)? in |([\w., ]+?)(?:[[$].*?)? *(?:<-|[-+*]?=(?!=))|(\w+)\.(?:fit|append|update)\()/gm;
 
 export function statementsOf(code: string, language: Language): Statement[] {
   const parts: { line: number; text: string }[] = [];
@@ -35,7 +38,8 @@ export function statementsOf(code: string, language: Language): Statement[] {
       text = "";
     } else text += token;
   }
-  return parts.map((part, index) => {
+  return parts.map(({ line, text: whole }, index) => {
+    const part = { line, text: whole.slice(0, STATEMENT_CHARACTERS).replace(LONG_WORD, "_") };
     const bare = part.text.replace(new RegExp(STRING, "g"), (string) => holesOf(string).join(" ") || '""');
     // What stands in brackets is an argument, and no assignment.
     const outline = bare.replace(/\((?:[^()]|\([^()]*\))*\)/g, (group) => (/^\([\w, ]+\)$/.test(group) ? group : "()"));

@@ -1,19 +1,21 @@
 // Takes an HTML display apart into its tables and its lines of text.
 import { DomUtils, parseDocument } from "htmlparser2";
 import type { Field, Piece } from "./reading";
+import { piecesOfText } from "./text";
 
 type Node = ReturnType<typeof parseDocument>["children"][number];
 type Element = ReturnType<typeof DomUtils.getElementsByTagName>[number];
 
 const UNSEEN = new Set(["style", "script", "svg", "head"]);
 const BLOCKS = /^(?:p|div|li|br|h\d|pre|dd|section)$/;
+const FIELD_CHARACTERS = 200;
 const MAX_SPAN = 100;
 
 export function piecesOfHtml(html: string): Piece[] {
   const pieces: Piece[] = [];
   let text = "";
   function endLines(): void {
-    pieces.push(...text.split("\n").map((line): Piece => ({ type: "line", text: line })));
+    pieces.push(...piecesOfText(text));
     text = "";
   }
   function visit(node: Node): void {
@@ -72,5 +74,6 @@ function textOf(cell: Element | undefined): string {
   return text
     .replace(/\s+/g, " ")
     .trim()
+    .slice(0, FIELD_CHARACTERS)
     .replace(/^"(.*)"$/, "$1");
 }

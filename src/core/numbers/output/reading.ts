@@ -26,7 +26,7 @@ export interface Field {
 /** Output is taken apart into these. */
 export type Piece = { type: "line"; text: string } | { type: "table"; rows: Field[][] };
 
-const VALUE = /^[<>]? ?[-−+]?[$€£]?(?:\d[\d,_]*\.?\d*|\.\d+)(?:e[-+]?\d+)? ?%? ?[*.]*$/i;
+const VALUE = /^[<>]? ?[-−+]?[$€£]?(?:\d[\d,_]*(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)? ?%? ?[*.]*$/i;
 const FILLER = /^(?:nan|nat|na|<na>|null|none|-?inf|[-*.…⋮<>\\]*)$/i;
 
 /** Whether a table's cell holds one number and no words. */

@@ -1,4 +1,5 @@
 // Finds the tables in plain text: those with rules between their columns, and those that are only aligned.
+import { LONG_WORD } from "../numerals";
 import { isFiller, isValue, type Field, type Piece } from "./reading";
 
 interface Token {
@@ -10,10 +11,12 @@ interface Token {
 /** A table, and the index of the first line after it. */
 type Found = { rows: Field[][]; next: number } | undefined;
 
+/** A longer line is read as several. */
+const LINE = /.{1,1000}(?:$|[ ,])|.{1,1000}/g;
 const RULE = /^[\s\-=+:|\u2500-\u257f]*$/;
 const BAR = /[│┃┆║]|(?<![\\>]|>\|\w)\|/;
 const TYPES =
-  /^(?:\s*(?:<\w+>|---|[iuf]\d+|str|bool|cat|enum|date|datetime\S*|varchar|double|(?:u?int|float)\d+))+\s*$/;
+  /^(?:\s*(?:<\w+>|---|[iuf]\d+|str|bool|cat|enum|date|datetime\S*|varchar|double|(?:u?int|float)\d+)(?!\S))+\s*$/;
 /** As in "t = 2.1" and "AIC:  9482". */
 const NAMES_A_VALUE = /[^\d\s]\s*[:=]\s*[-<\d]|\w=\w|:\s*$/;
 const SUMMARY_FIELD = /(?:Min\.|1st Qu\.|Median|Mean|3rd Qu\.|Max\.|NA's) *: *\S+/g;
@@ -21,7 +24,8 @@ const SERIES_END = /^(?:Freq: \S+, )?(?:Name: (.*?), )?(?:Length: \d+, )?dtype: 
 
 export function piecesOfText(text: string): Piece[] {
   // A carriage return starts its line again, as in a progress bar.
-  const lines = text.split(/\r*\n/).map((line) => line.slice(line.lastIndexOf("\r") + 1));
+  const whole = text.split(/\r?\n/).map((line) => line.slice(line.lastIndexOf("\r", line.length - 2) + 1));
+  const lines = whole.flatMap((line) => line.replace(LONG_WORD, "…").match(LINE) ?? "");
   const pieces: Piece[] = [];
   for (let at = 0; at < lines.length;) {
     const table =

@@ -30,10 +30,10 @@ const SCALES: Record<string, number> = {
   B: 1e9,
   trillion: 1e12,
 };
-const DECIMAL_COMMA = /(?<=(?<![\d.,])0),(?=\d)|(?<=(?<![\d.,([{])\d+),(?=\d\d?(?![.,]?\d))/g;
+const DECIMAL_COMMA = /,(?:(?<=(?<![\d.,])0,)(?=\d)|(?<=(?<![\d.,([{])\d+,)(?=\d\d?(?![.,]?\d)))/g;
 const YEAR = /^(?:1[89]|20)\d\d$/;
 const SENTENCE_END =
-  /(?<!\b(?:vs|al|e\.g|i\.e|[Aa]dj|approx))[.!?][*_)]*\s+(?=[^a-z\s])|\n\s*\n|\n(?=\s*(?:[-*+|#]\s|\||\\item))|(?<=^#.*|\||\\\\)[ \t]*\r?\n|\n(?= {2,}\S)/gm;
+  /(?<!\b(?:vs|al|e\.g|i\.e|[Aa]dj|approx))[.!?][*_)]*\s+(?=[^a-z\s])|\n\s*\n|\n(?=[ \t]*(?:[-*+#] |\||\\item))|\n(?<=(?:^#.*|[|\\][ \t]*)\r?\n)|\n(?= {2,}\S)/gm;
 const CLAUSE_END = /[,;(]|\b(?:and|but|while|whereas|against|versus|vs|compared)\b/;
 const P_BOUND =
   /\bp(?:s|[- ]values?)?[\s*_$}~]*(?:(?:was|were|is|are|of) )?(?:(<=?|≤|\\leq?|\\lt|\\textless|below|less than)|>=?|≥|\\geq?|\\gt|above|greater than)[\s*$~{}]*$/i;
@@ -57,7 +57,10 @@ export function claimsIn(source: string, markup: Markup = "markdown"): Claim[] {
     const isRow = markup === "latex" ? /(?<!\\)&/.test(sentence) : /^\s*\|/.test(sentence);
     const cellsOf = (row: string): string[] => row.split(markup === "latex" ? /(?<!\\)&/ : "|");
     const numerals = numeralsIn(sentence).filter((numeral) => isStated(sentence, numeral));
-    const before = numerals.length > 0 ? proseWords(`${heading} ${previous}`.slice(-2 * REACH)) : new Set<string>();
+    const before =
+      numerals.length > 0
+        ? proseWords(`${heading.trim().slice(-REACH)} ${previous.trim().slice(-REACH)}`)
+        : new Set<string>();
     for (const [position, numeral] of numerals.entries()) {
       const claim = claimAt(sentence, numerals, position);
       if (isRow && header) {
@@ -77,7 +80,7 @@ export function claimsIn(source: string, markup: Markup = "markdown"): Claim[] {
         words: { ...claim.words, before },
       });
     }
-    if (/^\s*(?:#|\\(?:sub)*section|\\caption)|:\**\s*$/.test(sentence)) heading = sentence;
+    if (/^(?:#|\\(?:sub)*section|\\caption)|:\**$/.test(sentence.trim())) heading = sentence;
     else if (!isRow) previous = sentence;
     header = isRow ? (header ?? cellsOf(sentence)) : undefined;
     start = end;

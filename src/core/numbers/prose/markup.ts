@@ -1,5 +1,5 @@
 // Blanks what states no result, and leaves all else where it was.
-import { blanked, DATE_OR_TIME } from "../numerals";
+import { blanked, DATE_OR_TIME, LONG_WORD } from "../numerals";
 
 export type Markup = "markdown" | "latex";
 
@@ -10,8 +10,8 @@ const MARKDOWN = [
   /^[ \t>]*(`{3,}|~{3,})[^]*?(?:^[ \t>]*\1|(?![^]))/gm,
   /<!--[^]*?-->|\{\{<[^]*?>\}\}|`[^`\n]*`/g,
   // The targets of links, attributes, tags and citations.
-  /\]\([^)\n]*\)|\{(?:[#.]|[\w-]+=)[^}\n]*\}|<(?!\/?sup>)\/?[a-z]+(?: [^>\n]*=[^>\n]*)?>|\[[^\]\n]*@[^\]]*\]|@[\w:.-]+/g,
-  /^\s*\[[^\]\n]+\]:(?: *\S+$)?|\[\^\w+\]|(?<!10)(?:\^[\d,–-]+\^|<sup>[\d,–-]+<\/sup>)|&#?\w+;/gm,
+  /\]\([^)\n]*\)|\{(?:[#.]|[\w-]+=)[^}\n]*\}|<(?!\/?sup>)\/?[a-z]+(?: [^>\n]*=[^>\n]*)?>|\[[^[\]@]*@[^[\]]*\]|@[\w:.-]+/g,
+  /^ {0,3}\[[^\]\n]{1,100}\]:(?: *\S+$)?|\[\^\w+\]|(?<!10)(?:\^[\d,–-]+\^|<sup>[\d,–-]+<\/sup>)|&#?\w+;/gm,
   /^[ \t>#*]*\d+[.)](?=\s)|^#+ +\d+(?:\.\d+)*/gm,
   /^(#+) +(?:\d\S* +)?(?:References|Bibliography|Literature cited|Works cited)\b[^]*?(?=^\1 |(?![^]))/gim,
 ];
@@ -25,11 +25,12 @@ const LATEX = [
   /\\begin\{(verbatim|lstlisting|minted|thebibliography|tikzpicture|comment|equation|align)(\*?)\}[^]*?\\end\{\1\2\}/g,
   /^[^]*?(?=\\begin\{(?:document|abstract)\})|\\end\{document\}[^]*/g,
   /\\(?:\w*cite\w*|\w*ref|label|includegraphics|input|include|url|[vh]space|set\w+|addtocounter|c(?:mid)?(?:line|rule)|rule|date|author|affil\w*|Sexpr|texttt|begin)\*?(?:\[[^\]]*\]|\([lr]+\)|\{(?:[^{}]|\{[^{}]*\})*\})+/g,
-  /\\multi(?:column|row)\{\d+\}\{[^}]*\}|[\d.]+(?:\\\w*(?:width|height|skip)|(?:pt|em|ex)\b)|\\\\\[[^\]]*\]/g,
+  /\\multi(?:column|row)\{\d+\}\{[^}]*\}|(?<![\d.])[\d.]+(?:\\\w*(?:width|height|skip)|(?:pt|em|ex)\b)|\\\\\[[^\]]*\]/g,
 ];
 
 const ANYWHERE = [
-  /https?:\/\/\S+|\bdoi:? ?\S+|\b10\.\d{4,}\/\S+|[\w./-]+\.(?:csv|tsv|xlsx?|png|pdf|svg|parquet|json|txt|py|md)\b/gi,
+  LONG_WORD,
+  /https?:\/\/\S+|\bdoi:? ?\S+|\b10\.\d{4,}\/\S+|(?<![\w./-])[\w./-]+\.(?:csv|tsv|xlsx?|png|pdf|svg|parquet|json|txt|py|md)\b/gi,
   DATE_OR_TIME,
   new RegExp(
     String.raw`\b\d\d? ${MONTH}\b(?<!Marked|Decreased?|Declined?|Separate)|\b${MONTH}\.? \d\d?\b(?![.,]\d|%| [a-z])`,
