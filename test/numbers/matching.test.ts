@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Checker } from "../../src/core/numbers/check";
-import { numeralsIn } from "../../src/core/numbers/numerals";
+import { numeralsIn } from "../../src/core/numbers/text/numerals";
 import { claimsIn } from "../../src/core/numbers/prose/claims";
 import { inFormatOf } from "../../src/core/numbers/prose/format";
 import { sourceOf } from "../../src/core/numbers/source";
@@ -89,12 +89,17 @@ describe("matching a number", () => {
     `print("mean", round(x.mean(), 3))`,
     `x = [1, 3, 5]\nprint("mean", statistics.mean(x))`,
     `print("mean", 9 / 3)`,
+    `m = 0\nfor x in xs:\n    m += 3\nprint("mean", m)`,
     `print("mean", x[3].mean())`,
     `m = 3\nm = x.mean()\nprint("mean", m)`,
   ]) {
     it(`counts ${JSON.stringify(code)}`, async () =>
       assert.equal(await check("The mean is 3", [[code, "mean 3"]]), "3"));
   }
+
+  it("does not count a typed share that is shown as a percentage", async () => {
+    assert.equal(await check("It is 37.2%", [[`s = 0.372\nprint(f"{100 * s:.1f}%")`, "37.2%"]]), "37.2%?");
+  });
 
   it("does not count a number that an earlier cell typed", async () => {
     assert.equal(

@@ -20,6 +20,8 @@ const PYTHON = {
     "density p-value = 0.064*",
   ],
   "bare values": [`slope, p = 2.5, 0.03\nprint(slope, p)`, "slope = 2.5", "p-value = 0.03*"],
+  "values after a caption": [`t, p = 2.5, 0.03\nprint("Welch:", t, p)`, "Welch = 2.5", "Welch p-value = 0.03*"],
+  "a formatted value": [`p = 0.03\nprint(f"{p:.1e}")`, "p-value = 3.0e-02*"],
   "nested dicts": [
     `{"a": {"mean": df.y.min(), "n": 2}, "b": {"mean": 4.5}}`,
     "a mean = 1.0",

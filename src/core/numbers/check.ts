@@ -4,13 +4,13 @@ import { rootAgentId } from "../../base/root-agent";
 import type { MarkedNumber, NumberStatus } from "../../protocol/number";
 import { History, type Shown } from "./history";
 import { Matcher, roundsTo, satisfies, type Match } from "./match";
-import { numeralsIn } from "./numerals";
+import { numeralsIn } from "./text/numerals";
 import { claimsIn, type Claim } from "./prose/claims";
 import { inFormatOf } from "./prose/format";
 import type { Markup } from "./prose/markup";
 import type { Source } from "./source";
 import { Standings, type Answer, type Records, type Standing } from "./standing";
-import { labelWords } from "./words";
+import { labelWords } from "./text/words";
 
 export interface Evidence extends Records {
   /** Oldest first. */

@@ -3,7 +3,7 @@ import { remembered } from "../provenance/graph/nodes";
 import { holesOf, STRING, type Statement } from "./code/statements";
 import type { PrintedNumber } from "./printed";
 import type { Source } from "./source";
-import { labelWords } from "./words";
+import { labelWords } from "./text/words";
 
 /** A printed number in its cell. */
 export interface Shown {

@@ -4,7 +4,7 @@ import type { History, Shown, Step } from "./history";
 import type { PrintedNumber } from "./printed";
 import type { Claim } from "./prose/claims";
 import type { Source } from "./source";
-import { labelWords } from "./words";
+import { labelWords } from "./text/words";
 
 export interface Match extends Shown {
   /** How well its label agrees with the claim's words. */

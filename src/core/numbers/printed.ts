@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { clip } from "../../base/text";
 import type { Cell, Output } from "../../protocol/cell";
-import { lastStepOf, shownExpressions } from "./code/shown";
+import { captionedExpressions, lastStepOf, shownExpressions } from "./code/shown";
 import { piecesOfHtml } from "./output/html";
 import { readLine, readTable } from "./output/labels";
 import type { Piece, Reading } from "./output/reading";
@@ -22,7 +22,7 @@ const HTML_CHARACTERS = 300_000;
 const NOISE =
   /^Signif\. codes|Warning\b.*:|\d(?:it\/s|s\/it)\]|^(?:CPU times|Wall time|memory usage|dtypes?):|characters omitted|^\w*\(formula =|^alternative hyp/;
 const P_VALUE =
-  /(?:^|[\s_.(])(?:p[-_. ]?val(?:ue)?s?|p[-_. ]?(?:adj|unc|corr)\w*)(?![a-z])|(?:^|[\s_])p$|^p_|\bP ?> ?\|?\w|\b(?:Pr|Prob) ?\(/i;
+  /(?:^|[\s_.($])(?:p[-_. ]?val(?:ue)?s?|p[-_. ]?(?:adj|unc|corr)\w*)(?![a-z])|(?:^|[\s_])p$|^p_|\bP ?> ?\|?\w|\b(?:Pr|Prob) ?\(/i;
 const PLAIN_P = /^(?:p|pval(?:ue)?s?|p[._ ]value|P ?> ?\|\w\||Pr\(>.*\))$/i;
 
 export function printedNumbers({
@@ -45,7 +45,7 @@ export function printedNumbers({
     return readings.length > 0 ? [readings.map((reading) => ({ ...reading, column: reading.column || caption }))] : [];
   });
   const seen = new Map<string, number>();
-  return namedByCode(groups, shownExpressions(code, language)).map((reading) => {
+  return namedByCode(withPValuesNamed(groups, code), shownExpressions(code, language)).map((reading) => {
     const { row, column, context, listed, value } = reading;
     const name = [listed ? `row ${row}` : row, PLAIN_P.test(column) ? "p-value" : column].filter(Boolean);
     const label = name.join(" ") || context.replace(/:$/, "") || "value";
@@ -73,6 +73,22 @@ function piecesOf(output: Output): Piece[] {
   // A frame's HTML has whole labels and more digits than its text. A summary of statsmodels is plainer as text.
   if (html && html.length < HTML_CHARACTERS && !/class="simpletable"|<pre\b/.test(html)) return piecesOfHtml(html);
   return Object.keys(others).some((type) => type.startsWith("image/")) ? [] : ofText(plain);
+}
+
+/** Only the code says that the last number of `print("t-test:", t, p)` is a p-value. */
+function withPValuesNamed(groups: Reading[][], code: string): Reading[][] {
+  const prints = captionedExpressions(code);
+  return groups.map((group) => {
+    const [first] = group;
+    const fitting = prints.filter(
+      ({ word, expressions }) => expressions.length === group.length && first?.context.includes(word),
+    );
+    if (fitting.length !== 1 || first?.inTable || group.some(({ column }) => P_VALUE.test(column))) return group;
+    return group.map((reading, index) => {
+      const isP = P_VALUE.test(fitting[0]?.expressions[index] ?? "");
+      return isP ? { ...reading, row: `${reading.row} ${reading.column}`.trim(), column: "p-value" } : reading;
+    });
+  });
 }
 
 /** What `print(slope, p)` shows has no words, so it takes the names in the code. */

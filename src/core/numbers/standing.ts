@@ -2,9 +2,9 @@
 import { remembered } from "../provenance/graph/nodes";
 import { passedBy, type Passed } from "./code/typed";
 import { signatureOf, type History, type Shown, type Step } from "./history";
-import { numeralsIn, type Numeral } from "./numerals";
+import { numeralsIn, type Numeral } from "./text/numerals";
 import type { Source } from "./source";
-import { labelWords } from "./words";
+import { labelWords } from "./text/words";
 
 export type Standing =
   | { is: "current" }

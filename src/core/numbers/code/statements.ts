@@ -1,6 +1,6 @@
 // Cells' code as top-level statements. It is read loosely, in Python and R alike, and never run.
 import type { Language } from "../../../protocol/environment";
-import { LONG_WORD } from "../numerals";
+import { LONG_WORD } from "../text/numerals";
 
 export interface Statement {
   /** From 1. */

@@ -1,5 +1,5 @@
 // Which numbers a statement hands on as they were typed, with no computing between.
-import { numeralsIn, type Numeral } from "../numerals";
+import { numeralsIn, type Numeral } from "../text/numerals";
 import { holesOf, STRING } from "./statements";
 
 export interface Passed {
@@ -14,11 +14,11 @@ type Item = string | { open: string; items: Item[] };
 type Quoted = `${string}${'"' | "'"}`;
 
 const TOKEN = new RegExp(
-  String.raw`${STRING.source}|\d[\d_]*\.?\d*(?:e[-+]?\d+)?|\.\d+|[\p{L}_][\p{L}\d_]*|<-|[=!<>]=|[^\s]|\n`,
+  String.raw`${STRING.source}|\d[\d_]*\.?\d*(?:e[-+]?\d+)?|\.\d+|[\p{L}_][\p{L}\d_]*|<-|[-+*/=!<>]=|[^\s]|\n`,
   "giu",
 );
 const SEPARATOR = /^(?:[,:;=\n]|<-|return|in|for|else|def)$/;
-const OPERATOR = /^(?:[-+*/%^<>@~|&]|[=!<>]=)$/;
+const OPERATOR = /^(?:[-+*/%^<>@~|&]|[-+*/=!<>]=)$/;
 /** These show or hold their arguments, and compute nothing. */
 const TRANSPARENT =
   /^(?:p?print|cat|display|message|writeLines|write|submit_output|Markdown|HTML|paste0?|sprintf|format|str|float(?:64)?|int|numeric|abs|dict|list|c|array|Series|DataFrame|frame|tibble|dumps|items|values|get|append|update|to_\w+|join|zip|enumerate)$/;
@@ -58,6 +58,12 @@ function readTerm(term: Item[], passed: Passed): void {
   const [first, second] = term;
   const isString = (item: Item): item is Quoted => typeof item === "string" && /["']$/.test(item);
   if (term.length === 2 && first === "-" && typeof second === "string") return readTerm([`-${second}`], passed);
+  // To show a share as a percentage computes nothing.
+  if (term.length === 3 && second === "*" && term.includes("100"))
+    return readTerm(
+      term.filter((item) => item !== "*" && item !== "100"),
+      passed,
+    );
   const isComputed = term.some((item) => typeof item === "string" && OPERATOR.test(item));
   if (isComputed && !(first && isString(first))) return;
 

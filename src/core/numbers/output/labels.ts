@@ -1,5 +1,5 @@
 // Gives each number in a table or a line the words that name it.
-import { blanked, DATE_OR_TIME, numeralsIn, type Numeral } from "../numerals";
+import { blanked, DATE_OR_TIME, numeralsIn, type Numeral } from "../text/numerals";
 import { isFiller, isValue, type Field, type Reading } from "./reading";
 
 /** What libraries wrap around values, and numbers that are part of a name. */

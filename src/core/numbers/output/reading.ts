@@ -1,4 +1,4 @@
-import type { Numeral } from "../numerals";
+import type { Numeral } from "../text/numerals";
 
 /** A number in some output, with the words that stand by it. Any of them may be "". */
 export interface Reading extends Omit<Numeral, "offset"> {

@@ -1,5 +1,5 @@
 // Finds the tables in plain text: those with rules between their columns, and those that are only aligned.
-import { LONG_WORD } from "../numerals";
+import { LONG_WORD } from "../text/numerals";
 import { isFiller, isValue, type Field, type Piece } from "./reading";
 
 interface Token {

@@ -1,6 +1,6 @@
 // The numbers that prose states, each with the words around it.
-import { numeralsIn, type Numeral } from "../numerals";
-import { proseWords } from "../words";
+import { numeralsIn, type Numeral } from "../text/numerals";
+import { proseWords } from "../text/words";
 import { withoutMarkup, type Markup } from "./markup";
 
 export interface Claim extends Numeral {

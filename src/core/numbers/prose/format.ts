@@ -1,4 +1,4 @@
-import { SUPERSCRIPTS, type Numeral } from "../numerals";
+import { SUPERSCRIPTS, type Numeral } from "../text/numerals";
 
 /** Writes a value as another number was written: with its decimals, separators, minus sign, power and percent sign. */
 export function inFormatOf({ text, value: old }: Pick<Numeral, "text" | "value">, value: number): string {

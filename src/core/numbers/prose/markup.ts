@@ -1,5 +1,5 @@
 // Blanks what states no result, and leaves all else where it was.
-import { blanked, DATE_OR_TIME, LONG_WORD } from "../numerals";
+import { blanked, DATE_OR_TIME, LONG_WORD } from "../text/numerals";
 
 export type Markup = "markdown" | "latex";
 
@@ -37,9 +37,10 @@ const ANYWHERE = [
     "g",
   ),
   new RegExp(
-    String.raw`(?:\b(?:Fig(?:ure)?|Tab(?:le)?|Sec(?:tion)?|Eq(?:uation|n)?|Appendix|Chapter|Panel|Step|Model|Experiment|Study|page|line|version|Python|grant|No|vol)s?\.?|\bpp?\.|§|#)[ ~\u00a0]?\(?\d+(?:\.\d+)*(?![.,]?\d|%)${LIST}`,
+    String.raw`(?:\b(?:Fig(?:ure)?|Tab(?:le)?|Sec(?:tion)?|Eq(?:uation|n)?|Appendix|Chapter|Panel|page|version|Python|grant|vol)s?\.?|\bpp?\.|§|#)[ ~\u00a0]?\(?\d+(?:\.\d+)*(?![.,]?\d|%)${LIST}`,
     "gi",
   ),
+  /\b(?:Steps?|Models?|Experiments?|Study|[Ll]ines?|No\.)[ ~]\d+\b(?![.,]\d|%)/g,
   // Numbered citations, but not an interval.
   /(?<!(?:CI|IQR|range|interval)\W{0,4})\[\d{1,3}(?:[,–-] ?\d{1,3})*\]/gi,
   // The levels of intervals and tests, and the bases of rates.
