@@ -75,7 +75,7 @@ export class ProvenanceApi {
 
   /** Null when the path is not an artifact. */
   async of(path: string, { version }: VersionChoice = {}): Promise<ProvenanceRecord | null> {
-    const row = await findVersion(this.#archive, path, version);
+    const row = await this.#find({ path, version });
     return row ? recordOf(this.#archive, row) : null;
   }
 
@@ -179,8 +179,8 @@ export class ProvenanceApi {
    * Rebuilds what is stale in a scratch folder, puts the results in place, and says what changed. A cell that fails is
    * part of the result.
    */
-  refresh(options: RefreshOptions = {}): Promise<Refresh> {
-    return refreshWorkspace(this.#services, options);
+  async refresh(options: RefreshOptions = {}): Promise<Refresh> {
+    return refreshWorkspace(this.#services, { ...options, paths: await this.#artifactPaths(options.paths) });
   }
 
   /**
@@ -191,7 +191,8 @@ export class ProvenanceApi {
     const { verify } = await import("../core/rebuild/verify");
     this.#services.checkTrust();
     await this.#provenance.record.require({ complete: true });
-    return this.#provenance.trackReplay(verify(this.#services, options));
+    const paths = await this.#artifactPaths(options.paths);
+    return this.#provenance.trackReplay(verify(this.#services, { ...options, paths }));
   }
 
   /** Writes the record of the project's artifacts into `.assay/provenance/`, to be committed with them. */
@@ -282,8 +283,26 @@ export class ProvenanceApi {
     return subjectOf(archive, await this.#require(address), { past: address.version !== undefined });
   }
 
-  async #require({ path, version }: VersionAddress): Promise<VersionRow> {
+  /** The path of a record file stands for the artifact that it describes. */
+  async #find({ path, version }: VersionAddress): Promise<VersionRow | undefined> {
     const row = await findVersion(this.#archive, path, version);
+    if (row || version !== undefined) return row;
+    const { isRecordFile, readRecord } = await import("../core/provenance/recipe/record-file");
+    const file = resolve(this.#archive.workspace, path);
+    if (!(await isRecordFile(file))) return undefined;
+    const { target } = (await readRecord(this.#archive, file)).recipe;
+    await this.#provenance.record.include(file);
+    return this.#archive.versions.matching(target.path, target.sha256);
+  }
+
+  async #artifactPaths(paths: string[] | undefined): Promise<string[] | undefined> {
+    const found = [];
+    for (const path of paths ?? []) found.push((await this.#find({ path }))?.path ?? path);
+    return paths && found;
+  }
+
+  async #require({ path, version }: VersionAddress): Promise<VersionRow> {
+    const row = await this.#find({ path, version });
     if (row) return row;
     const what = version === undefined ? path : `version ${version} of ${path}`;
     throw new AssayError("provenance.unknown", `Assay has no record of ${what}: no cell in this workspace wrote it.`, {

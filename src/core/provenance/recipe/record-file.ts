@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { open, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { decodeText } from "../../../base/encoding";
 import { AssayError, messageOf } from "../../../base/errors";
 import { isInside } from "../../../base/paths";
 import { isSecretPath } from "../../../base/secret-files";
@@ -77,7 +78,7 @@ export async function writeRecord(
 export async function readRecord(archive: Archive, file: string): Promise<{ recipe: Recipe; contents: Contents }> {
   let record: z.infer<typeof recordSchema>;
   try {
-    record = recordSchema.parse(JSON.parse(await readFile(file, "utf8")));
+    record = recordSchema.parse(JSON.parse(decodeText(await readFile(file)) ?? ""));
   } catch (error) {
     const problem =
       error instanceof z.ZodError ? z.prettifyError(error).split("\n").slice(0, 2).join(" ") : messageOf(error);

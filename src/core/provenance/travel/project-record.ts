@@ -1,7 +1,7 @@
 // Keeps the store in step with the record in the workspace, through clones, pulls and changes of branch.
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { z } from "zod";
 import { AssayError, messageOf } from "../../../base/errors";
 import { listed } from "../../../base/text";
@@ -12,6 +12,8 @@ import { namesIn } from "../../environments/disk";
 import type { Archive } from "../archive/archive";
 
 const SETTING = "provenance.record";
+/** The records of single artifacts that the user has asked about, by their absolute paths. */
+const SINGLES = "provenance.single-records";
 const MAX_LISTED = 3;
 
 /** The files as they were last taken up, and what was wrong with them. */
@@ -64,15 +66,27 @@ export class ProjectRecord {
     });
   }
 
+  /** Takes up the record of one artifact, for as long as that file is there. */
+  async include(file: string): Promise<void> {
+    this.archive.store.settings.set(SINGLES, [...new Set([...this.#singles(), file])]);
+    await this.#takeUp();
+  }
+
+  #singles(): string[] {
+    return z.array(z.string()).catch([]).parse(this.archive.store.settings.get(SINGLES));
+  }
+
   #takeUp(): Promise<void> {
     return this.#mutex.run(async () => {
       const { store, workspace } = this.archive;
       const folderStamp = stampOf(this.#folder);
       const names = folderStamp === "" ? [] : (await namesIn(this.#folder)).sort();
-      const stamps = names.map((name) => `${name} ${stampOf(join(this.#folder, name))}`);
+      const paths = names.map((name) => join(this.#folder, name));
+      const singles = [...paths.filter((path) => path.endsWith(".assay.json")), ...this.#singles()];
+      const stamps = [...paths, ...singles].map((path) => `${basename(path)} ${stampOf(path)}`);
       // A later Assay may read what this one cannot.
       const stamp =
-        names.length === 0
+        stamps.length === 0
           ? ""
           : createHash("sha256")
               .update([VERSION, ...stamps].join())
@@ -82,6 +96,7 @@ export class ProjectRecord {
         if (stamp === this.#taken.stamp) return;
         const [{ readFolder }, { receive }] = await Promise.all([import("./folder"), import("./receive")]);
         const { files, damage } = await readFolder(workspace);
+        if (singles.length > 0) await (await import("./single-records")).addSingleRecords(this.archive, singles, files);
         this.#taken = { stamp, damage, lacks: await receive(this.archive, files, damage.length === 0) };
         store.settings.set(SETTING, this.#taken);
         this.onChange();

@@ -124,13 +124,14 @@ function inOrder(all: Map<string, Arrival>): Arrival[] {
   return ordered;
 }
 
-/** Copies the results that the workspace has, for previews and for comparing. Gives their hashes. */
+/** Copies the results that the workspace has, for previews and for comparing. Gives the hashes of those that are stored. */
 async function keepContents(archive: Archive, arrivals: Arrival[]): Promise<Set<string>> {
-  const outputs = arrivals.flatMap(({ run }) => run.outputs).filter(({ kind }) => kind === "file");
+  const outputs = arrivals.flatMap(({ run }) => run.outputs);
   const files = await archive.hash(outputs.map(({ path }) => path));
   const present = outputs.filter(({ sha256 }, index) => files[index]?.sha256 === sha256);
-  const kept = await archive.keep(present.map(({ path }) => path));
-  return new Set(kept.flatMap((file) => (file?.stored ? file.sha256 : [])));
+  await archive.keep(present.map(({ path }) => path));
+  const blobs = await archive.disk.run("stat", { paths: outputs.map(({ sha256 }) => archive.blobPath(sha256)) });
+  return new Set(outputs.flatMap(({ sha256 }, index) => (blobs[index] ? sha256 : [])));
 }
 
 /** Those of these cells on which nothing rests that was made here. */
