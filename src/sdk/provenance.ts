@@ -200,7 +200,8 @@ export class ProvenanceApi {
     const { saveRecord } = await import("../core/provenance/travel/save");
     const { environments, secrets } = this.#services;
     await this.#provenance.record.require({ complete: false });
-    const quoted = await (await this.manuscripts()).quoted();
+    const { trackedByGit } = await import("../core/provenance/travel/git");
+    const quoted = await (await this.manuscripts()).quoted(await trackedByGit(environments, this.#archive.workspace));
     return saveRecord({ archive: this.#archive, environments, mask: secrets.mask, quoted, answers });
   }
 

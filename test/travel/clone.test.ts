@@ -141,6 +141,19 @@ describeNeeding(["git"], "a project's record in git", () => {
     assert.deepEqual(await clone.states(), { "a.txt": "unknown", "b.txt": "unknown" });
   });
 
+  it("finds in git the original of a file that a cell edited in place, and the numbers of a tracked document", async () => {
+    const author = await Repository.create({ data: "2", "notes.md": "The mean height was 6.283." });
+    await author.publish();
+    await author.run([
+      `x = int(${load("data")})\n${save("data", "str(x * 10)")}`,
+      "print('mean height:', round(x * 3.14159, 3))",
+    ]);
+    assert.match((await author.publish()).warnings[0], /A cell replaced data/);
+    const clone = await author.clone();
+    assert.equal((await clone.json("verify", ...AUTO)).holds, true);
+    assert.equal((await clone.json("check", "notes.md"))[0].status, "computed");
+  });
+
   it("lets a record choose no program", async () => {
     needs("POSIX");
     const clone = await origin.clone();

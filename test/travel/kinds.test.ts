@@ -84,7 +84,10 @@ describe("work that travels", () => {
     assert.match((await clone.provenance.reproduce("asked")).error ?? "", /leaves out the answer/);
     clone.write("raw", "Amy");
     const { needs: lacks } = await clone.provenance.refresh();
-    assert.deepEqual([clone.read("parent"), clone.read("asked"), lacks.modelCalls], ["AMYAmy submitted", origin.read("asked"), 1]);
+    assert.deepEqual(
+      [clone.read("parent"), clone.read("asked"), lacks.modelCalls],
+      ["AMYAmy submitted", origin.read("asked"), 1],
+    );
 
     await origin.provenance.save({ answers: true });
     await holds(await cloneOf(origin));
@@ -133,7 +136,10 @@ describe("work that travels", () => {
     await origin.runAll(`x = ${load("raw")}`, save("a", "x"), copy("a", "b", " + '!'"));
     const record = `\ufeff${(await origin.provenance.exportRecord("b")).replaceAll("\n", "\r\n")}`;
     const reader = await openProject({ files: { "b.assay.json": record, raw: "1", a: "1", b: "1!" } });
-    assert.deepEqual([(await reader.record("b.assay.json")).path, await statesOf(reader)], ["b", { a: "current", b: "current" }]);
+    assert.deepEqual(
+      [(await reader.record("b.assay.json")).path, await statesOf(reader)],
+      ["b", { a: "current", b: "current" }],
+    );
     assert.match((await reader.provenance.export({ path: "b.assay.json" }, "script")).text, /x = open/);
     await holds(reader);
     reader.write("raw", "2");
@@ -143,7 +149,9 @@ describe("work that travels", () => {
 
   it("is rebuilt from its original inputs without the files that have arrived since", async () => {
     const project = await openProject({ files: { "data/1.txt": "one" } });
-    await project.run(`import glob\n${save("all", "''.join(open(p).read() for p in sorted(glob.glob('data/*.txt')))")}`);
+    await project.run(
+      `import glob\n${save("all", "''.join(open(p).read() for p in sorted(glob.glob('data/*.txt')))")}`,
+    );
     await project.run(save("data/1.txt", "'changed'"));
     project.write("data/2.txt", "two");
     assert.equal((await project.provenance.reproduce("all")).verdict, "different");

@@ -2,11 +2,25 @@
 import { AssayError } from "../../base/errors";
 import { isInside } from "../../base/paths";
 import { listed, shortHash } from "../../base/text";
-import { archivedContents, type Contents } from "../provenance/recipe/recipe";
-import { fetchFromGit } from "./git";
+import { archivedContents, type Contents, type RecipeCell } from "../provenance/recipe/recipe";
+import { fetchFromGit } from "../provenance/travel/git";
 import type { RebuildServices } from "./scratch-kernel";
 import type { Subject } from "./subject";
 import type { Today } from "./today";
+
+/** A cell that edited a file in place is given Assay's copy of it. A clone has none, and git may. */
+export async function fetchReplacedInputs(
+  { environments, provenance: { archive } }: RebuildServices,
+  cells: RecipeCell[],
+  signal: AbortSignal,
+): Promise<void> {
+  const stored = archivedContents(archive);
+  const received = cells.filter(({ cellId }) => archive.store.received.hasCell(cellId));
+  for (const { path, sha256, kind, superseded, madeBy } of received.flatMap(({ inputs }) => inputs)) {
+    if (kind !== undefined || !superseded || madeBy !== undefined || sha256 === null || !isInside(path)) continue;
+    if ((await stored(sha256)) === null) await fetchFromGit(environments, archive, { path, sha256 }, signal);
+  }
+}
 
 /** Has Assay store each input of the slice that has changed. Throws if one is nowhere to be had. */
 export async function withOriginalInputs(

@@ -33,7 +33,7 @@ export function outsideWritesOf(cells: RecipeCell[], today: Today): string[] {
 export function mayWriteUnseen(cells: RecipeCell[], today: Today): boolean {
   return cells.some((cell) => {
     const { native, spawned, outside } = cell.trace;
-    return today.mayReadMore(cell) || Boolean(native ?? spawned ?? outside);
+    return !today.ownCells.has(cell.cellId) || today.mayReadMore(cell) || Boolean(native ?? spawned ?? outside);
   });
 }
 

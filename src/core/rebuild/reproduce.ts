@@ -6,7 +6,7 @@ import { planOf } from "../provenance/recipe/plan";
 import type { Recipe, RecipeCell } from "../provenance/recipe/recipe";
 import { requireAgreement } from "./agreement";
 import { environmentsOf } from "./environments";
-import { withOriginalInputs } from "./original-inputs";
+import { fetchReplacedInputs, withOriginalInputs } from "./original-inputs";
 import { historyLeftOut, HOW_TO_ALLOW, mayWriteUnseen, outsideWritesOf, refusalOf } from "./outside-writes";
 import { Replay, type ReplayOptions } from "./replay";
 import type { RebuildServices } from "./scratch-kernel";
@@ -53,6 +53,7 @@ export async function reproduce(
   const signal = AbortSignal.any([closing, ...(options.signal ? [options.signal] : [])]);
   await requireAgreement(services, codeOfRecipe(subject.recipe), options, signal);
   const today = await Today.of(archive, subject.recipe.cells);
+  await fetchReplacedInputs(services, subject.recipe.cells, signal);
   if (options.originalInputs) subject = await withOriginalInputs(services, subject, today, signal);
   return withFileOnDisk(archive, subject, await bestAttempt({ ...options, services, subject, today, signal }));
 }

@@ -16,6 +16,8 @@ export class Today {
     private readonly changes: Map<RecipeInput, InputChange | undefined>,
     private readonly files: Map<string, { file: Fingerprint | null; writer: string | null }>,
     private readonly starts: Map<string, number>,
+    /** The cells that ran here. Any other came with a record, which may not tell all that it does. */
+    readonly ownCells: Set<string>,
     /** The files outside that links in the workspace lead to. Looked for only if a cell wrote outside. */
     readonly linked: Set<string>,
   ) {}
@@ -37,8 +39,15 @@ export class Today {
       const writer = file?.sha256 ? archive.versions.matching(path, file.sha256)?.cellId : null;
       return [path, { file, writer: writer ?? null }] as const;
     });
+    const own = [...starts].flatMap(([id, start]) => (start > 0 && !archive.store.received.hasCell(id) ? id : []));
     const linked = new Set(cells.some(({ trace }) => trace.outside) ? await linkTargets(archive) : []);
-    return new Today(new Map(inputs.map((input, index) => [input, changes[index]])), new Map(files), starts, linked);
+    return new Today(
+      new Map(inputs.map((input, index) => [input, changes[index]])),
+      new Map(files),
+      starts,
+      new Set(own),
+      linked,
+    );
   }
 
   changeOf(input: RecipeInput): InputChange {

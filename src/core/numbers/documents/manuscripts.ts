@@ -68,9 +68,15 @@ export class Manuscripts {
     return rows;
   }
 
-  /** By cell, the numbers that the checked documents quote. */
-  async quoted(): Promise<Map<string, QuotedNumber[]>> {
+  /** By cell, the numbers that the checked documents quote, and those among the `published` files. */
+  async quoted(published: string[]): Promise<Map<string, QuotedNumber[]>> {
+    const choices = this.#choices();
+    const others = published.filter((path) => isDocument(path) && choices[path] !== false && !this.#isArtifact(path));
     const documents = await this.#withIncluded(await this.find());
+    for (const path of others) {
+      const text = await this.#read(path).catch(() => "");
+      if (text.length <= MAX_BYTES) documents.set(path, text);
+    }
     const checker = documents.size > 0 ? await this.#checker() : undefined;
     const marks: MarkedNumber[] = [];
     for (const [path, text] of documents) marks.push(...((await checker?.check(text, markupOf(path))) ?? []));

@@ -1,5 +1,5 @@
 // Reads and writes the folder that holds a project's record.
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { lstat, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { decodeText } from "../../../base/encoding";
@@ -25,7 +25,8 @@ export async function readFolder(workspace: string): Promise<ReadFolder> {
     if (!kind || !id) continue;
     const label = `${RECORD_FOLDER}/${name}`;
     try {
-      const content = parseJson<unknown>(await readFile(join(workspace, label)), FORMAT_VERSION, SCHEMAS[kind]);
+      if (!(await lstat(join(workspace, label))).isFile()) throw new Error("is not a plain file. Delete it.");
+      const content = parse(await readFile(join(workspace, label)), SCHEMAS[kind]);
       (read.files[kind] as Map<string, unknown>).set(id, content);
     } catch (error) {
       read.damage.push(`${label} ${messageOf(error)}`);
@@ -35,7 +36,7 @@ export async function readFolder(workspace: string): Promise<ReadFolder> {
 }
 
 /** The message of what it throws follows the file's name. */
-export function parseJson<Content>(bytes: Buffer, newest: number, schema: z.ZodType<Content>): Content {
+function parse(bytes: Buffer, schema: z.ZodType): unknown {
   const text = decodeText(bytes) ?? "";
   if (/^<{7} /m.test(text))
     throw new Error("has the markers of a merge conflict. Take either side, as with `git checkout --ours`.");
@@ -48,7 +49,7 @@ export function parseJson<Content>(bytes: Buffer, newest: number, schema: z.ZodT
   }
   const { formatVersion } = z.object({ formatVersion: z.int() }).safeParse(value).data ?? {};
   if (formatVersion === undefined) throw damaged("it has no formatVersion");
-  if (formatVersion > newest)
+  if (formatVersion > FORMAT_VERSION)
     throw new Error(`was written by a later Assay, in format ${formatVersion}. Update this one.`);
   const { data, error } = schema.safeParse(value);
   if (error) throw damaged(`${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);

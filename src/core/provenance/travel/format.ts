@@ -11,6 +11,8 @@ const id = z.string().regex(/^[\w-]{1,80}$/);
 const time = z.iso.datetime({ precision: 3 });
 const language = z.enum(["python", "r"]);
 const pins = z.record(z.string(), z.string());
+/** A replay replaces it in the code, after the user has read that. */
+const folder = z.string().regex(/^([a-z]:[\\/]|[\\/]).+$/i);
 const count = z.number().nullable();
 
 const outputSchema = z.object({
@@ -64,7 +66,7 @@ const runSchema = z.object({
   made: z.object({ environment: id, commit: id.nullable(), dirty: z.boolean().optional() }).optional(),
   /** The nearest runs that it rests on. */
   needs: z.array(id).default([]),
-  trace: traceSchema.omit({ horizon: true, sandboxed: true }),
+  trace: traceSchema.omit({ horizon: true, sandboxed: true }).extend({ workspace: folder.optional() }),
   inputs: z.array(inputSchema.omit({ signature: true })).default([]),
   outputs: z.array(outputSchema).default([]),
   answers: z.array(answerSchema.omit({ afterSeq: true }).extend({ waitedUntil: time.optional() })).default([]),

@@ -1,9 +1,9 @@
 // What git knows of a workspace's files. Without git, or outside a repository, it knows nothing.
 import { createHash } from "node:crypto";
 import { dirname } from "node:path";
-import type { EnvironmentCatalog } from "../environments/catalog";
-import type { Archive } from "../provenance/archive/archive";
-import { MAX_STORED_BYTES } from "../provenance/archive/limits";
+import type { EnvironmentCatalog } from "../../environments/catalog";
+import type { Archive } from "../archive/archive";
+import { MAX_STORED_BYTES } from "../archive/limits";
 
 type Tools = Pick<EnvironmentCatalog, "findTool">;
 
@@ -11,6 +11,10 @@ export async function ignoredByGit(tools: Tools, workspace: string, paths: strin
   if (paths.length === 0) return new Set();
   const listed = await git(tools, workspace, ["check-ignore", "-z", "--stdin"], { input: paths.join("\0") });
   return new Set(listed?.toString().split("\0"));
+}
+
+export async function trackedByGit(tools: Tools, workspace: string): Promise<string[]> {
+  return (await git(tools, workspace, ["ls-files", "-z"], {}))?.toString().split("\0") ?? [];
 }
 
 /** Looks through the commits that changed a file for the content with this hash, and has the archive store it. */

@@ -35,7 +35,12 @@ export async function receive(archive: Archive, files: RecordFiles, isWhole: boo
   const all = arrivalsIn(files);
   const known = store.received.digests();
   const isAbsent = (id: string): boolean => !all.has(id) && !store.graph.cell(id);
-  const arrivals = inOrder(all).filter(({ run }) => known.has(run.id) || !store.cells.get(run.id));
+  // A record adds nothing to a kernel that ran here, whose environment is the user's own choice.
+  const ranHere = ({ id, kernel }: Run): boolean =>
+    store.cells.get(id)
+      ? !store.received.hasCell(id)
+      : store.generations.get(kernel) !== undefined && !store.received.snapshotOf(kernel);
+  const arrivals = inOrder(all).filter(({ run }) => !ranHere(run));
   const isNew = ({ run, digest }: Arrival): boolean => known.get(run.id) !== digest;
   const stored = await keepContents(archive, arrivals.filter(isNew));
   const dropped = isWhole
@@ -148,9 +153,7 @@ function addGenerations(store: Store, files: RecordFiles, ids: Set<string>): voi
   const kernels = [...files.kernel].filter(([id]) => ids.has(id));
   for (const [generationId, kernel] of kernels.sort(([, a], [, b]) => a.startedAt.localeCompare(b.startedAt, "en"))) {
     const snapshot = snapshotOf(files, kernel.environment, kernel);
-    const isKnown = store.generations.get(generationId) !== undefined;
-    if (isKnown && store.received.snapshotOf(generationId) === undefined) continue;
-    if (!isKnown) store.generations.add(generationOf(generationId, kernel, snapshot));
+    if (!store.generations.get(generationId)) store.generations.add(generationOf(generationId, kernel, snapshot));
     store.received.addGeneration(generationId, store.snapshots.add(snapshot));
   }
 }

@@ -1,10 +1,7 @@
 // Turns what the store knows of a project's artifacts into the files of its record.
-import { MASKED, type Mask } from "../../../base/mask";
-import { mapInSlices } from "../../../base/pacing";
-import { isInside } from "../../../base/paths";
+import type { Mask } from "../../../base/mask";
 import { rootAgentId } from "../../../base/root-agent";
-import { counted, listed } from "../../../base/text";
-import type { ArtifactSummary, EnvironmentSnapshot } from "../../../protocol/artifact";
+import type { EnvironmentSnapshot } from "../../../protocol/artifact";
 import type { Cell, QuotedNumber } from "../../../protocol/cell";
 import type { Generation } from "../../../protocol/generation";
 import { RECORD_FOLDER, type SavedRecord, type SaveOptions } from "../../../protocol/project-record";
@@ -18,10 +15,10 @@ import { listArtifacts } from "../records";
 import { cellsBehind, nearestBehind, resultsAmong } from "./choose";
 import { readFolder, writeFolder } from "./folder";
 import { digestOf, noFiles, runsIn, type EnvironmentFile, type KernelFile, type RecordFiles, type Run } from "./format";
+import { ignoredByGit } from "./git";
 import { SESSION_PREFIX } from "./receive";
-import { looksLikeSecret, withoutResult, withoutSecret } from "./withhold";
-
-const MAX_LISTED = 5;
+import { gapsIn, secretsIn } from "./warnings";
+import { withoutResult, withoutSecret } from "./withhold";
 
 export interface SaveJob extends SaveOptions {
   archive: Archive;
@@ -44,11 +41,16 @@ export async function saveRecord(job: SaveJob): Promise<SavedRecord> {
   const writer = new Writer(job, graph, old, gone);
   for (const cell of cells) await writer.add(cell);
   const { files } = writer;
+  const ignored = await ignoredByGit(job.environments, archive.workspace, [`${RECORD_FOLDER}/cell.json`]);
   return {
     artifacts: results.map(({ path }) => path),
     cells: files.cell.size,
     ...(await writeFolder(archive.workspace, files)),
-    warnings: [...secretsIn(files), ...(await gapsIn(files, results))],
+    warnings: [
+      ...secretsIn(files),
+      ...gapsIn(files, results),
+      ...(ignored.size > 0 ? [`Git ignores ${RECORD_FOLDER}, so a commit would leave the record out.`] : []),
+    ],
   };
 }
 
@@ -115,8 +117,8 @@ class Writer {
         dirty: snapshot.gitDirty,
       },
       needs: nearestBehind(this.graph, node),
-      trace: store.traces.step(cellId)?.trace ?? { effects: {} },
-      inputs: store.traces.inputs(cellId).map(withoutSecret),
+      trace: mask.all(store.traces.step(cellId)?.trace ?? { effects: {} }),
+      inputs: mask.all(store.traces.inputs(cellId).map(withoutSecret)),
       answers,
       findings: store.findings.ofCell(cellId),
       rows:
@@ -189,39 +191,4 @@ function placeOf(generation: Generation): Omit<KernelFile, "environment" | "orig
 
 function sorted(pins: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(pins).sort(([a], [b]) => (a < b ? -1 : 1)));
-}
-
-function secretsIn(files: RecordFiles): string[] {
-  return [...files.cell].flatMap(([id, { code }]) =>
-    code.flatMap((line, index) => {
-      const where = `Line ${index + 1} of the code in ${RECORD_FOLDER}/cell-${id}.json`;
-      if (MASKED.test(line))
-        return `${where} held a secret. It is masked, so that cell may fail elsewhere. Have it read the value from .env.`;
-      return looksLikeSecret(line) ? `${where} looks like a secret. Look at it before you commit.` : [];
-    }),
-  );
-}
-
-/** What will not work, or not hold, in a clone. */
-async function gapsIn(files: RecordFiles, results: ArtifactSummary[]): Promise<string[]> {
-  const runs = [...runsIn(files).values()];
-  const paths = await mapInSlices(runs, ({ inputs }) => inputs.filter(({ kind }) => !kind).map(({ path }) => path));
-  const outside = [...new Set(paths.flat().filter((path) => !isInside(path)))];
-  const stale = results.filter(({ state }) => state === "stale" || state === "edited").map(({ path }) => path);
-  const asking = runs.filter(({ answers }) => answers.some(({ withheld }) => withheld)).length;
-  const answered = runs.filter(({ answers }) =>
-    answers.some((answer) => withoutResult(answer).withheld && !answer.withheld),
-  ).length;
-  const withContext = runs.filter(({ trace }) => trace.context).length;
-  return [
-    stale.length > 0 && `Not up to date, here or in a clone: ${listed(stale, MAX_LISTED)}.`,
-    outside.length > 0 &&
-      `The record names files outside the project, which a clone lacks: ${listed(outside, MAX_LISTED)}.`,
-    asking > 0 &&
-      `${counted(asking, "cell")} got answers from a model, a child or a tool. They are left out, since they may be data, ` +
-        "and a clone cannot rebuild what rests on them. --with-answers (`answers` in the SDK) adds them.",
-    answered > 0 &&
-      `It holds what a model, a child or a tool answered to ${counted(answered, "cell")}, which may be data.`,
-    withContext > 0 && `${counted(withContext, "cell")} used \`context\`, which is left out and which a clone lacks.`,
-  ].filter((warning) => warning !== false);
 }

@@ -20,13 +20,3 @@ export function withoutSecret({ signature, ...input }: Input): Input {
   if (input.keyId !== undefined) return { ...input, sha256: null, keyId: "withheld" };
   return isSecretPath(input.path) ? { ...input, sha256: null } : input;
 }
-
-const SECRET_IN_CODE = [
-  /\b\w*(?:passw(?:or)?d|passphrase|pwd|secret|token|api_?key|access_?key)\w*["']?\]?\s*(?:=|<-|:)\s*["'][^"'\s{]{6,}["']/i,
-  /\b(?:sk-[\w-]{20,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|hf_\w{30,}|AKIA[A-Z\d]{16}|AIza[\w-]{35}|xox[abp]-[\w-]{10,})/,
-  /\bBearer [\w.~+/-]{20,}|-----BEGIN [A-Z ]*PRIVATE KEY|[?&;](?:password|pwd|token|api_?key)=[^\s{&;"']{6,}/i,
-];
-
-export function looksLikeSecret(line: string): boolean {
-  return SECRET_IN_CODE.some((pattern) => pattern.test(line));
-}
