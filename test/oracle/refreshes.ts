@@ -22,7 +22,7 @@ export async function judgeRefreshes(session: Session) {
         outcome,
         report: happened ? `${what}\n${JSON.stringify(result, null, 1)}\n${now.story}` : null,
       });
-    await checkFiles(now, count);
+    await checkFiles(now, result, count);
     await checkCells(
       now,
       result,
@@ -45,7 +45,7 @@ function withoutLosses(steps: Step[]) {
     .map((step) => (step.type === "cell" ? { ...step, actions: step.actions.filter((one) => !needsLoss(one)) } : step));
 }
 
-async function checkFiles({ assay, world, past }: Moment, count: Count) {
+async function checkFiles({ assay, world, past }: Moment, { files }: Refresh, count: Count) {
   const results = [...world.versions.keys()];
   const again = await rerun(world, past);
   const states = new Map((await assay.provenance.artifacts()).map(({ path, state }) => [path, state]));
@@ -56,7 +56,9 @@ async function checkFiles({ assay, world, past }: Moment, count: Count) {
     const state = states.get(path);
     const isRight = !differing.includes(path) || same(world.read(path), withLater.get(path) ?? null);
     if (state === "current") count("refreshed to other bytes", !isRight, `${path} is current.`);
-    count("left stale", state === "stale", `${path} is still stale.`);
+    // What was made before an edit in place stays marked, and must have the right bytes already.
+    const isBeforeEdit = files.some((file) => file.path === path && file.error?.includes("edit twice")) && isRight;
+    count("left stale", state === "stale" && !isBeforeEdit, `${path} is still stale.`);
   }
 }
 
@@ -64,10 +66,13 @@ async function checkFiles({ assay, world, past }: Moment, count: Count) {
 async function checkCells({ world, past }: Moment, { cells }: Refresh, stale: string[], count: Count) {
   const ran = cells.flatMap((cellId) => world.cells.get(cellId) ?? []);
   const steps = past.map((step) => (step.type === "cell" && ran.includes(step) ? witnessed(step, world) : step));
+  // A cell that read a file before a later one rewrote it may have to run both before and after that one.
+  const rewritten = [...world.versions].filter(([path, all]) => all.length > 1 || world.originals.get(path));
+  const hasRewrites = ran.flatMap(writtenBy).some((path) => rewritten.some(([other]) => other === path));
   let whole: Map<string, Bytes> | undefined;
   for (const [index, cell] of ran.entries()) {
     const what = `This ran: ${cell.actions[0]?.code}`;
-    count("cell run twice", ran.indexOf(cell) < index, what);
+    if (!hasRewrites) count("cell run twice", ran.indexOf(cell) < index, what);
     const own = writtenBy(cell);
     let isNeeded = own.some((path) => stale.includes(path)) || ran.some((other) => takesFrom(cell, other, past));
     if (!isNeeded) {

@@ -21,7 +21,7 @@ const REFRESH_BOUNDS = {
   "broken session": 0,
   "refreshed to other bytes": 0,
   "left stale": 0.01,
-  "cell run twice": 0.01,
+  "cell run twice": 0,
   "cell run needlessly": 0.05,
 };
 

@@ -91,6 +91,20 @@ describe("refresh", () => {
     assert.deepEqual(await p.notCurrent(), []);
   });
 
+  it("goes round again for a cell that read a file which a later cell rewrites from its variables", async () => {
+    const p = await openRefresh({ files: { raw: "1", shared: "s" } });
+    await p.runAll(`text = ${load("raw")}\n${save("early", `text + ${load("shared")}`)}`, save("shared", "text + '!'"));
+    p.write("raw", "2");
+    const { statuses, files } = await p.refresh();
+    assert.deepEqual(
+      [statuses, p.read("early"), await p.notCurrent()],
+      [{ early: "changed", shared: "changed" }, "22!", []],
+    );
+    assert.match(files[0].differences[0].detail, /-1s[^]*\+22!/);
+    await p.provenance.undoRefresh();
+    assert.deepEqual(["early", "shared"].map(p.read), ["1s", "1!"]);
+  });
+
   it("leaves a branch that fails as it was, and updates the others", async () => {
     const p = await openRefresh({ files: { raw: "1" } });
     const [, , , failing] = await p.runAll(

@@ -6,8 +6,15 @@ import { pairNumbers, printedNumbers, type PrintedNumber } from "../../numbers/p
 const ALPHA = 0.05;
 const RANK = { significance: 0, sign: 1 };
 
+/** Two runs of one cell. */
+export interface Rerun {
+  cellId: string;
+  before: Cell;
+  after: Cell;
+}
+
 /** Those that may turn a conclusion come first. */
-export function changedNumbers(runs: { cellId: string; before: Cell; after: Cell }[]): ChangedNumber[] {
+export function changedNumbers(runs: Rerun[]): ChangedNumber[] {
   const numbers = runs.flatMap(({ cellId, before, after }) =>
     pairNumbers(printedNumbers(before), printedNumbers(after))
       .filter(([old, now]) => old.value !== now.value)

@@ -1,118 +1,72 @@
-// Brings stale results up to date: plan, build in a scratch folder, and install.
-import { describeState } from "../../../protocol/artifact-state";
+// Brings stale results up to date. One round does that, unless a cell read a file before a later cell rewrote it from
+// that cell's own variables: then it must run again, on the new file.
 import type { Refresh, RefreshedFile, RefreshOptions } from "../../../protocol/refresh";
 import type { Archive } from "../../provenance/archive/archive";
-import { Graph } from "../../provenance/graph/graph";
 import { archivedContents } from "../../provenance/recipe/recipe";
-import { statusesOf } from "../../provenance/records";
-import { requireAgreement } from "../agreement";
 import type { RebuildServices } from "../scratch-kernel";
-import { Agenda } from "./agenda";
 import type { AskModel } from "./answers";
-import { Consent } from "./consent";
-import { harvest } from "./harvest";
-import { install } from "./install";
-import { Lanes } from "./lanes";
-import { changedNumbers } from "./numbers";
-import { DryRunner, ScratchRunner, type Job } from "./runner";
-import { Schedule, type Plan } from "./schedule";
-import { Steps, type Step } from "./steps";
-import { Supplies } from "./supplies";
-import { targetsOf } from "./targets";
+import { changedNumbers, type Rerun } from "./numbers";
+import { runRound, type Round } from "./round";
+
+const MAX_ROUNDS = 3;
 
 /** Rejects only when it is cancelled, is given a path that is no artifact, may not run the code, or cannot write. */
 export async function refresh(services: RebuildServices, options: RefreshOptions, ask: AskModel): Promise<Refresh> {
-  const { provenance, store } = services;
-  const { archive } = provenance;
-  const { paths, dryRun = false, onProgress } = options;
-  const signal = AbortSignal.any([provenance.closing, ...(options.signal ? [options.signal] : [])]);
-  signal.throwIfAborted();
-  await provenance.record.require({ complete: false });
-  const plan = await planOf(archive, paths);
-  const steps = [...plan.agenda.neededUntil.keys()].sort((a, b) => a.seq - b.seq);
-  const cells = steps.flatMap(({ records }) => store.cells.get(records[0].cellId) ?? []);
-  if (!dryRun) await requireAgreement(services, cells, options, signal);
-  const ran: Step[] = [];
-  const most = [...plan.agenda.neededUntil.keys()].filter(({ imports }) => !imports).length;
-  const job: Job = {
-    ...options,
-    services,
-    plan,
-    consent: new Consent(archive, options),
-    ask: options.allowModelCalls ? ask : undefined,
-    warnings: new Set(),
-    signal,
-    onStep(step) {
-      if (step.imports) return;
-      const total = Math.max(most, ran.length + 1);
-      if (!dryRun) onProgress?.({ cellId: step.cellId, done: ran.length, total });
-      ran.push(step);
-    },
-  };
-
-  const runner = new ScratchRunner(job);
-  const schedule = new Schedule(plan, dryRun ? new DryRunner(job) : runner);
-  try {
-    await schedule.run().finally(() => runner.stopAll());
-    const harvested = await harvest(archive, plan, schedule, dryRun);
-    signal.throwIfAborted();
-    const { refreshId, cellIds } =
-      runner.scratch && harvested.kept.size > 0
-        ? await install(provenance, runner.scratch, harvested, schedule.intermediates)
-        : { refreshId: null, cellIds: [] };
-    const previous = new Map(ran.map(({ cellId, records }) => [cellId, records[0].cellId]));
-    const reruns = cellIds.flatMap((id) => {
-      const after = store.cells.get(id);
-      const before = store.cells.get(previous.get(after?.repeats ?? "") ?? "");
-      return before && after?.repeats ? { cellId: after.repeats, before, after } : [];
+  const { provenance } = services;
+  let all = await runRound(services, options, ask);
+  for (let round = 1; round < MAX_ROUNDS && all.refreshId !== null && all.stillStale.length > 0; round++) {
+    const { refreshId } = all;
+    const next = await runRound(services, { ...options, paths: all.stillStale }, ask).catch(async (error: unknown) => {
+      await provenance.undoRefresh(refreshId);
+      throw error;
     });
-    const files = dryRun ? harvested.files : await asTheyStand(archive, plan, harvested.files);
-    return {
-      refreshId,
-      dryRun,
-      cells: ran.map(({ cellId }) => cellId),
-      files: [...files, ...(await sparedBy(plan))],
-      numbers: changedNumbers(reruns),
-      needs: job.consent.needs,
-      warnings: [...job.warnings, ...new Set(harvested.warnings)],
-    };
-  } finally {
-    await runner.scratch?.remove();
+    all = await joined(provenance.archive, all, next);
+    if (next.refreshId === null) break;
+    services.store.refreshes.merge(refreshId, next.refreshId);
   }
+  const { reruns, stillStale, ...result } = all;
+  return { ...result, numbers: changedNumbers(reruns) };
 }
 
-async function planOf(archive: Archive, paths: string[] | undefined): Promise<Plan> {
-  await archive.settled();
-  const graph = new Graph(archive.store);
-  const targets = await targetsOf(archive, graph, paths);
-  const steps = new Steps(graph);
-  const supplies = new Supplies(archive, graph, targets.stale);
-  const agenda = await Agenda.of(graph, steps, supplies, targets);
-  return { graph, targets, supplies, agenda, lanes: new Lanes(steps, agenda), contents: archivedContents(archive) };
+async function joined(archive: Archive, first: Round, second: Round): Promise<Round> {
+  const files = new Map(first.files.map((file) => [file.path, file]));
+  for (const file of second.files) files.set(file.path, await fromStartToEnd(archive, files.get(file.path), file));
+  const reruns = new Map<string, Rerun>();
+  for (const rerun of [...first.reruns, ...second.reruns]) {
+    reruns.set(rerun.cellId, { ...rerun, before: (reruns.get(rerun.cellId) ?? rerun).before });
+  }
+  const { outsideEffects, modelCalls } = second.needs;
+  return {
+    ...first,
+    cells: [...first.cells, ...second.cells],
+    files: [...files.values()],
+    reruns: [...reruns.values()],
+    stillStale: second.stillStale,
+    needs: {
+      outsideEffects: [...new Set([...first.needs.outsideEffects, ...outsideEffects])],
+      modelCalls: first.needs.modelCalls + modelCalls,
+    },
+    warnings: [...new Set([...first.warnings, ...second.warnings])],
+  };
 }
 
-/** Holds the result against the marks, so that it never says of a file what its state denies. */
-async function asTheyStand(archive: Archive, { targets }: Plan, files: RefreshedFile[]): Promise<RefreshedFile[]> {
-  const states = await statusesOf(
-    archive,
-    files.map(({ path }) => path),
-  );
-  return files.map((file, index) => {
-    const state = states[index];
-    if (!state || file.error !== null) return file;
-    const before = targets.stale.get(file.path)?.row.version ?? (state.version > 1 ? state.version - 1 : null);
-    const known = file.status === "changed" ? { ...file, versions: { before, after: state.version } } : file;
-    if (!state.stale) return known;
-    const error = `It is still not up to date. ${describeState(state)}`;
-    return { ...known, status: file.status === "changed" ? "changed" : "skipped", error };
-  });
-}
-
-/** Of the files that are left alone: all, or those that were named or that the named ones read. */
-async function sparedBy({ targets: { spared, named }, agenda }: Plan): Promise<RefreshedFile[]> {
-  const behind = named && spared.size > 0 ? [...(await agenda.behind(agenda.goals.map(({ node }) => node)))] : [];
-  const read = new Set(behind.flatMap((node) => (node.type === "read" ? node.input.path : [])));
-  return [...spared]
-    .filter(([path]) => !named || named.has(path) || read.has(path))
-    .map(([path, error]) => ({ path, status: "skipped", differences: [], error }));
+async function fromStartToEnd(
+  archive: Archive,
+  first: RefreshedFile | undefined,
+  second: RefreshedFile,
+): Promise<RefreshedFile> {
+  if (!first?.versions) return second;
+  if (!second.versions) return { ...first, error: second.error };
+  const { path } = second;
+  const versions = { before: first.versions.before, after: second.versions.after };
+  const [old, now] = [archive.versions.get(path, versions.before ?? 0), archive.versions.get(path, versions.after)];
+  if (!old || !now) return { ...second, versions, differences: first.differences };
+  if (old.sha256 === now.sha256) return { path, status: "unchanged", differences: [], error: second.error };
+  const { compareContents } = await import("../../provenance/differences/contents");
+  const fileOf = archivedContents(archive);
+  const [before, after] = [
+    { ...old, file: await fileOf(old.sha256) },
+    { ...now, file: await fileOf(now.sha256) },
+  ];
+  return { ...second, versions, differences: [await compareContents(path, before, after, archive)] };
 }

@@ -32,6 +32,18 @@ export class RefreshTable {
     this.sql.run("UPDATE refreshes SET state = ? WHERE refresh_id = ?", state, refreshId);
   }
 
+  /** Makes a later refresh part of an earlier one, so that one Undo takes back both. */
+  merge(refreshId: string, laterId: string): void {
+    const moves = new Map<string, Move>();
+    for (const move of [refreshId, laterId].flatMap((id) => this.undoable(id)?.moves ?? [])) {
+      moves.set(move.path, { ...move, before: (moves.get(move.path) ?? move).before });
+    }
+    this.sql.write(() => {
+      this.sql.run("UPDATE refreshes SET moves = ? WHERE refresh_id = ?", toJson([...moves.values()]), refreshId);
+      this.delete(laterId);
+    });
+  }
+
   delete(refreshId: string): void {
     this.sql.run("DELETE FROM refreshes WHERE refresh_id = ?", refreshId);
   }
