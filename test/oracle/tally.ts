@@ -9,12 +9,12 @@ const MARK_BOUNDS = {
   "export that misses a change": 0,
   "needlessly stale": 0.02,
   "unknown, in plain Python": 0.02,
-  // Not all that these read can be seen.
-  "unknown, with R": 1,
-  "unknown, with other processes": 1,
-  // A replay runs whole cells, so it fails when any statement in them has lost its input.
-  "needlessly not identical": 0.3,
-  "export that fails": 0.3,
+  "unknown, with R": 0.02,
+  // A process that runs on past its statement is not followed, nor which process variables one uses.
+  "unknown, with other processes": 0.1,
+  // Not every statement that has lost its input can be passed over.
+  "needlessly not identical": 0.05,
+  "export that fails": 0.05,
 };
 
 const REFRESH_BOUNDS = {

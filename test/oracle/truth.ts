@@ -30,6 +30,8 @@ export class Truth {
   /** It would change by reading what a later cell wrote, or without an edit of the user's. Any mark can be defended. */
   async isDisputable(path: string) {
     const { versions, originals, edits } = this.world;
+    // An edit by hand can happen to give what the cells now would.
+    if (!versions.get(path)!.some((bytes) => same(bytes, this.world.read(path)))) return true;
     const results = [...versions.keys()];
     const rewritten = results.filter((result) => versions.get(result)!.length > 1 || originals.get(result));
     const variants: Variant[] = [{ held: results }, ...rewritten.map((result) => ({ held: [result] }))];
