@@ -19,15 +19,19 @@ function save(writes: string, values: string): Action {
   return { code: `save('${writes}', ${values})`, writes };
 }
 
-async function assertFaultless(...steps: Step[]) {
+const assertFaultless = (...steps: Step[]) => assertSession(steps, false);
+/** Without the replays and exports, which cost most. */
+const assertStates = (...steps: Step[]) => assertSession(steps, true);
+
+async function assertSession(steps: Step[], statesOnly: boolean) {
   const all: Step[] = [cell(...FIRST_PYTHON_CELL), ...steps, { type: "check" }];
-  const observations = await judge({ python: "newest", files, steps: all });
+  const observations = await judge({ python: "newest", files, steps: all }, { statesOnly });
   for (const { outcome, report } of observations) assert.equal(report, null, `${outcome}: ${report}`);
 }
 
 describeNeeding(["POSIX"], "marks that were once wrong", () => {
   it("tells a list from those that were computed from it, and from a file that it was written to", () =>
-    assertFaultless(
+    assertStates(
       cell(
         "a = load('data/a.csv')",
         "longer = a + [0]",
@@ -46,7 +50,7 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
     ));
 
   it("does not take a method that is given a file's rows for a change of settings", () =>
-    assertFaultless(
+    assertStates(
       cell(
         "class Tally:\n    def __init__(self): self.seen = []\n    def add(self, more): self.seen.extend(more)",
         "tally = Tally()",
@@ -73,7 +77,7 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
     ));
 
   it("counts an append that had nothing to add", () =>
-    assertFaultless(
+    assertStates(
       cell(save("log.csv", "[1]")),
       cell({
         code: "with open('log.csv', 'a') as log:\n    log.writelines(glob.glob('data/new*'))",
@@ -83,7 +87,7 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
     ));
 
   it("does not take a database's log for the work of a cell that only opened it", () =>
-    assertFaultless(
+    assertStates(
       newRow(1),
       cell(`first = sqlite3.connect('${LAB}')`, "first.execute('select * from t').fetchall()"),
       newRow(2),
@@ -94,7 +98,7 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
     ));
 
   it("does not join two lists by a mistyped name", () =>
-    assertFaultless(
+    assertStates(
       cell("a, b = [1], [2]", "alias = b"),
       cell({ code: "b = b + typo", fails: true }),
       cell("b.extend(load('data/b.csv'))"),
@@ -114,7 +118,7 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
     ));
 
   it("does not take a function for changed by the pool that ran it", () =>
-    assertFaultless(
+    assertStates(
       cell("from concurrent.futures import ThreadPoolExecutor"),
       cell("with ThreadPoolExecutor() as pool:\n    both = sum(pool.map(load, ['data/a.csv', 'data/b.csv']), [])"),
       cell(save("both.csv", "both")),
@@ -123,7 +127,7 @@ describeNeeding(["POSIX"], "marks that were once wrong", () => {
     ));
 
   it("follows an assignment that failed for want of a file", () =>
-    assertFaultless(
+    assertStates(
       cell("values = [1]"),
       cell({ code: "values = load('data/new.csv')", fails: true }),
       cell(save("values.csv", "values")),

@@ -19,7 +19,7 @@ type Count = (outcome: Outcome, happened: boolean, what: string) => void;
  * A replay or an export costs as much as the session. So a generated session has each for just one result that has
  * changed and one that has not. With `sparing`, it has only the first of those four, and one other.
  */
-export async function judge(session: Session, { sparing = false } = {}) {
+export async function judge(session: Session, { sparing = false, statesOnly = false } = {}) {
   const observations: Observation[] = [];
   const dice = new Dice(session.seed ?? 0);
   const some = (paths: string[]) => (session.seed === undefined || paths.length === 0 ? paths : [dice.pick(paths)]);
@@ -28,7 +28,7 @@ export async function judge(session: Session, { sparing = false } = {}) {
       observations.push({ outcome, report: happened ? `${what}\n${now.story}` : null });
     const truth = await Truth.of(now.world, now.past);
     await checkStates(now, truth, count);
-    if (!now.isLast) return;
+    if (statesOnly || !now.isLast) return;
     const format = session.exportAs ?? "script";
     const other = dice.pick(["replay", "replay", "export", "export", "changed export"]);
     const wants = (check: string) => !sparing || check === other;

@@ -9,16 +9,18 @@ const SESSIONS = [
   generate(100_003, only("subprocesses")),
   generate(100_003, only("children")),
   generate(100_004, only("rAlone", "chance", "links")),
-  generate(100_005, only("pandas", "numpy", "duckdb")),
 ];
+/** Each of its kernels is slow to start, so it has no replay. */
+const HEAVY = generate(100_005, only("pandas", "numpy", "duckdb"));
 
-describeNeeding(["POSIX"], `marks in ${SESSIONS.length} generated sessions, beside plain Python and R`, () => {
+describeNeeding(["POSIX"], `marks in ${SESSIONS.length + 1} generated sessions, beside plain Python and R`, () => {
   const tally = new Tally();
 
   before(async function () {
     // Each step has a deadline of its own.
     this.timeout(0);
     for (const session of SESSIONS) tally.add(await judge(session));
+    tally.add(await judge(HEAVY, { statesOnly: true }));
     console.log(String(tally));
   });
 

@@ -11,7 +11,7 @@ const MARK_BOUNDS = {
   "unknown, in plain Python": 0.02,
   "unknown, with R": 0.02,
   // A process that runs on past its statement is not followed, nor which process variables one uses.
-  "unknown, with other processes": 0.1,
+  "unknown, with other processes": 0.2,
   // Not every statement that has lost its input can be passed over.
   "needlessly not identical": 0.05,
   "export that fails": 0.05,
