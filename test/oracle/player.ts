@@ -43,6 +43,7 @@ export async function play({ seed, python = "science", files, steps }: Session, 
   for (const path of Object.keys(files)) utimesSync(join(world.folder, path), LONG_AGO, LONG_AGO);
   const home = temporaryFolder({ "config.json": JSON.stringify({ providers, agents }) });
   // Users have compiled modules beside their own, and a kernel starts sooner with its own.
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- it is held only to be disposed of
   using _ = withVariables({ ASSAY_HOME: home, PYTHONDONTWRITEBYTECODE: undefined });
   const assay = await sdk.Assay.fromConfig(undefined, {
     workspace: world.folder,
