@@ -48,6 +48,24 @@ describe("differences", () => {
     assert.equal(await tableChange("a,b\n1,2\n", '"a","b"\r\n1,2'), null);
   });
 
+  it("describes Parquet files and workbooks by their rows too", async () => {
+    const { run, provenance } = await openProject();
+    for (const mm of [1.5, 2.5]) {
+      await run(`import pandas as pd, polars as pl
+rows = {'site': ['Oslo', 'Bergen'], 'mm': [${mm}, 9.5]}
+pd.DataFrame(rows).to_parquet('pandas.parquet'); pl.DataFrame(rows).write_parquet('polars.parquet')
+pd.DataFrame(rows).to_excel('book.xlsx', index=False)`);
+    }
+    for (const path of ["pandas.parquet", "polars.parquet", "book.xlsx"]) {
+      const difference = await provenance.compare({ path, version: 1 }, { path, version: 2 });
+      assert.deepEqual(difference, {
+        kind: "table",
+        path,
+        detail: "1 value differs:\n  site Oslo, mm: 1.5 became 2.5",
+      });
+    }
+  });
+
   it("matches rows by their key, and puts the largest change first", async () => {
     assert.equal(
       await tableChange(

@@ -16,6 +16,7 @@ const MAX_LINE_LENGTH = 300;
 const DIFF_TIMEOUT_MS = 80;
 const NOT_UTF8 = `Bytes that are not UTF-8 are shown as ${UNDECODED}, and were not compared.`;
 const IMAGES = new Set([".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"]);
+const BINARY_TABLES = new Set([".parquet", ".pq", ".xlsx"]);
 
 export interface Content {
   sha256: string;
@@ -58,6 +59,9 @@ export async function compareContents(
       picture: archive.blobPath(sha256),
     };
   }
+  const rowChanges =
+    BINARY_TABLES.has(suffix) && (await (await import("./binary-tables")).compareBinaryTables(suffix, old, now));
+  if (rowChanges) return { kind: "table", path, detail: rowChanges };
   const [oldText, nowText] = [textOf(old), textOf(now)];
   if (oldText === null || nowText === null || oldText === nowText)
     return { kind: "bytes", path, detail: `${sizes}; ${hashes}.` };
