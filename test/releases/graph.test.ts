@@ -32,6 +32,9 @@ describe("the graph of work that version 0.1.0 recorded", () => {
     assert.equal((await provenance.artifacts()).length, said.length);
     // That version drew the child's file as its own input, and did not follow a child's answer.
     const corrected: Record<string, string[]> = { "child.txt": ["raw.txt"], "answer.txt": ["own.txt"] };
+    // It also replayed the parent on the child's recorded output, and so said "identical" when own.txt had changed.
+    const [parent, child] = ["36b30bfd-3ac9-4b36-9b33-2a714b9205d3", "cc56823f-5f24-48a7-9222-ac92edd20618"];
+    const withChild = (ids: string[]) => ids.flatMap((id) => (id === parent ? [parent, child] : id));
     for (const before of said) {
       const { path, sha256, code, inputs } = await record(before.path);
       const { cells, otherCells } = await provenance.plan(path);
@@ -50,7 +53,7 @@ describe("the graph of work that version 0.1.0 recorded", () => {
           cells: ids(cells),
           otherCells: ids(otherCells),
         },
-        before,
+        { ...before, cells: withChild(before.cells), otherCells: withChild(before.otherCells) },
       );
     }
   });
