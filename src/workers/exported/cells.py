@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from assay_worker.display.figures import finish_figures, render
-from assay_worker.display.wide_tables import SHOWN_COLUMNS, widen_polars
 
 ROOT = os.getcwd()
 shown: list[bytes] = []
@@ -43,8 +42,9 @@ def start(variables: dict[str, Any]) -> None:
     sys.meta_path.insert(0, _ImportWatcher())
     after_import("matplotlib", lambda matplotlib: matplotlib.rcParams.update(backend="agg"))
     after_import("matplotlib.pyplot", _open_no_window)
-    after_import("pandas", lambda pandas: pandas.set_option("display.max_columns", SHOWN_COLUMNS))
-    after_import("polars", widen_polars)
+    # The text of a table is that of plain Python with no terminal, in a notebook and in a wide window too.
+    os.environ.setdefault("COLUMNS", "80")
+    after_import("pandas", lambda pandas: pandas.set_option("display.max_columns", 0))
     if sys.platform == "linux":
         after_import("multiprocessing.context", _prefer_fork)
     if "get_ipython" in variables:

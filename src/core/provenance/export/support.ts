@@ -5,13 +5,7 @@ import { quoted } from "./literals";
 
 /** Rendering a figure and encoding a question must give the kernel's bytes, so those files are the kernel's own. */
 const FILES = {
-  cells: [
-    "python/assay_worker/display/figures.py",
-    "python/assay_worker/display/wide_tables.py",
-    "exported/cells.py",
-    "exported/hashing.py",
-    "exported/checks.py",
-  ],
+  cells: ["python/assay_worker/display/figures.py", "exported/cells.py", "exported/hashing.py", "exported/checks.py"],
   chance: ["exported/chance.py"],
   kernels: ["exported/kernels.py"],
   host: ["python/assay_worker/jsonable.py", "exported/host.py"],

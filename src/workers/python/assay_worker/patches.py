@@ -6,6 +6,7 @@ import functools
 import importlib
 import os
 import sys
+from types import FrameType
 from typing import Any
 
 from . import import_hooks
@@ -17,6 +18,11 @@ MATPLOTLIB_BACKEND = f"module://{__package__}.display.matplotlib_backend"
 
 
 def install(session: Session) -> None:
+    def is_printing(frame: FrameType) -> bool:
+        from .cells import printing
+
+        return printing.is_printing(session, frame)
+
     import_hooks.watch(
         {
             "linecache": lambda _: sources.cache_all_lines(session),
@@ -24,8 +30,8 @@ def install(session: Session) -> None:
             "multiprocessing.context": _prefer_fork,
             "multiprocessing.spawn": lambda module: _send_definitions(module, session),
             "subprocess": _find_own_python,
-            "pandas": wide_tables.widen_pandas,
-            "polars": wide_tables.widen_polars,
+            "pandas": lambda module: wide_tables.widen_pandas(module, is_printing),
+            "polars": lambda module: wide_tables.widen_polars(module, is_printing),
             "rich.table": _widen_rich,
             "matplotlib.figure": _note_saved_figures,
             "matplotlib": _draw_inline,

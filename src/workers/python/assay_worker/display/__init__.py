@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .text import shorten
+from .wide_tables import for_output
 
 _ONLY_TEXT = frozenset({str, bytes, int, float, complex, bool, list, tuple, dict, set, frozenset, type(None)})
 
@@ -27,16 +28,16 @@ def display(*values: object, raw: bool = False, **_options: object) -> None:
     from .bundle import bundle_of, from_raw
 
     for value in values:
-        _show(value, from_raw(value) if raw else bundle_of(value))
+        _show(value, from_raw(value) if raw else for_output(bundle_of, value))
 
 
 def show_value(value: object) -> tuple[str, bool]:
     """For a cell's trailing expression: its repr, and whether it was displayed in a richer form."""
     if type(value) in _ONLY_TEXT:
-        return shorten(repr(value)), False
+        return shorten(for_output(repr, value)), False
     from .bundle import bundle_of
 
-    shown = bundle_of(value)
+    shown = for_output(bundle_of, value)
     is_rich = len(shown["data"]) > 1
     if is_rich:
         _show(value, shown)
