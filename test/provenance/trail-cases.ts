@@ -40,6 +40,18 @@ const LITE_TABLES = `${LITE}\npd.read_csv(IN).to_sql('t', con)\npd.read_csv(OTHE
 
 export const CASES: Record<string, string[]> = {
   "a method that is handed on": ["rows = []", "list(map(rows.append, [k]))", "rows"],
+  "a buffer behind a logging handler": [
+    "import logging\ntext = io.StringIO()\nlog = logging.getLogger('a')\nlog.handlers.clear()\nlog.addHandler(logging.StreamHandler(text))",
+    "logging.getLogger('a').warning(k)",
+    "text.getvalue()",
+  ],
+  "a list behind a logging handler": [
+    "import logging\nrows = []\nclass Keep(logging.Handler):\n    def emit(self, record): rows.append(record.msg)",
+    "logging.getLogger('b').handlers.clear()\nlogging.getLogger('b').addHandler(Keep())",
+    "logging.getLogger('b').warning(k)",
+    "rows",
+  ],
+  "a buffer that nothing logs to": ["text = io.StringIO()", "logging.getLogger('b').warning(k)", "text.getvalue()"],
   "a method that pandas calls": ["rows = []", "pd.Series([k]).apply(rows.append)", "rows"],
   "a method that only looks": ["names = {1: 'a'}", "pd.Series([k]).map(names.get)", "names"],
   "a method called through its class": ["d = {}", "dict.update(d, a=k)", "d"],

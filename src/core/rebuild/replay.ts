@@ -74,7 +74,7 @@ export class Replay {
   ) {
     const { generations } = setting.recipe;
     this.#pending = new Set(options.cells);
-    this.#targets = Map.groupBy(options.targets, ({ cellId }) => cellId);
+    this.#targets = targetsByCell(options);
     this.#cells = Map.groupBy(options.cells, ({ generationId }) => generationId);
     this.#generations = new Map(generations.map((generation) => [generation.generationId, generation]));
     this.#restoredFrom = new Set(
@@ -117,7 +117,8 @@ export class Replay {
     const { stage } = this.setting;
     const targets = this.#targets.get(cell.cellId) ?? [];
     const staging = await stage.prepare(cell, this.#signal);
-    for (const path of targets.flatMap((target) => [target.path, ...logsOf(target.path)])) {
+    const own = targets.filter(({ cellId }) => cellId === cell.cellId);
+    for (const path of own.flatMap((target) => [target.path, ...logsOf(target.path)])) {
       await utimes(join(stage.folder, path), LONG_AGO, LONG_AGO).catch(() => undefined);
     }
     const execution = await this.#execute(cell, kernel, staging);
@@ -270,4 +271,18 @@ export class Replay {
 function describeFailure({ cellId }: RecipeCell, { status, error }: Execution): string {
   const cause = error ? `${error.name}: ${error.message}` : `it was ${status}`;
   return `The cell ${cellId.slice(0, 8)} failed in the replay. ${cause}`;
+}
+
+/** A file is looked at after the cell that wrote it, and again after each later one that passed over a write to it. */
+function targetsByCell({ targets, cells }: ReplayOptions): Map<string, Recipe["target"][]> {
+  const byCell = Map.groupBy(targets, ({ cellId }) => cellId);
+  const written = new Map<string, Recipe["target"]>();
+  for (const { cellId, trace } of cells) {
+    const own = byCell.get(cellId) ?? [];
+    const skipped = new Set(trace.statements?.flatMap((statement) => statement.skipped ?? []));
+    const again = [...skipped].flatMap((path) => written.get(path) ?? []);
+    if (again.length > 0) byCell.set(cellId, [...own, ...again]);
+    for (const target of own) written.set(target.path, target);
+  }
+  return byCell;
 }

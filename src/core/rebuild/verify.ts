@@ -114,8 +114,9 @@ async function recipeFor(archive: Archive, candidates: Candidate[]): Promise<(Re
   );
   const [target] = targets;
   if (!target) return undefined;
-  const makers = targets.map(({ cellId }) => cellId);
-  const slice = await inSlices(cellsNeededBy(new Graph(archive.store), makers, "slice"));
+  const graph = new Graph(archive.store);
+  const makers = rows.flatMap((row) => graph.skippedWrites.cellsDeciding(row));
+  const slice = await inSlices(cellsNeededBy(graph, makers, "slice"));
   const steps = slice.flatMap(({ cellId }) => archive.traces.step(cellId) ?? []);
   return {
     target,

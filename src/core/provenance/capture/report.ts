@@ -59,6 +59,7 @@ export type Watched = z.infer<typeof watchedSchema>;
 const statementReportSchema = statementSchema.extend({
   reads: labels(isLabel),
   writes: labels(isLabel),
+  skipped: labels(isInside),
   /** Those of `reads` that it only added to. */
   appends: labels(isLabel),
   /** The positions, among the cell's displays, of those that it showed. */

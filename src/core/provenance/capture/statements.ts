@@ -30,11 +30,13 @@ export function statementsOf(
     // A figure that no statement showed may come from any.
     const own = figures.filter(({ display }) => !shown.has(display) || displays.includes(display));
     const all = [...(writes[index] ?? []), ...own.map(({ path }) => path)];
+    const skipped = statement.skipped.filter((path) => !all.includes(path));
     const uses = sources.length > 0 ? [...(effects.uses ?? []), ...sources] : effects.uses;
     return {
       line,
       effects: { ...effects, uses },
       writes: all.length > 0 ? all : undefined,
+      skipped: skipped.length > 0 ? skipped : undefined,
       rereads: rereads.length > 0 ? rereads : undefined,
       unseen,
     };

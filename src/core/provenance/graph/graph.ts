@@ -15,6 +15,7 @@ import {
   type StatementNode,
   type VersionNode,
 } from "./nodes";
+import { SkippedWrites } from "./skipped-writes";
 import { Variables } from "./variables";
 
 /**
@@ -24,6 +25,7 @@ import { Variables } from "./variables";
 export class Graph {
   readonly cells: Cells;
   readonly variables: Variables;
+  readonly skippedWrites: SkippedWrites;
   readonly #bindings: Bindings;
   readonly #versions = new Map<number, VersionNode>();
   readonly #origins = new Map<ReadNode, Origin>();
@@ -32,6 +34,7 @@ export class Graph {
 
   constructor(readonly store: Store) {
     this.cells = new Cells(store);
+    this.skippedWrites = new SkippedWrites(store, this.cells);
     this.#bindings = new Bindings(store.graph);
     this.variables = new Variables(store.graph, this.cells, this.#bindings);
   }
@@ -52,8 +55,9 @@ export class Graph {
           return this.#writersOf(node.row);
         case "read": {
           const { version, writers } = this.originOf(node);
-          if (version) return [this.version(version)];
-          return node.own ? [...writers, ...appendedTo(node.cell, node.input.path)] : writers;
+          const skipped = [this.skippedWrites.nodeBefore(node, version) ?? []].flat();
+          if (version) return [this.version(version), ...skipped];
+          return [...writers, ...(node.own ? appendedTo(node.cell, node.input.path) : []), ...skipped];
         }
       }
     });

@@ -38,7 +38,8 @@ export class States {
   ) {}
 
   static async of(archive: Archive, graph: Graph, rows: VersionRow[]): Promise<States> {
-    return States.ofNodes(archive, graph, await mapInSlices(rows, (row) => graph.version(row)));
+    const nodesOf = (row: VersionRow): Node[] => [graph.version(row), graph.skippedWrites.nodeSince(row) ?? []].flat();
+    return States.ofNodes(archive, graph, (await mapInSlices(rows, nodesOf)).flat());
   }
 
   static async ofNodes(archive: Archive, graph: Graph, targets: Node[]): Promise<States> {
@@ -82,7 +83,9 @@ export class States {
     }
     const behind = this.behind.get(this.graph.version(row)) ?? NO_CAUSES;
     const madeAt = (cellId === null ? undefined : this.graph.cells.get(cellId)?.seq) ?? 0;
-    const all = [...ownCauses({ row, file }), ...changesAt(behind, madeAt), ...behind.doubts];
+    const skipped = this.graph.skippedWrites.nodeSince(row);
+    const { doubts } = through((skipped && this.behind.get(skipped)) ?? NO_CAUSES, path);
+    const all = [...ownCauses({ row, file }), ...changesAt(behind, madeAt), ...behind.doubts, ...doubts];
     const distinct = all.filter(({ key }, index) => all.findIndex((other) => other.key === key) === index);
     return {
       changes: distinct.filter(({ kind }) => kind !== "unknown"),

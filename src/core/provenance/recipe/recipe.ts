@@ -110,7 +110,8 @@ export type Contents = (sha256: string) => Promise<string | null>;
 export async function recipeOf(archive: Archive, row: VersionRow): Promise<Recipe> {
   const { path, version, kind, sha256, bytes, cellId, sessionKey } = row;
   const graph = new Graph(archive.store);
-  const history = await inSlices(cellsNeededBy(graph, cellId === null ? [] : [cellId], "history"));
+  const writers = graph.skippedWrites.cellsDeciding(row);
+  const history = await inSlices(cellsNeededBy(graph, writers, "history"));
   if (cellId === null || sessionKey === null || history.length === 0) {
     throw new AssayError(
       "provenance.no-cell",
@@ -120,7 +121,7 @@ export async function recipeOf(archive: Archive, row: VersionRow): Promise<Recip
       },
     );
   }
-  const slice = await inSlices(cellsNeededBy(graph, [cellId], "slice"));
+  const slice = await inSlices(cellsNeededBy(graph, writers, "slice"));
   const needed = new Set(slice.map((cell) => cell.cellId));
   // A figure is known by its position among those of its cell.
   const results = kind === "figure" ? archive.versions.ofCell(cellId).filter((other) => other.kind === kind) : [row];

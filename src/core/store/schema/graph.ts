@@ -50,6 +50,13 @@ CREATE TABLE unversioned_writes (
   PRIMARY KEY (path, statement)
 ) STRICT, WITHOUT ROWID;
 
+-- Writes in a branch that was not taken.
+CREATE TABLE skipped_writes (
+  path      TEXT NOT NULL,
+  statement INTEGER NOT NULL,
+  PRIMARY KEY (path, statement)
+) STRICT, WITHOUT ROWID;
+
 -- The hashes of large files, which hold for as long as the stamp does.
 CREATE TABLE file_hashes (
   path   TEXT PRIMARY KEY,

@@ -28,6 +28,8 @@ export const statementSchema = z.object({
   effects: effectsSchema.default({}),
   /** The files that it changed, and the figures that it showed, by their labels. */
   writes: names,
+  /** The files that it left alone, and that a branch which it did not take would write over. */
+  skipped: names,
   /** The files that it read after an earlier statement of the cell had written them. */
   rereads: names,
   /** Why some of its reads could not be seen, as a sentence. Absent when all were. */

@@ -9,7 +9,7 @@ export interface GraphCell extends Pick<Cell, "cellId" | "status" | "startedAt" 
   generationId: string;
 }
 
-export interface StatementRow extends Omit<IndexedStatement, "bindings" | "unversioned"> {
+export interface StatementRow extends Omit<IndexedStatement, "bindings" | "unversioned" | "skipped"> {
   id: number;
 }
 
@@ -57,6 +57,8 @@ export class GraphTable {
       for (const path of statement.unversioned) {
         this.sql.run("INSERT OR IGNORE INTO unversioned_writes VALUES (?, ?)", path, id);
       }
+      for (const path of statement.skipped)
+        this.sql.run("INSERT OR IGNORE INTO skipped_writes VALUES (?, ?)", path, id);
     }
   }
 
@@ -80,7 +82,9 @@ export class GraphTable {
     const isOfThem = `statement / ${STATEMENTS_PER_CELL} IN (SELECT value FROM json_each(?))`;
     const ofSession = "generation_id IN (SELECT generation_id FROM generations WHERE session_key = ?)";
     this.sql.run(`DELETE FROM bindings WHERE ${ofSession} AND ${isOfThem}`, sessionKey, JSON.stringify(cellSeqs));
-    this.sql.run(`DELETE FROM unversioned_writes WHERE ${isOfThem}`, JSON.stringify(cellSeqs));
+    for (const table of ["unversioned_writes", "skipped_writes"]) {
+      this.sql.run(`DELETE FROM ${table} WHERE ${isOfThem}`, JSON.stringify(cellSeqs));
+    }
     for (const seq of cellSeqs) {
       this.sql.run("DELETE FROM statements WHERE statement BETWEEN ? AND ?", ...rangeOf(seq));
       this.dropInputs(seq);
@@ -150,6 +154,12 @@ export class GraphTable {
   lastUnversionedWrite(path: string, before = Number.MAX_SAFE_INTEGER): number | undefined {
     const query = "SELECT max(statement) AS id FROM unversioned_writes WHERE path = ? AND statement < ?";
     return this.sql.get<{ id: number | null }>(query, path, before)?.id ?? undefined;
+  }
+
+  /** The statements that passed over a write to that path, oldest first. */
+  skippedWrites(path: string): number[] {
+    const query = "SELECT statement AS id FROM skipped_writes WHERE path = ? ORDER BY statement";
+    return this.sql.all<{ id: number }>(query, path).map(({ id }) => id);
   }
 
   /** For each generation that read a path, the first cell that did. */

@@ -33,23 +33,27 @@ export interface IndexedStatement {
   children: ChildAnswer[];
   bindings: Map<string, Role>;
   unversioned: string[];
+  skipped: string[];
 }
 
 export function indexTrace(trace: Trace, answers: Answer[]): IndexedStatement[] {
   const statements: (Omit<Statement, "line"> & { line: number | null })[] = trace.statements?.length
     ? trace.statements
     : [{ line: null, effects: trace.effects, unseen: doubtOfWholeCell(trace) }];
-  const indexed = statements.map(({ line, effects, writes = [], rereads = [], unseen }): IndexedStatement => ({
-    line,
-    horizon: trace.horizon ?? null,
-    doubt: unseen ?? null,
-    uses: effects.opaque ? [ANY_NAME] : (effects.uses ?? []),
-    writes,
-    rereads,
-    children: [],
-    bindings: bindingsOf(effects),
-    unversioned: writes.filter((path) => !isInside(path)),
-  }));
+  const indexed = statements.map(
+    ({ line, effects, writes = [], rereads = [], skipped = [], unseen }): IndexedStatement => ({
+      line,
+      horizon: trace.horizon ?? null,
+      doubt: unseen ?? null,
+      uses: effects.opaque ? [ANY_NAME] : (effects.uses ?? []),
+      writes,
+      rereads,
+      skipped,
+      children: [],
+      bindings: bindingsOf(effects),
+      unversioned: writes.filter((path) => !isInside(path)),
+    }),
+  );
   const placed = new Set(indexed.flatMap(({ unversioned }) => unversioned));
   const unplaced = (trace.outside ?? []).filter((path) => !placed.has(path));
   const last = indexed.at(-1);

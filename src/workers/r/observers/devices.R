@@ -1,7 +1,7 @@
 # Which statements draw on which device. `@device:N` stands for all that a cell's own device holds. Of the default
 # device it stands only for the parameters, since each of its pages is a figure with a name of its own.
 
-include("observers/writers")
+include("observers/branches", "observers/writers")
 
 FILE_DEVICES <- words_of("png jpeg tiff bmp svg cairo_pdf cairo_ps")
 DEVICE_SETTERS <- calls_of("dev.new layout par split.screen")
@@ -59,6 +59,14 @@ note_drawing <- function(used = FALSE) {
   devices[[number]] <<- device
 }
 
+note_skipped_drawing <- function() {
+  device <- devices[[current_device()]]
+  if (is.null(device)) return()
+  touch_device(device)
+  canvas <- canvas_of(current_device())
+  if (!is.null(canvas)) record("figures", figure_name(canvas, device$extent[[2]]))
+}
+
 note_new_page <- function() {
   note_drawing()
   device <- devices[[current_device()]]
@@ -90,6 +98,7 @@ end_devices <- function(effects) {
   open <- as.character(grDevices::dev.list())
   if (length(open) + length(devices) == 0L && length(recorded("devices")) == 0L) return(NULL)
   note_drawing()
+  if (length(recorded("devices")) == 0L && may_have_skipped(DRAWERS, effects$reached)) note_skipped_drawing()
   devices <<- devices[intersect(names(devices), open)]
   for (number in setdiff(open, names(devices))) if (is.null(canvas_of(number))) adopt_device(number)
   touched <- recorded("devices")

@@ -1,7 +1,7 @@
 # Puts together what one top-level statement did: what was seen as it ran, and what its code says. The result is a
 # list of entries for the report's `statements`.
 
-include("observers/connections", "observers/devices", "observers/doubts")
+include("observers/branches", "observers/connections", "observers/devices", "observers/doubts")
 include("observers/listings", "observers/shared-state")
 
 begin_entry <- function(statement) {
@@ -20,10 +20,11 @@ end_entry <- function(statement, line, effects, random) {
   drawing <- end_devices(effects)
   raise_doubts(effects)
   watched <- end_watch(statement, effects)
-  parts <- c(list(effects, drawing, random), shared_effects(statement, effects, recording$state))
+  parts <- c(list(effects, drawing, random, skipped_draws(effects$reached)), shared_effects(statement, effects, recording$state))
   gathered <- function(field) unique(unlist(lapply(parts, `[[`, field)))
   names <- sapply(c("uses", "defines", "changes"), gathered, simplify = FALSE)
   entry <- c(list(line = line, effects = names, watched = watched), accesses())
+  entry$skipped <- skipped_writes(statement, effects$reached, c(entry$reads, entry$writes))
   # A replay needs the statement that attached a package, though no result rests on the data that it read.
   preparation <- list(line = line, effects = list(changes = "@settings", imports = "@packages"))
   c(list(entry), if (any(gathered("prepares"))) list(preparation))

@@ -19,6 +19,8 @@ class Accesses:
         # The paths and patterns, as they were given, that it handed to a reader which may read them later.
         self.lazy: set[str] = set()
         self.writes: set[str] = set()
+        # Files that it left alone, and may write over when its data is another.
+        self.skipped: set[str] = set()
         # The paths of data that it wrote where files are not followed, as in a hidden folder.
         self.hidden_writes: set[str] = set()
         # Those of `reads` that it only added to, and never looked at.
@@ -80,6 +82,7 @@ class Accesses:
         fields: dict[str, object] = {
             "reads": [*self.reads, *(self.suspects - self.reads.keys())],
             "writes": sorted(self.writes),
+            "skipped": sorted(self.skipped),
             "appends": sorted(self.appends),
             "listings": listings,
             "absent": sorted(self.absent),

@@ -201,6 +201,7 @@ def _follow_into_module(reader: StatementReader, call: ast.Call, each: list[set[
         reader.changed.add(module.state)
     reader.effects.called |= inner.effects.called
     reader.effects.file_facts |= inner.effects.file_facts
+    reader.effects.branches |= inner.effects.branches
     reader.effects.configures |= inner.effects.configures
     return True
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 
 from ..chance import sign_in
+from ..chance.streams import FRESH
 from ..session import Session
 from .effects import Effects
+from .libraries import SAMPLERS
 
 
 class CellDraws:
@@ -31,6 +33,9 @@ class CellDraws:
         effects.uses |= draws.uses
         effects.changes |= draws.changes
         effects.defines |= draws.defines
+        if effects.branches and not draws.uses and not SAMPLERS.isdisjoint(effects.called):
+            # On other data it may draw, and so move on a stream that the code has seeded.
+            effects.changes |= {stream.name for stream in self._chance.streams if stream.mode != FRESH} - draws.defines
         self._unseeded |= draws.unseeded
         self._has_branched |= draws.branched
         if self._has_branched and os.path.isdir(self._sign):

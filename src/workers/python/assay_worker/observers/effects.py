@@ -31,6 +31,8 @@ class Effects:
         self.carried: set[str] = set()
         # It ran code that can reach files without an audit event.
         self.native = False
+        # It failed, or has a branch or a loop, so that on other data it may do what it was not seen to do.
+        self.branches = False
         # It computes with the size or the time of a file.
         self.file_facts = False
         # It sets an option of a library, as against a seed or a process variable.

@@ -14,6 +14,8 @@ from .effects import Effects
 PREFIX = "@figure:"
 # These begin the current figure anew.
 _CLEARERS = frozenset(("clf", "clear"))
+_DRAWING_PACKAGES = frozenset(("matplotlib", "pylab", "seaborn"))
+_DRAWERS = frozenset(("plot", "hist", "boxplot"))
 
 
 class Figures:
@@ -31,9 +33,17 @@ class Figures:
     def begin_statement(self) -> None:
         self._touched, self._new = set(), set()
 
-    def end_statement(self, effects: Effects) -> set[str]:
+    def end_statement(self, effects: Effects, namespace: dict[str, object]) -> set[str]:
         """Returns the figures that the statement's variables may now hold."""
-        touched = self._touched | {name for name in effects.carried if name.startswith(PREFIX)}
+        carried = {name for name in effects.carried if name.startswith(PREFIX)}
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if pyplot and not self._touched and effects.called and pyplot.get_fignums():
+            # `PdfPages` takes the current figure without asking pyplot, and a branch that is passed over asks nothing.
+            takes = any(type(namespace.get(name)).__name__ == "PdfPages" for name in effects.uses)
+            draws = not (effects.packages.isdisjoint(_DRAWING_PACKAGES) and effects.called.isdisjoint(_DRAWERS))
+            if (takes and "savefig" in effects.called) or (draws and effects.branches and not carried):
+                pyplot.gcf()
+        touched = self._touched | carried
         cleared = touched if effects.called and effects.called <= _CLEARERS and self._touched else set()
         anew = self._new | cleared
         effects.uses |= touched - anew

@@ -49,6 +49,9 @@ CONNECTION_CHANGERS = _words("""
     append close commit create create_function create_view executescript insert_into register rollback to_sql to_table
     to_view unregister write_database
 """)
+SAMPLERS = _words("""
+    binomial choice choices gauss normal permutation poisson rand randint randn random rvs sample shuffle uniform
+""")
 FILE_FACTS = _words("getsize getmtime getctime st_size st_mtime st_mtime_ns st_ctime st_birthtime")
 
 SETTERS = _words("""

@@ -17,6 +17,8 @@ from .user_modules import LoadedModule
 # About a tenth of a second. Past it, the statement is taken to use and change everything.
 MAX_VISITS = 50_000
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+CHOICES = (ast.If, ast.IfExp, ast.BoolOp, ast.Try, getattr(ast, "Match", ast.If))
+BRANCHES = (*CHOICES, ast.For, ast.AsyncFor, ast.While, ast.ListComp)
 _LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.unaryop, ast.boolop)
 
 
@@ -89,6 +91,7 @@ class StatementReader:
                 self.texts.append(node.value)
             return set()
         self.effects.visits += 1
+        self.effects.branches |= isinstance(node, BRANCHES)
         if self.effects.visits > MAX_VISITS:
             raise OverflowError("The cell reaches too much code to follow.")
         method = getattr(self, "_visit_" + type(node).__name__.removeprefix("Async").lower(), None)

@@ -18,6 +18,7 @@ from .file_access import FileAccess
 from .lazy_sources import LazySources
 from .module_uses import ModuleUses
 from .native_files import named_files, reachable
+from .sinks import Sinks
 from .string_values import StringValues
 from .system_watch import SystemWatch
 from .user_modules import UserModules
@@ -64,6 +65,7 @@ class Statements:
         self._module_uses = ModuleUses(self._modules, self.flow, files.reads)
         self._connections = Connections(self.flow)
         self._lazy = LazySources(self.flow, files.reads)
+        self._sinks = Sinks(self.flow)
         self.entries: list[Entry] = []
         self.draws = CellDraws(session)
         # Files that the code seems to hand to compiled code that is not known.
@@ -108,6 +110,7 @@ class Statements:
             entry.effects = self.flow.follow(statement, sql, completed=completed, used_files=used_files)
         except Exception:  # It looks at the user's objects, and gives up on too much code.
             entry.effects.opaque = entry.effects.native = True
+        entry.effects.branches |= not completed
         self.draws.add_to(entry.effects)
         if last and isinstance(statement, ast.Expr):
             entry.effects.changes.add("_")
@@ -140,6 +143,7 @@ class Statements:
         if isinstance(statement, (ast.Import, ast.ImportFrom)):
             self._split_import(entry)
             return
+        self._sinks.follow(effects)
         if effects.is_plain and accesses.is_empty and not self._modules.loaded:
             return
         effects.modules.update(module.name for module in loaded)
@@ -148,7 +152,7 @@ class Statements:
 
             narrow_listing(self._nodes(statement), accesses)
         self._follow_loaders(effects, accesses)
-        held = self._figures.end_statement(effects)
+        held = self._figures.end_statement(effects, self._namespace)
         effects.changes |= {name for name in self.flow.carriers(held) if self.flow.kind(name)[1] == "matplotlib"}
         effects.changes -= effects.defines
         held |= self._module_uses.follow(effects, draws=bool(held or accesses.writes or accesses.displays))
@@ -166,6 +170,11 @@ class Statements:
         if effects.native and not accesses.writes:
             accesses.native |= any(name.startswith(_WRITER_PREFIXES) for name in effects.called - _CONVERTERS)
         accesses.native |= not effects.called.isdisjoint(_DATA_SET_WRITERS)
+        if effects.called and (effects.branches or accesses.databases):
+            from .skipped_writes import skipped_by
+
+            paths = skipped_by(effects, accesses, lambda: self._nodes(statement), self._namespace)
+            accesses.skipped = set(reads.paths.label_all(paths)) - accesses.writes
 
     def _add_setting(self, entry: Entry) -> None:
         """Beside an import or a seed, a change of the settings is taken to carry no data. This one does."""

@@ -31,6 +31,8 @@ class StringValues:
             return self._of_name(node.id)
         if isinstance(node, (ast.List, ast.Tuple)):
             return [text for element in node.elts for text in self.of(element)]
+        if isinstance(node, ast.IfExp):
+            return self.of(node.body) + self.of(node.orelse)
         if isinstance(node, ast.Subscript):
             return self._of_item(node)
         if isinstance(node, ast.JoinedStr):

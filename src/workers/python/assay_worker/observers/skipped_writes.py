@@ -1,0 +1,72 @@
+"""The files that a statement left alone, and that it would write over if its data took it down another branch."""
+
+from __future__ import annotations
+
+import ast
+import glob
+import os
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from . import sql
+from .accesses import Accesses
+from .effects import Effects
+from .files import is_path
+from .statement import CHOICES
+from .string_values import StringValues
+from .trees import walk
+
+_MAX_PATHS = 200
+_OPENERS = ("open", "File")
+_WRITERS = ("to_", "write", "save", "sink_", "dump", "export", "imwrite", "imsave", "remove", "unlink")
+# These leave their first argument as it is.
+_COPIERS = ("copy", "copy2", "copyfile", "move", "rename", "replace")
+
+
+def skipped_by(
+    effects: Effects, accesses: Accesses, nodes: Callable[[], list[ast.AST]], namespace: dict[str, object]
+) -> list[str]:
+    """The paths that a statement may or may not have written. `nodes` gives its code, and that of what it calls."""
+    # SQL has its own branches: an update may match no row.
+    edits = effects.table_writers or not all(map(sql.is_query, accesses.sql))
+    paths = list(accesses.databases) if edits else []
+    if effects.branches and any(name.startswith(_WRITERS) or name in (*_COPIERS, *_OPENERS) for name in effects.called):
+        paths += islice(_named_paths(nodes(), namespace), _MAX_PATHS)
+    return paths
+
+
+def _named_paths(nodes: list[ast.AST], namespace: dict[str, object]) -> Iterator[str]:
+    chooses = any(isinstance(node, CHOICES) for node in nodes)
+    # A parameter must not be taken for the variable of the same name.
+    hidden = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    hidden -= {node.id for node in walk(nodes[0]) if isinstance(node, ast.Name)}
+    strings = StringValues(nodes, {name: value for name, value in namespace.copy().items() if name not in hidden})
+    targets = (target for node in nodes if isinstance(node, ast.Call) for target in _targets_of(node))
+    for text in dict.fromkeys(text for target in targets for text in strings.of(target) if is_path(text)):
+        if "*" in text:
+            # A name of which only the ending is known would fit every file of its kind.
+            yield from glob.iglob(text) if chooses and text[0] != "*" else ()
+        elif os.path.isfile(text):
+            yield text
+        elif os.path.splitext(text)[1]:
+            # Later code may look for it, or list its folder.
+            yield from filter(None, (text, os.path.dirname(text)))
+
+
+def _targets_of(call: ast.Call) -> Iterator[ast.expr]:
+    name = str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+    owner = [call.func.value] if isinstance(call.func, ast.Attribute) else []
+    arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+    if name in _OPENERS:
+        if any(_is_writing_mode(getattr(node, "value", None)) for node in arguments):
+            yield from (*owner, *arguments)
+    elif name in _COPIERS:
+        yield from arguments[-1:]
+    elif name in ("write_text", "write_bytes", "unlink"):
+        yield from owner + (arguments if name == "unlink" else [])
+    elif name.startswith(_WRITERS) and name not in ("write", "writelines", "writerow", "writerows"):
+        yield from arguments
+
+
+def _is_writing_mode(value: object) -> bool:
+    return isinstance(value, str) and set(value) <= set("rwaxbt+") and not set(value).isdisjoint("wa+")
