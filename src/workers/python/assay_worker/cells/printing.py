@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from itertools import islice
 from types import FrameType
 
-
 from ..session import Session
 from . import sources
 
