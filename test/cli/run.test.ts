@@ -87,11 +87,14 @@ describe("assay run", () => {
   });
 
   it("brings back the last run's variables with --restore, and marks a number that no cell gave", async () => {
-    const script = [cell("x = 1232.8; g = (n for n in [1])"), "Set.", cell("x"), "It is 1232.8, not 77.7."];
+    const script = [cell("x = 1200 + 32.8; g = (n for n in [1])"), "Set.", cell("x"), "It is 1232.8, not 77.7."];
     const project = await Project.create({ script });
     await project.json(...AUTO, "set it");
     const { stderr } = await project.assay(...AUTO, "--restore", "read it");
-    assert.match(stderr, /\[restored\] x\n\[not restored\] g: [^]*\n1232\.8\n[^]*no cell's output\] 77\.7\n/);
+    assert.match(
+      stderr,
+      /\[restored\] x\n\[not restored\] g: [^]*\n1232\.8\n[^]*\[1 of 2 numbers computed; 77\.7 is unsourced\]\n/,
+    );
   });
 
   it("denies a cell when there is nobody to ask, and names the flag", async () => {
