@@ -45,6 +45,16 @@ export interface Mark {
   reasons: Reason[];
 }
 
+/** Whether the file has become another version since. */
+export function isReplaced({ state, reasons }: Mark): boolean {
+  return state === "stale" && reasons.some(({ kind, paths }) => kind === "modified" && paths.length === 1);
+}
+
+/** Whether to offer Refresh. It leaves alone a file that was edited, and a version that another has replaced. */
+export function needsRefresh(mark: Mark): boolean {
+  return mark.state === "missing" || (mark.state === "stale" && !isReplaced(mark));
+}
+
 /** One line, such as "Stale: raw.csv changed → clean.csv → figure.png". */
 export function describeState({ state, reasons }: Mark): string {
   const [first, ...others] = reasons;

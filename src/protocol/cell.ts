@@ -120,7 +120,7 @@ export interface CellError {
 /** A cell without its outputs, which may be large. */
 export interface CellSummary extends Pick<
   Cell,
-  "cellId" | "sessionKey" | "agentId" | "language" | "code" | "status" | "startedAt" | "artifacts"
+  "cellId" | "sessionKey" | "agentId" | "language" | "code" | "status" | "startedAt" | "artifacts" | "repeats"
 > {
   /** False once its session has been deleted. */
   inSession: boolean;

@@ -90,6 +90,7 @@ export const fromChatPageSchema = z.discriminatedUnion("type", [
   message(["copy"], { text }),
   message(["open-child", "stop-child"], { agentId: id }),
   message(["open-artifact", "show-provenance"], { path: id, version: z.int() }),
+  message(["refresh"], { path: id }),
   // All the versions that the page shows now.
   message(["watch-artifacts"], { targets: z.array(z.object({ path: id, version: z.int() })) }),
   message(["open-link"], { href: z.url({ protocol: /^(https?|mailto)$/ }) }),

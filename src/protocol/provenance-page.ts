@@ -77,6 +77,7 @@ export type ToProvenancePage =
 const command = z.enum([
   "openArtifact",
   "reproduce",
+  "refresh",
   "compareVersions",
   "compareEnvironments",
   "restoreVersion",
@@ -86,7 +87,7 @@ const command = z.enum([
 
 export const fromProvenancePageSchema = z.discriminatedUnion("type", [
   // `confirm` runs the plan that is shown. `dismiss` closes the inquiry, and cancels a replay.
-  z.object({ type: z.literal(["ready", "dismiss", "choose-environment", "open-diff"]) }),
+  z.object({ type: z.literal(["ready", "dismiss", "choose-environment", "open-diff", "refresh-dependents"]) }),
   z.object({ type: z.literal("confirm"), allowOutsideWrites: z.boolean().optional() }),
   z.object({ type: z.literal("command"), command }),
   z.object({ type: z.literal("show-version"), version: z.int() }),

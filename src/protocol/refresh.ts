@@ -1,7 +1,7 @@
 import type { Difference, ReplayProgress } from "./reproduction";
 
 export interface RefreshOptions {
-  /** Only these, and what they are made from. By default, all that is stale. */
+  /** Only these, and what they are made from. A file that no cell wrote stands for all that is made from it. By default, all that is stale. */
   paths?: string[] | undefined;
   /** Runs nothing, and lists the most that would run. */
   dryRun?: boolean | undefined;
@@ -18,6 +18,9 @@ export interface RefreshOptions {
   /** Asks the model where a cell's `llm_query` has no recorded answer. */
   allowModelCalls?: boolean | undefined;
 }
+
+export type RefreshConsents = Pick<RefreshOptions, "allowOutsideWrites" | "allowModelCalls">;
+export type RefreshRequest = Pick<RefreshOptions, "paths"> & RefreshConsents;
 
 export type RefreshProgress = Omit<ReplayProgress, "scope">;
 
@@ -45,6 +48,11 @@ export interface ChangedNumber {
   turn: "significance" | "sign" | null;
 }
 
+export interface FailedCell {
+  cellId: string;
+  error: string;
+}
+
 export interface Refresh {
   /** For `undoRefresh`. Null if no file was replaced. */
   refreshId: string | null;
@@ -54,6 +62,8 @@ export interface Refresh {
   files: RefreshedFile[];
   /** Those with a `turn` come first. */
   numbers: ChangedNumber[];
+  /** The cells that ran, and no longer work. That includes those which make no file. */
+  failures: FailedCell[];
   /** What the files that were skipped for want of consent would need. */
   needs: { outsideEffects: string[]; modelCalls: number };
   warnings: string[];
@@ -61,15 +71,28 @@ export interface Refresh {
 
 export const TURN_LABELS = { significance: "crosses 0.05", sign: "changes sign" } as const;
 
+const TURN_RANKS = { significance: 0, sign: 1 };
+
+/** Those that may turn a conclusion come first. */
+export function byImportance(numbers: ChangedNumber[]): ChangedNumber[] {
+  const rank = ({ turn }: ChangedNumber): number => (turn ? TURN_RANKS[turn] : 2);
+  return numbers.toSorted((a, b) => rank(a) - rank(b));
+}
+
+/** Whether it found nothing to do, and has nothing to say. */
+export function isEmpty({ cells, files, warnings }: Refresh): boolean {
+  return cells.length + files.length + warnings.length === 0;
+}
+
 /** Such as "density p-value 0.064 → 0.026". */
 export function describeNumber({ label, printed }: ChangedNumber): string {
   return `${label} ${printed.before} → ${printed.after}`;
 }
 
 /** One sentence, such as "2 changed, 1 unchanged." */
-export function summaryOf({ dryRun, cells, files, numbers }: Refresh): string {
+export function summaryOf({ dryRun, cells, files, numbers, failures, warnings }: Refresh): string {
   const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-  if (files.length + cells.length === 0) return "Nothing is stale.";
+  if (files.length + cells.length === 0) return warnings.length > 0 ? "No cell ran." : "Nothing is stale.";
   if (dryRun) {
     const count = files.filter(({ error }) => error === null).length;
     return `It would run up to ${plural(cells.length, "cell")}, to rebuild ${plural(count, "file")}.`;
@@ -79,5 +102,6 @@ export function summaryOf({ dryRun, cells, files, numbers }: Refresh): string {
     return length > 0 ? `${plural(length, "file")} ${status}` : [];
   });
   if (numbers.length > 0) counts.push(`${plural(numbers.length, "number")} changed`);
-  return `${plural(cells.length, "cell")} ran: ${counts.join(", ") || "nothing changed"}.`;
+  const ran = `${plural(cells.length, "cell")} ran${failures.length > 0 ? `, and ${failures.length} failed` : ""}`;
+  return `${ran}: ${counts.join(", ") || "nothing changed"}.`;
 }

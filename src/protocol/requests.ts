@@ -37,6 +37,7 @@ import type {
 import type { MarkedNumber } from "./number";
 import type { Details, Preview } from "./provenance-page";
 import type { SavedRecord, SaveOptions } from "./project-record";
+import type { Refresh, RefreshProgress, RefreshRequest } from "./refresh";
 import type { Difference, ReplayPlan, ReplayProgress, Reproduction } from "./reproduction";
 import type { ArrangedQuery, ArrangedWindow, ColumnSummary, SummaryQuery } from "./table";
 import type { AgentRow, CellRow, Page, PageRequest, SessionRow } from "./tree-rows";
@@ -176,6 +177,9 @@ export interface Requests {
     Reproduction,
     ReplayProgress
   >;
+  "artifact/refresh": Method<RefreshRequest, Refresh, RefreshProgress>;
+  /** Without an id, the latest. */
+  "artifact/undoRefresh": Method<{ refreshId?: string }, Undone>;
   "artifact/export": Method<{ what: VersionAddress | InSession; format: ExportFormat }, Exported>;
   "artifact/exportRecord": Method<Target & { inputs: boolean }, string>;
   "artifact/saveRecord": Method<SaveOptions, SavedRecord>;

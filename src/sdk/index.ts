@@ -43,7 +43,14 @@ export type { ArtifactState, Reason } from "../protocol/artifact-state";
 export type { Difference, ReplayPlan, ReplayProgress, ReproduceOptions, Reproduction } from "../protocol/reproduction";
 export type { Exported, ExportFormat, PinFile } from "../protocol/export";
 export type { Lineage, LineageEdge, LineageNode } from "../protocol/lineage";
-export type { ChangedNumber, Refresh, RefreshedFile, RefreshOptions, RefreshProgress } from "../protocol/refresh";
+export type {
+  ChangedNumber,
+  FailedCell,
+  Refresh,
+  RefreshedFile,
+  RefreshOptions,
+  RefreshProgress,
+} from "../protocol/refresh";
 export type { ProvenanceApi } from "./provenance";
 export type { RunStream } from "./run-stream";
 export type { RuntimeApi } from "./runtime";

@@ -56,6 +56,8 @@ export function provenanceHandlers({ core, assay }: Served): HandlersOf<"artifac
     "artifact/plan": ({ path, version }) => provenance.plan(path, { version }),
     "artifact/reproduce": ({ path, ...options }, { signal, report }) =>
       provenance.reproduce(path, { ...options, signal, onProgress: report }),
+    "artifact/refresh": (options, { signal, report }) => provenance.refresh({ ...options, signal, onProgress: report }),
+    "artifact/undoRefresh": ({ refreshId }) => provenance.undoRefresh(refreshId),
     "artifact/export": ({ what, format }) => provenance.export(what, format),
     "artifact/exportRecord": ({ path, ...options }) => provenance.exportRecord(path, options),
     "artifact/saveRecord": (options) => provenance.save(options),

@@ -96,9 +96,20 @@ export function sessionHandlers({ core, assay }: Served): HandlersOf<"session" |
     "cell/get"({ cellId }) {
       const cell = assay.provenance.cell(cellId);
       if (!cell) return null;
-      const { sessionKey, agentId, language, code, status, startedAt, artifacts } = cell;
+      const { sessionKey, agentId, language, code, status, startedAt, artifacts, repeats } = cell;
       const inSession = store.sessions.get(sessionKey) !== undefined;
-      return { cellId, sessionKey, agentId, language, code, status, startedAt, artifacts, inSession };
+      return {
+        cellId,
+        sessionKey,
+        agentId,
+        language,
+        code,
+        status,
+        startedAt,
+        artifacts,
+        inSession,
+        ...(repeats && { repeats }),
+      };
     },
   };
 }

@@ -76,6 +76,16 @@ describe("refresh", () => {
     await assert.rejects(p.refresh({ paths: ["nope"] }), { code: "provenance.unknown" });
   });
 
+  it("takes a raw file for all that is made from it, with the numbers that were only printed", async () => {
+    const p = await openRefresh({ files: { raw: "1", other: "1" } });
+    const print = (path: string) => `print('${path} half:', int(${load(path)}) / 2)`;
+    await p.runAll(copy("raw", "a"), copy("other", "b"), print("raw"), print("other"));
+    for (const path of ["raw", "other"]) p.write(path, "3");
+    const { statuses, numbers } = await p.refresh({ paths: ["raw"] });
+    assert.deepEqual([statuses, numbers.map(({ label }) => label)], [{ a: "changed" }, ["raw half"]]);
+    assert.deepEqual(await p.notCurrent(), ["b"]);
+  });
+
   it("takes a file from the cell that wrote it last, in any session or language", async () => {
     const p = await openRefresh({ files: { raw: "1\n" } });
     await p.run(`text = ${load("raw")}\n${save("clean", "'old' + text")}`);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { counted, listed } from "../../base/text";
-import type { Refresh, RefreshOptions, RefreshProgress } from "../../protocol/refresh";
+import type { Refresh, RefreshConsents as Consents, RefreshOptions, RefreshProgress } from "../../protocol/refresh";
 import type { Embedded } from "../../server/embedded";
 import { confirm } from "../io/confirm";
 import { EXIT, stopping } from "../io/exit";
@@ -18,7 +18,6 @@ import {
   type WorkspaceOptions,
 } from "./workspace-command";
 
-type Consents = Pick<RefreshOptions, "allowOutsideWrites" | "allowModelCalls">;
 type Options = WorkspaceOptions & Consents & { dryRun?: boolean; undo?: boolean; buildEnv?: boolean };
 
 export function addRefresh(program: Command): void {

@@ -34,7 +34,7 @@ export function registerFeatures(context: EditorContext, python: EditorPython): 
   registerVariablesView(context, surfaces);
   registerConsole(context, surfaces);
   registerRunning(context, surfaces);
-  registerProvenance(context);
+  registerProvenance(context, surfaces);
   registerNumbers(context);
 
   registerStatusBar(context);

@@ -38,9 +38,11 @@ export function registerChat(context: EditorContext, surfaces: Surfaces): void {
   });
   context.command("assay.showSessions", async () => (await surfaces.openSidebar()).post({ type: "show-sessions" }));
   context.command("assay.openInTab", () => void surfaces.openTab(active.address));
-  context.command("assay.revealCell", async (cell: AgentAddress & { cellId: string }) =>
-    surfaces.reveal(await normal(cell), { type: "reveal-cell", cellId: cell.cellId }),
-  );
+  context.command("assay.revealCell", async (cell: AgentAddress & { cellId: string }) => {
+    // A cell that a refresh ran is in the chat only as it first ran.
+    const { repeats = cell.cellId } = (await client.request("cell/get", { cellId: cell.cellId })) ?? {};
+    await surfaces.reveal(await normal(cell), { type: "reveal-cell", cellId: repeats });
+  });
   context.command("assay.exportReport", () => surfaces.reveal(active.address, { type: "export-report" }));
   context.command("assay.runCode", () => tellSession({ type: "compose", attachments: [], mode: "python" }));
   context.command("assay.takeTour", () => startTour(context, (sessionKey) => surfaces.reveal({ sessionKey })));

@@ -66,6 +66,8 @@ export async function serveRequest(origin: Origin, message: FromChatPage): Promi
       return run("assay.openArtifact", { path: message.path, version: message.version });
     case "show-provenance":
       return run("assay.showProvenance", { path: message.path, version: message.version });
+    case "refresh":
+      return run("assay.refresh", { path: message.path });
     case "open-link":
       return vscode.env.openExternal(vscode.Uri.parse(message.href, true));
     case "open-file":

@@ -46,7 +46,7 @@ export async function sourceFor(context: EditorContext, subject: Subject): Promi
   return !artifact && (await client.request("artifact/dependents", { path })).length > 0 ? path : undefined;
 }
 
-function addressOf({ folder }: EditorContext, subject: Subject): VersionAddress | undefined {
+export function addressOf({ folder }: EditorContext, subject: Subject): VersionAddress | undefined {
   if (subject instanceof vscode.Uri) return { path: pathWithin(folder.fsPath, subject.fsPath) ?? subject.fsPath };
   return subject && "key" in subject ? subject.target : subject;
 }

@@ -73,13 +73,18 @@ function agentRow(context: EditorContext, sessionKey: string, agent: AgentRow): 
 function generationRow(context: EditorContext, generation: Generation): Row {
   const { generationId, ordinal, environment, role, origin, placement, startedAt, endedAt, endedReason } = generation;
   const [symbol, colour] = endedReason ? ENDINGS[endedReason] : ["circle-large-filled", "charts.green"];
-  const facts = [endedReason ?? "live", environment.environmentName, role === "background" && role];
+  const facts = [
+    role === "refresh" ? role : (endedReason ?? "live"),
+    environment.environmentName,
+    role === "background" && role,
+  ];
   return {
     key: generationId,
     label: `${describeRuntime(environment)} #${ordinal}`,
     description: facts.filter(Boolean).join(" · "),
     tooltip: lines(
       `Generation ${ordinal} on ${environment.environmentName}`,
+      role === "refresh" && "It ran earlier cells again, to refresh their results",
       environment.interpreter,
       `Started ${formatTime(startedAt)}`,
       endedAt && `Ended ${formatTime(endedAt)}: ${endedReason ?? ""}`,
@@ -88,7 +93,7 @@ function generationRow(context: EditorContext, generation: Generation): Row {
         `Began with ${origin.names.length} variables from ${origin.kind === "share" ? "its parent" : "a checkpoint"}`,
       ...Object.entries(placement).map((entry) => entry.join(": ")),
     ),
-    iconPath: icon(symbol, colour),
+    iconPath: role === "refresh" ? icon("sync") : icon(symbol, colour),
     // A replay's cells are not recorded again.
     children: role === "replay" ? undefined : (limit) => cellRows(context, generation, limit),
   };

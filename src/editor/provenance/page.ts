@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { AssayError } from "../../base/errors";
 import type { Target, VersionAddress } from "../../protocol/artifact";
+import { needsRefresh } from "../../protocol/artifact-state";
 import { nameOrPath, type Environment } from "../../protocol/environment";
 import {
   fromProvenancePageSchema,
@@ -105,6 +106,11 @@ export class ProvenancePage {
         return this.refresh();
       case "command":
         return executeCommand(`assay.${message.command}`, this.target);
+      case "refresh-dependents": {
+        const dependents = await this.context.client.request("artifact/dependents", { path: this.target.path });
+        const stale = dependents.filter(needsRefresh);
+        return stale.length > 0 && executeCommand("assay.refresh", stale);
+      }
       case "confirm":
         return this.#reproduce(message.allowOutsideWrites);
       case "dismiss":

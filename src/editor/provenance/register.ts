@@ -1,3 +1,4 @@
+import type { Surfaces } from "../chat/surfaces";
 import type { EditorContext } from "../context";
 import { registerArtifactsTree } from "./artifacts-tree";
 import { registerBadges } from "./badges";
@@ -7,11 +8,13 @@ import { watchFreshness } from "./freshness";
 import { registerGenerationsTree } from "./generations-tree";
 import { Pages } from "./pages";
 import { registerProjectRecord } from "./project-record";
+import { registerRefresh } from "./refresh";
 
-export function registerProvenance(context: EditorContext): void {
+export function registerProvenance(context: EditorContext, surfaces: Surfaces): void {
   const onChange = watchFreshness(context);
   const contents = new Contents(context);
   registerCommands(context, new Pages(context, contents, onChange), contents);
+  registerRefresh(context, surfaces, contents);
   registerArtifactsTree(context, onChange);
   registerGenerationsTree(context, onChange);
   registerBadges(context, onChange);

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { nameOf } from "../../protocol/artifact";
-import { describeState, type Mark } from "../../protocol/artifact-state";
+import { describeState, needsRefresh, type Mark } from "../../protocol/artifact-state";
 import type { ArtifactRef, Cell, CellSummary } from "../../protocol/cell";
 import type { EditorContext } from "../context";
 import { explainState, stateIcon } from "./marks";
@@ -64,6 +64,7 @@ export function markedRow(context: EditorContext, artifact: ArtifactRef & Mark, 
     description: (isCurrent ? facts : [describeState(artifact), ...facts]).join(" · "),
     tooltip: lines(`${name}, version ${artifact.version}`, explainState(artifact)),
     ...(!isCurrent && { iconPath: stateIcon(artifact) }),
+    ...(needsRefresh(artifact) && { contextValue: `assay-${artifact.kind} stale` }),
   };
 }
 

@@ -35,6 +35,8 @@ export class SourcePage {
 
   #serve(message: FromProvenancePage): unknown {
     if (message.type === "ready") return this.refresh();
+    if (message.type === "refresh-dependents")
+      return vscode.commands.executeCommand("assay.refresh", { path: this.path });
     return message.type === "open-input" && openFromPage(this.context, message);
   }
 }

@@ -3,7 +3,6 @@ import type { Comparison } from "../../protocol/provenance-page";
 import type { Difference } from "../../protocol/reproduction";
 import { Button, Icon } from "../shared/controls";
 import { DiffLines } from "../shared/diff-lines";
-import { post } from "./editor";
 import { PreviewView } from "./preview";
 
 const ICONS: Partial<Record<Difference["kind"], string>> = {
@@ -11,12 +10,14 @@ const ICONS: Partial<Record<Difference["kind"], string>> = {
   package: "package",
   interpreter: "server-environment",
   edited: "edit",
+  missing: "new-file",
   timestamp: "clock",
   table: "table",
   image: "file-media",
 };
 
-export function ComparisonView({ comparison: { differences, sides, diffable } }: { comparison: Comparison }): VNode {
+export function ComparisonView(props: { comparison: Comparison; onOpenDiff: () => void }): VNode {
+  const { differences, sides, diffable } = props.comparison;
   const [first, second] = sides.flatMap(({ preview }) => (preview.kind === "picture" ? preview.url : []));
   return (
     <>
@@ -60,7 +61,7 @@ export function ComparisonView({ comparison: { differences, sides, diffable } }:
       )}
       {diffable && (
         <div class="buttons">
-          <Button icon="diff" onClick={() => post({ type: "open-diff" })}>
+          <Button icon="diff" onClick={props.onOpenDiff}>
             Open in the diff editor
           </Button>
         </div>

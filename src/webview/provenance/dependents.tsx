@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { counted } from "../../base/text";
 import { nameOf, type ArtifactSummary } from "../../protocol/artifact";
-import { describeState } from "../../protocol/artifact-state";
+import { describeState, needsRefresh } from "../../protocol/artifact-state";
 import { Button, Icon } from "../shared/controls";
 import { StateIcon } from "../shared/state";
 import { post } from "./editor";
@@ -12,8 +12,13 @@ const PAGE_ROWS = 50;
 
 export function Dependents({ dependents }: { dependents: ArtifactSummary[] }): VNode {
   const [limit, setLimit] = useState(PAGE_ROWS);
+  const refresh = dependents.some(needsRefresh) && (
+    <Button icon="sync" onClick={() => post({ type: "refresh-dependents" })}>
+      Refresh what is made from it
+    </Button>
+  );
   return (
-    <Section title="Made from this file">
+    <Section title="Made from this file" aside={refresh}>
       <ul class="dependents plain-list">
         {dependents.slice(0, limit).map((artifact) => {
           const { path, version, kind, state } = artifact;

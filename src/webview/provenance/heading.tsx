@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { isComputed } from "../../protocol/artifact";
-import { describeReason, type Mark } from "../../protocol/artifact-state";
+import { describeReason, needsRefresh, type Mark } from "../../protocol/artifact-state";
 import { Button, Icon } from "../shared/controls";
 import { formatAge } from "../shared/format";
 import { StateTag } from "../shared/state";
@@ -11,6 +11,7 @@ export function Heading({ details, replaying }: { details: Details; replaying: b
   const { record, name, versions } = details;
   const { path, kind, state, changes, content, cellId } = record;
   const superseded = changes.some((change) => change.path === path);
+  const isStale = needsRefresh(record);
   return (
     <header>
       <div class="title">
@@ -36,7 +37,22 @@ export function Heading({ details, replaying }: { details: Details; replaying: b
       </div>
       {state !== "current" && <Reasons mark={record} />}
       <div class="buttons">
-        <Button kind="primary" icon="debug-rerun" disabled={replaying || cellId === null} onClick={run("reproduce")}>
+        {isStale && (
+          <Button
+            kind="primary"
+            icon="sync"
+            title="Rebuild it from today's data, and replace it"
+            onClick={run("refresh")}
+          >
+            Refresh
+          </Button>
+        )}
+        <Button
+          kind={isStale ? "secondary" : "primary"}
+          icon="debug-rerun"
+          disabled={replaying || cellId === null}
+          onClick={run("reproduce")}
+        >
           Reproduce
         </Button>
         <Button onClick={run("openArtifact")}>Open</Button>

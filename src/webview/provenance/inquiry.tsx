@@ -1,10 +1,11 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { counted } from "../../base/text";
 import { Code } from "../shared/code";
-import { Button, Icon, IconButton, type Tone } from "../shared/controls";
+import { Button } from "../shared/controls";
 import { ComparisonView } from "./comparison";
 import { post } from "./editor";
+import { Panel, Warnings } from "./panel";
 import { Table } from "./preview";
 import type { Inquiry } from "../../protocol/provenance-page";
 
@@ -16,7 +17,10 @@ const VERDICTS = {
   failed: { title: "Failed", icon: "error", tone: "bad" },
 } as const;
 
+const TITLE_ID = "inquiry-title";
+
 const dismiss = (): void => post({ type: "dismiss" });
+const openDiff = (): void => post({ type: "open-diff" });
 
 /** Takes the focus at each step, so that it is in sight and a screen reader says it. */
 export function InquiryPanel({ inquiry, name }: { inquiry: Inquiry; name: string }): VNode {
@@ -26,7 +30,7 @@ export function InquiryPanel({ inquiry, name }: { inquiry: Inquiry; name: string
     if (document.hasFocus()) panel.current?.focus({ preventScroll: true });
   }, [inquiry.kind === "replay" || inquiry]);
   return (
-    <section ref={panel} class="inquiry" aria-labelledby="inquiry-title" tabIndex={-1}>
+    <section ref={panel} class="inquiry" aria-labelledby={TITLE_ID} tabIndex={-1}>
       {stepOf(inquiry, name)}
     </section>
   );
@@ -42,14 +46,19 @@ function stepOf(inquiry: Inquiry, name: string): VNode {
       return <Verdict {...inquiry} />;
     case "versions":
       return (
-        <Panel icon="diff" title={`Version ${inquiry.before} and version ${inquiry.after}`} closable>
+        <Panel
+          titleId={TITLE_ID}
+          icon="diff"
+          title={`Version ${inquiry.before} and version ${inquiry.after}`}
+          onClose={dismiss}
+        >
           {inquiry.comparison.differences.length === 0 && <p>They have the same bytes.</p>}
-          <ComparisonView comparison={inquiry.comparison} />
+          <ComparisonView comparison={inquiry.comparison} onOpenDiff={openDiff} />
         </Panel>
       );
     case "environments":
       return (
-        <Panel icon="server-environment" title="Environments compared" closable>
+        <Panel titleId={TITLE_ID} icon="server-environment" title="Environments compared" onClose={dismiss}>
           {inquiry.rows.length === 0 ? (
             <p>{inquiry.labels.join(" and ")} were made with the same interpreter and packages.</p>
           ) : (
@@ -66,7 +75,7 @@ function Plan({ plan: { cells, otherCells, warnings }, environment, name }: Step
   const [unfolded, setUnfolded] = useState(false);
   const [allowOutsideWrites, setAllowed] = useState(false);
   return (
-    <Panel icon="debug-rerun" title={`Reproduce ${name}?`}>
+    <Panel titleId={TITLE_ID} icon="debug-rerun" title={`Reproduce ${name}?`}>
       <p>
         {cells.length === 1 ? "This cell" : `These ${cells.length} cells`} will run in a fresh kernel on{" "}
         <strong>{environment}</strong>, in a scratch folder. No model is called. Effects outside the workspace, such as
@@ -120,7 +129,7 @@ function Cells({ cells, label }: { cells: Step<"plan">["plan"]["cells"]; label: 
 function Replay({ plan, progress }: Step<"replay">): VNode {
   const { done = 0, total = plan.cells.length, scope } = progress ?? {};
   return (
-    <Panel icon="loading" title="Reproducing">
+    <Panel titleId={TITLE_ID} icon="loading" title="Reproducing">
       <p role="status">
         {scope === "history" && "The cells that it needs did not give the same bytes, so its whole history runs. "}
         {progress ? `Cell ${done + 1} of ${total}` : "Starting a fresh kernel"}
@@ -139,7 +148,7 @@ function Verdict({ result, environment, comparison }: Step<"verdict">): VNode {
   const made = verdict === "identical" ? "the same bytes" : onlyEdited ? "the recorded bytes" : "other bytes";
   const replay = `A fresh kernel on ${environment} ran ${scope === "history" ? "its whole history, " : ""}${counted(cells.length, "cell")}`;
   return (
-    <Panel {...VERDICTS[verdict]} closable>
+    <Panel titleId={TITLE_ID} {...VERDICTS[verdict]} onClose={dismiss}>
       {verdict === "failed" ? (
         <p class="error-text">{error}</p>
       ) : (
@@ -148,7 +157,7 @@ function Verdict({ result, environment, comparison }: Step<"verdict">): VNode {
           {scope === "history" && ","} and made {made}.
         </p>
       )}
-      <ComparisonView comparison={comparison} />
+      <ComparisonView comparison={comparison} onOpenDiff={openDiff} />
       <Warnings warnings={warnings} />
       {verdict === "failed" && (
         <div class="buttons">
@@ -156,39 +165,5 @@ function Verdict({ result, environment, comparison }: Step<"verdict">): VNode {
         </div>
       )}
     </Panel>
-  );
-}
-
-function Warnings({ warnings }: { warnings: string[] }): VNode {
-  return (
-    <>
-      {warnings.map((warning) => (
-        <p class="remark">
-          <Icon name="warning" tone="caution" />
-          {warning}
-        </p>
-      ))}
-    </>
-  );
-}
-
-function Panel(props: {
-  icon: string;
-  tone?: Tone;
-  title: string;
-  closable?: boolean;
-  children: ComponentChildren;
-}): VNode {
-  return (
-    <div class={`panel ${props.tone ?? ""}`}>
-      <div class="row">
-        <Icon name={props.icon} tone={props.tone} />
-        <h2 id="inquiry-title" class="grow">
-          {props.title}
-        </h2>
-        {props.closable && <IconButton icon="close" label="Close" onClick={dismiss} />}
-      </div>
-      {props.children}
-    </div>
   );
 }

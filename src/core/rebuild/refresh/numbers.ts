@@ -1,10 +1,9 @@
 // The printed numbers that a refresh changed.
 import type { Cell } from "../../../protocol/cell";
-import type { ChangedNumber } from "../../../protocol/refresh";
+import { byImportance, type ChangedNumber } from "../../../protocol/refresh";
 import { pairNumbers, printedNumbers, type PrintedNumber } from "../../numbers/printed";
 
 const ALPHA = 0.05;
-const RANK = { significance: 0, sign: 1 };
 
 /** Two runs of one cell. */
 export interface Rerun {
@@ -27,8 +26,7 @@ export function changedNumbers(runs: Rerun[]): ChangedNumber[] {
         turn: turnOf(old, now),
       })),
   );
-  const rank = ({ turn }: ChangedNumber): number => (turn ? RANK[turn] : 2);
-  return numbers.sort((a, b) => rank(a) - rank(b));
+  return byImportance(numbers);
 }
 
 function turnOf(old: PrintedNumber, now: PrintedNumber): ChangedNumber["turn"] {

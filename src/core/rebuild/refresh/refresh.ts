@@ -42,6 +42,7 @@ async function joined(archive: Archive, first: Round, second: Round): Promise<Ro
     files: [...files.values()],
     reruns: [...reruns.values()],
     stillStale: second.stillStale,
+    failures: [...new Map([...first.failures, ...second.failures].map((one) => [one.cellId, one])).values()],
     needs: {
       outsideEffects: [...new Set([...first.needs.outsideEffects, ...outsideEffects])],
       modelCalls: first.needs.modelCalls + modelCalls,

@@ -49,6 +49,7 @@ export async function runRound(services: RebuildServices, options: RefreshOption
     consent: new Consent(archive, options),
     ask: options.allowModelCalls ? ask : undefined,
     warnings: new Set(),
+    failures: new Map(),
     signal,
     onStep(step) {
       if (step.imports) return;
@@ -82,6 +83,7 @@ export async function runRound(services: RebuildServices, options: RefreshOption
       files: [...files, ...(await sparedBy(plan))],
       reruns,
       stillStale: files.flatMap(({ path, error }) => (error?.startsWith(STILL_STALE) ? path : [])),
+      failures: [...job.failures].map(([cellId, error]) => ({ cellId, error })),
       needs: job.consent.needs,
       warnings: [...job.warnings, ...new Set(harvested.warnings)],
     };

@@ -32,6 +32,8 @@ export interface Job extends Pick<RefreshOptions, "env" | "buildEnv" | "allowOut
   consent: Consent;
   ask: AskModel | undefined;
   warnings: Set<string>;
+  /** By cell, the error of each that ran and did not work. */
+  failures: Map<string, string>;
   onStep(step: Step): void;
   signal: AbortSignal;
 }
@@ -198,7 +200,11 @@ export class ScratchRunner implements Runner {
     }
     const stoppedAt = scratch.store.traces.step(run.cell.cellId)?.trace.stoppedAt ?? 0;
     const gotAsFar = run.cell.status === "ok" || (status !== "ok" && stoppedAt >= (trace.stoppedAt ?? 0));
-    if (!gotAsFar) throw new Obstacle("failed", describeFailure(run.cell, stoppedAt, scratch), cellId);
+    if (!gotAsFar) {
+      const error = describeFailure(run.cell, stoppedAt, scratch);
+      this.job.failures.set(cellId, error);
+      throw new Obstacle("failed", error, cellId);
+    }
     if (imports) scratch.importsOf.set(run.cell.cellId, cellId);
     return run.cell.cellId;
   }

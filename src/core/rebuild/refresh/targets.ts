@@ -8,7 +8,7 @@ import { wholeOf } from "../../provenance/differences/databases";
 import type { Graph } from "../../provenance/graph/graph";
 import type { CellNode } from "../../provenance/graph/nodes";
 import { States, type Subject } from "../../provenance/graph/state";
-import { allSubjects } from "../../provenance/records";
+import { allSubjects, dependentsOf } from "../../provenance/records";
 import { cellSeqOf } from "../../store/tables/graph";
 
 /** Code that only looks at a table. Its numbers are no results. */
@@ -19,16 +19,24 @@ export interface Targets {
   stale: Map<string, Subject>;
   /** By path, those that need it and are left alone, with the reason. */
   spared: Map<string, string>;
-  /** The paths that were asked for. Without any, all count. */
+  /** The results that were asked for, by name or through their data. Without any, all count. */
   named: Set<string> | undefined;
   /** Cells that made no file, and printed numbers from data that has since changed. */
   printers: CellNode[];
 }
 
+interface Choice {
+  results: Set<string>;
+  /** The named files that no cell wrote, and the results that are made from them. */
+  sources: Set<string>;
+  dependents: string[];
+}
+
 export async function targetsOf(archive: Archive, graph: Graph, paths: string[] | undefined): Promise<Targets> {
   const subjects = await allSubjects(archive);
-  const named = paths?.length ? new Set(paths.map((path) => artifactAt(archive, path))) : undefined;
-  const ids = named ? [] : archive.store.cells.thatOnlyPrinted();
+  const choice = paths?.length ? await choiceOf(archive, paths) : undefined;
+  const named = choice && new Set([...choice.results, ...choice.dependents]);
+  const ids = choice?.sources.size === 0 ? [] : archive.store.cells.thatOnlyPrinted();
   const cells = (await mapInSlices(ids, (cellId) => graph.cells.get(cellId) ?? [])).flat();
   const versions = await mapInSlices(subjects, ({ row }) => graph.version(row));
   const states = await States.ofNodes(archive, graph, [...versions, ...cells.map(({ anyStatement }) => anyStatement)]);
@@ -37,7 +45,7 @@ export async function targetsOf(archive: Archive, graph: Graph, paths: string[] 
   await mapInSlices(subjects, (subject) => {
     const { path, cellId } = subject.row;
     const { state } = states.summary(subject);
-    const isNamed = named?.has(path) === true;
+    const isNamed = choice?.results.has(path) === true;
     if (state === "current" || (!isNamed && (state === "unknown" || isNoResult(graph, subject)))) return;
     if (cellId === null || !graph.cells.get(cellId) || subject.file === "original") {
       targets.spared.set(path, "No cell is known to have made this file.");
@@ -49,18 +57,32 @@ export async function targetsOf(archive: Archive, graph: Graph, paths: string[] 
   });
   const isOutdated = (cell: CellNode): boolean => {
     const changes = states.changesBehind(cell.anyStatement);
-    return changes.length > 0 && changes.every(({ kind }) => kind !== "deleted") && printsResults(archive, cell);
+    const isChosen = changes.some(({ paths: [cause = ""] }) => choice?.sources.has(cause) ?? true);
+    return isChosen && changes.every(({ kind }) => kind !== "deleted") && printsResults(archive, cell);
   };
   targets.printers = (await mapInSlices(cells, (cell) => (isOutdated(cell) ? cell : []))).flat();
   return targets;
 }
 
-function artifactAt(archive: Archive, path: string): string {
-  const label = labelOf(archive.workspace, path);
-  if (archive.versions.latest(label)) return label;
-  throw new AssayError("provenance.unknown", `Assay has no record of ${path}: no cell in this workspace wrote it.`, {
-    remedy: "Name a result, or none to refresh all that is stale. `assay artifacts` lists them.",
-  });
+/** A file that no cell wrote stands for all that is made from it, printed numbers included. */
+async function choiceOf(archive: Archive, paths: string[]): Promise<Choice> {
+  const choice: Choice = { results: new Set(), sources: new Set(), dependents: [] };
+  for (const path of paths) {
+    const label = labelOf(archive.workspace, path);
+    const latest = archive.versions.latest(label);
+    if (!latest?.cellId && archive.store.graph.readersOf(label).length > 0) {
+      choice.sources.add(label);
+      choice.dependents.push(...(await dependentsOf(archive, label)).map((dependent) => dependent.path));
+    } else if (latest) choice.results.add(label);
+    else {
+      const problem = `Assay has no record of ${path}: no cell in this workspace wrote or read it.`;
+      throw new AssayError("provenance.unknown", problem, {
+        remedy:
+          "Name a result or its data, or nothing to refresh all that is stale. `assay artifacts` lists the results.",
+      });
+    }
+  }
+  return choice;
 }
 
 /** A file that no cell made, a database's log, or one that the work itself has done away with. */

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { listed } from "../../../base/text";
 import type { ApprovalDecision, PendingApproval } from "../../../protocol/approval";
 import type { Language } from "../../../protocol/environment";
 import { Code } from "../../shared/code";
@@ -9,6 +10,13 @@ import { post, save, saved } from "../editor";
 import { focusComposer, MODIFIER } from "../keys";
 import { TextBox } from "../text-box";
 import { ProposedChange } from "./proposed-change";
+
+const NAMED_FILES = 12;
+
+interface PlannedRefresh {
+  files: string[];
+  cells: number;
+}
 
 interface Props {
   approval: PendingApproval;
@@ -23,7 +31,9 @@ export function ApprovalCard({ approval, offerSandbox }: Props): VNode {
     ? `run ${cell.language === "r" ? "an" : "a"} ${LANGUAGE_NAMES[cell.language]} cell`
     : change
       ? `${change.before === null ? "create" : "change"} ${change.path}`
-      : `use ${name}`;
+      : refreshOf(approval)
+        ? "refresh stale results"
+        : `use ${name}`;
   return (
     <div class="card waiting">
       <p class="request row">
@@ -48,6 +58,7 @@ export function ApprovalCard({ approval, offerSandbox }: Props): VNode {
 export function Approval({ approval, offerSandbox }: Props): VNode {
   const { approvalId, change } = approval;
   const cell = cellOf(approval);
+  const refresh = refreshOf(approval);
   const [edited, setEdited] = useState(() => editOf(approvalId));
   const edit = (code: string | undefined): void => {
     setEdited(code);
@@ -74,13 +85,15 @@ export function Approval({ approval, offerSandbox }: Props): VNode {
         <Code {...cell} wrap />
       ) : change ? (
         <ProposedChange change={change} />
+      ) : refresh ? (
+        <RefreshPlan {...refresh} />
       ) : (
         <Arguments given={approval.arguments} />
       )}
       <div class="approval" role="group" aria-label="Approval">
         <div class="buttons">
           <Button kind="primary" title={`${MODIFIER}Enter`} onClick={decide("once")}>
-            {cell ? "Run" : "Allow"}
+            {cell ? "Run" : refresh ? "Refresh" : "Allow"}
           </Button>
           {cell && edited === undefined && <Button onClick={() => edit(cell.code)}>Edit</Button>}
           {edited !== undefined && <Button onClick={stopEditing}>Discard edits</Button>}
@@ -128,6 +141,17 @@ function SandboxOffer({ approvalId }: { approvalId: string }): VNode {
   );
 }
 
+function RefreshPlan({ files, cells }: PlannedRefresh): VNode {
+  return (
+    <p class="refresh-plan" title={files.join("\n")}>
+      {cells === 1 ? "An earlier cell" : `Up to ${cells} earlier cells`} will run again on today's data, to{" "}
+      {files.length > 0
+        ? `rebuild ${listed(files, NAMED_FILES)}. The old files are kept as versions.`
+        : "compute their numbers anew."}
+    </p>
+  );
+}
+
 function Arguments({ given }: { given: Record<string, unknown> }): VNode {
   return (
     <dl class="arguments">
@@ -145,6 +169,12 @@ function Arguments({ given }: { given: Record<string, unknown> }): VNode {
 
 function cellOf({ name, arguments: { code, language } }: PendingApproval): { code: string; language: Language } | null {
   return name === "run_cell" && typeof code === "string" ? { code, language: language === "r" ? "r" : "python" } : null;
+}
+
+function refreshOf({ name, arguments: { files, cells } }: PendingApproval): PlannedRefresh | null {
+  return name === "refresh" && Array.isArray(files) && typeof cells === "number"
+    ? { files: files.map(String), cells }
+    : null;
 }
 
 function editOf(approvalId: string): string | undefined {

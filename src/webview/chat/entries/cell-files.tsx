@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { counted } from "../../../base/text";
-import { describeState, STATE_LABELS } from "../../../protocol/artifact-state";
+import { describeState, isReplaced, needsRefresh, STATE_LABELS } from "../../../protocol/artifact-state";
 import type { ArtifactRef, Cell } from "../../../protocol/cell";
 import { Button, Icon, IconButton } from "../../shared/controls";
 import { fileName } from "../../shared/format";
@@ -68,9 +68,12 @@ function FileChip({ artifact: { path, version, kind }, label }: { artifact: Arti
       </button>
       {mark && (
         <span class="row muted" role="img" aria-label={describeState(mark)} title={describeState(mark)}>
-          <StateIcon state={mark.state} />
-          {mark.state !== "current" && STATE_LABELS[mark.state]}
+          {isReplaced(mark) ? <Icon name="history" /> : <StateIcon state={mark.state} />}
+          {isReplaced(mark) ? "Replaced" : mark.state !== "current" && STATE_LABELS[mark.state]}
         </span>
+      )}
+      {mark && needsRefresh(mark) && (
+        <IconButton icon="sync" label={`Refresh ${name}`} onClick={() => post({ type: "refresh", path })} />
       )}
       <IconButton
         icon="git-commit"
