@@ -214,11 +214,11 @@ export class ProvenanceApi {
   async export(what: VersionAddress | { sessionKey: string }, format: ExportFormat = "notebook"): Promise<Exported> {
     const { exportArtifact, exportSession } = await import("../core/provenance/export/export");
     await this.#archive.settled();
-    const sources = { archive: this.#archive, environments: this.#services.environments };
-    const exported = await ("sessionKey" in what
+    const { environments, secrets } = this.#services;
+    const sources = { archive: this.#archive, environments, mask: secrets.mask };
+    return "sessionKey" in what
       ? exportSession(sources, what.sessionKey, format)
-      : exportArtifact(sources, await this.#require(what), format));
-    return this.#services.secrets.mask.all(exported);
+      : exportArtifact(sources, await this.#require(what), format);
   }
 
   /**

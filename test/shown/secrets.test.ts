@@ -127,6 +127,8 @@ describe("masking secrets", () => {
       assert.doesNotMatch(text, /Tr0ub4dor|tok_51H|n3w-Pass/, what);
       assert.match(text, /\[secret:\w+\]/, what);
     }
+    for (const text of [leaving.notebook, leaving.script])
+      assert.match(text, /Secrets are masked in its code\. .* put back the value of \[secret:\w+\]/);
     assert.equal(server.requests.length, 10);
     assert.match(server.requests[2]!.last, /cannot reach pg:\/\/margarethe:\[secret:\w+\]@db:5432\/x/);
     assert.match(server.requests[5]!.last, /only stands for a secret/);

@@ -1,4 +1,5 @@
 import { AssayError } from "../../../base/errors";
+import { MASKED, type Mask } from "../../../base/mask";
 import { mapInSlices } from "../../../base/pacing";
 import { listed } from "../../../base/text";
 import type { EnvironmentSnapshot } from "../../../protocol/artifact";
@@ -22,13 +23,14 @@ const MAX_LISTED = 5;
 interface Sources {
   archive: Archive;
   environments: EnvironmentCatalog;
+  mask: Mask;
 }
 
 export async function exportArtifact(sources: Sources, row: VersionRow, format: ExportFormat): Promise<Exported> {
   const recipe = await recipeOf(sources.archive, row);
   const cells = sliceOf(recipe);
   const title = `Rebuilds version ${row.version} of ${row.path} (SHA-256 ${row.sha256}).`;
-  return render(sources.archive, cells, [...(await snapshotsOf(sources, cells)), recipe.environment], title, format);
+  return render(sources, cells, [...(await snapshotsOf(sources, cells)), recipe.environment], title, format);
 }
 
 export async function exportSession(sources: Sources, sessionKey: string, format: ExportFormat): Promise<Exported> {
@@ -44,11 +46,11 @@ export async function exportSession(sources: Sources, sessionKey: string, format
     );
   }
   const title = `The cells of the session "${archive.store.sessions.get(sessionKey)?.title || sessionKey}".`;
-  return render(archive, cells, await snapshotsOf(sources, cells), title, format);
+  return render(sources, cells, await snapshotsOf(sources, cells), title, format);
 }
 
 async function render(
-  archive: Archive,
+  { archive, mask }: Sources,
   cells: Cells & Partial<Pick<Recipe, "target">>,
   snapshots: EnvironmentSnapshot[],
   title: string,
@@ -70,8 +72,13 @@ async function render(
   const [hashSeed] = hashSeedsOf(cells);
   if (format === "notebook" && hashSeed !== undefined && cells.cells.some(({ code }) => SET_ORDER.test(code)))
     heading.push(`To have sets in their recorded order, start Jupyter with PYTHONHASHSEED=${hashSeed}.`);
-  if (format === "notebook") return { text: toNotebook(program, heading), suffix: ".ipynb", pins };
-  return { text: toScript(program, heading), suffix: program.language === "r" ? ".R" : ".py", pins };
+  const marks = new Set(program.blocks.flatMap(({ code }) => mask.text(code).match(new RegExp(MASKED, "g")) ?? []));
+  if (marks.size > 0)
+    heading.push(
+      `Secrets are masked in its code. Before you run it, put back the value of ${listed([...marks], MAX_LISTED)}.`,
+    );
+  if (format === "notebook") return mask.all({ text: toNotebook(program, heading), suffix: ".ipynb", pins });
+  return mask.all({ text: toScript(program, heading), suffix: program.language === "r" ? ".R" : ".py", pins });
 }
 
 /** For each generation, the snapshot of its last artifact; without one, its environment as it is now. */
