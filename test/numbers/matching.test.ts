@@ -61,6 +61,15 @@ describe("matching a number", () => {
       "0.41 0.41~ 1.39~",
     ],
     ["another row's value", "July was 26.1 degrees. August was 26.1 degrees.", [MONTHS], "26.1~ 26.1"],
+    [
+      "rows whose labels share a word",
+      "Eight-cylinder cars average 26.7. Four-cylinder cars average 26.7. Bill depth is 43.9. Bill length is 43.9.",
+      [
+        "      mean   std\ncyl            \n4    26.66  4.51\n8    15.10  2.56",
+        "bill_length    43.92\nbill_depth     17.15",
+      ],
+      "26.7~ 26.7 43.9~ 43.9",
+    ],
     ["a table", "| Month | Wind |\n|--|--|\n| July | 2.91 |\n| May | 2.75 |", [MONTHS], "2.91 2.75~"],
     ["limits on p", "Depth matters (p < 0.001). So does density (p < 0.001).", [COEFFICIENTS], "0.001 0.001?"],
     ["a limit that is finer than the output", "Depth matters (p < 0.0001).", [COEFFICIENTS], "0.0001?"],

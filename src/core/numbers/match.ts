@@ -161,9 +161,12 @@ export class Matcher {
       if (beside.some((taken) => taken.number === other)) return false;
       const part = other.row === number.row ? "column" : other.column === number.column ? "row" : undefined;
       if (!part || label[part].length === 0) return false;
-      const named = this.#labelOf({ number: other, source })[part];
+      const others = this.#labelOf({ number: other, source })[part];
+      // What both labels have, as "cyl" in "cyl 4" and "cyl 8", speaks for neither.
+      const named = others.filter((word) => !label[part].includes(word));
+      const own = label[part].filter((word) => !others.includes(word));
       const isNamed = named.length > 0 && named.every((word) => words.near.has(word) && word !== "#count");
-      return isNamed && !label[part].some((word) => words.sentence.has(word));
+      return isNamed && own.length > 0 && !own.some((word) => words.sentence.has(word));
     });
     return rival && `the words point to ${rival.label}, which is ${rival.text}`;
   }
