@@ -36,12 +36,12 @@ joined = counties.merge(months, on="state")
 dates = pd.to_datetime(counties.date)
 counties.rate.mean()`);
     const sentinel =
-      "sentinel: rate is -999 in 32 of 3,141 rows, which looks like a code for a missing value, since the rest run from 10 to 29.";
+      "sentinel: `rate` is -999 in 32 of 3,141 rows, which looks like a code for a missing value, since the rest run from 10 to 29.";
     assert.deepEqual(findings, [
       `1 ${sentinel}`,
-      "1 misread: fips in counties.csv lost its leading zeros in 799 of 3,141 rows: '02013' was read as 2013.",
-      "3 join-multiplied: The inner join on state turned 3,141 rows into 150,768, because 50 keys repeat on both sides: 's0' has 63 rows on one and 48 on the other.",
-      "4 misread: The 3,141 dates in date could be day first, but were taken as month first: '01/03/2021' was read as 3 January.",
+      '1 misread: `fips` in counties.csv lost its leading zeros in 799 of 3,141 rows: "02013" was read as 2013.',
+      '3 join-multiplied: The inner join on `state` turned 3,141 rows into 150,768, because 50 keys repeat on both sides: "s0" has 63 rows on one and 48 on the other.',
+      '4 misread: The 3,141 dates in `date` could be day first, but were taken as month first: "01/03/2021" was read as 3 January.',
       `5 ${sentinel}`,
     ]);
   });
@@ -68,13 +68,22 @@ def trial(seed):
     });
   }
 
+  it("takes a lag for what it is, and a lookup that ends too soon for a loss", async () => {
+    const findings = await found(`sales = pd.DataFrame({"year": range(2000, 2010), "sold": 1})
+lagged = sales.merge(sales.assign(year=sales.year + 1), on="year", how="left")
+priced = sales.merge(pd.DataFrame({"year": range(1990, 2009), "cpi": 1}), how="left")`);
+    assert.deepEqual(findings, [
+      "3 join-unmatched: The left join on `year` found no match for 1 of 10 rows, with keys such as 2009.",
+    ]);
+  });
+
   it("says how keys differ", async () => {
     const findings = await found(`left = pd.DataFrame({"k": ["007", "b", "c"], "v": 1})
 for_zeros = left.merge(pd.DataFrame({"k": ["7", "b", "c"], "w": 1}), how="left")
 for_case = left.merge(pd.DataFrame({"k": ["007", "B ", "c"], "w": 1}))`);
     assert.deepEqual(findings, [
-      "2 join-unmatched: The left join on k found no match for 1 of 3 rows, with keys such as '007'; '007' and '7' differ only by leading zeros.",
-      "3 join-unmatched: The inner join on k dropped 1 of 3 rows for want of a match, with keys such as 'b'; 'b' and 'B ' differ only by case and spaces.",
+      '2 join-unmatched: The left join on `k` found no match for 1 of 3 rows, with keys such as "007"; "007" and "7" differ only by leading zeros.',
+      '3 join-unmatched: The inner join on `k` dropped 1 of 3 rows for want of a match, with keys such as "b"; "b" and "B " differ only by case and spaces.',
     ]);
   });
 
@@ -86,7 +95,7 @@ for turn in range(3):
     numbers(texts)
 with ThreadPoolExecutor() as pool:
     pool.submit(numbers, texts).result()`);
-    const message = "Converting lead to numbers made 1 of 3 values missing, such as '<5' (lib/clean.py, line 3).";
+    const message = 'Converting `lead` to numbers made 1 of 3 values missing, such as "<5" (lib/clean.py, line 3).';
     assert.deepEqual(findings, [`5 values-coerced: ${message}`, `6 values-coerced: ${message}`]);
   });
 

@@ -65,6 +65,31 @@ numbers <- lapply(list(size = c("1", "large")), as.numeric)`);
     ]);
   });
 
+  it("finds what lookups, tests of pairs, silenced conversions and a missed header lose", async () => {
+    const { findings } =
+      await watch(`d <- data.frame(k = c("a", "B", "c", "c"), x = c("1", "<2", "3", "4"), g = c(1, NA, 1, 2))
+sizes <- c(a = 1, b = 2, c = 3)
+d$size <- unname(sizes[d$k])
+sizes[match(d$k, c("a", "B"))]
+d$x <- suppressWarnings(as.numeric(d$x))
+parts <- split(d$size, d$g)
+test <- cor.test(airquality$Ozone, airquality$Temp)
+write.table(BOD, "bod.txt", row.names = FALSE); bod <- read.table("bod.txt")
+dates <- as.Date(c("01/02/2020", "03/02/2020", "25/02/2020"), "%m/%d/%Y")
+dates <- as.Date(sprintf("%02d/03/2021", 1:12), "%m/%d/%Y")`);
+    assert.deepEqual(findings, [
+      '3 join-unmatched: The lookup of `k` left 1 of 4 rows empty, having no entry for keys such as "B"; some differ from an entry only by case.',
+      '4 join-unmatched: The lookup of `k` left 2 of 4 rows empty, having no entry for keys such as "c".',
+      '5 values-coerced: Making numbers of `x` turned 1 of 4 values into NA, such as "<2".',
+      "6 rows-dropped: `split` left out 1 of 4 rows for missing values in `g`.",
+      "7 rows-dropped: `cor.test` of `airquality$Ozone and airquality$Temp` left out 37 of 153 pairs for missing values.",
+      '8 misread: The first line of bod.txt, with "Time" and "demand", looks like a header and was taken for data, so the numbers in the other 6 rows were read as text.',
+      '9 values-coerced: Making dates of `c("01/02/2020", "03/02/2020", "25/02/2020")` turned 1 of 3 values into NA, such as "25/02/2020".',
+      '9 misread: The 2 dates in `c("01/02/2020", "03/02/2020", "25/02/2020")` were read in an order of day and month that some of them cannot have: "03/02/2020" became 2020-03-02.',
+      '10 misread: The 12 dates in `sprintf("%02d/03/2021", 1:12)` could be in either order, and as they were read, none falls after the 12th of its month: "02/03/2021" became 2021-02-03.',
+    ]);
+  });
+
   it("says nothing of rows that were dropped in so many words", async () => {
     const code = "lm(Ozone ~ Wind, na.omit(airquality))\nlm(Ozone ~ Wind, airquality, na.action = na.omit)";
     assert.deepEqual(await watch(code), {
@@ -119,6 +144,9 @@ for (n in 1:300) part <- mtcars[1:2, ]`);
       "merge(told('x', BOD), told('y', BOD[c(1, 1:6), ]), by = told('by', 'Time'), all = told('all', FALSE))",
       "write.csv(told('table', head(BOD, 2)), told('file', ''))",
       "as.numeric(told('text', c('1', 'a')))",
+      "format.noisy <- function(x, ...) told('format', 'a'); n <- structure(1, class = 'noisy'); as.numeric(format(n))",
+      "v <- c(a = 1); v[told('key', 'b')]; v[]; suppressWarnings(as.numeric(told('text', 'a')))",
+      "withVisible(suppressWarnings(invisible(1)))$visible; suppressWarnings(stop('no'))",
       "set.seed(1); fit <- lm(Ozone ~ Wind, airquality); print(fit$call); update(fit, . ~ . + Temp); runif(1)",
       "path <- tempfile(); saveRDS(list(fit, read.csv('counties.csv')), path); unname(tools::md5sum(path))",
       "withVisible(write.table(BOD, tempfile()))$visible; withVisible(BOD[1, ])$visible",

@@ -3,7 +3,7 @@
 MISSING_WORDS <- c("", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "missing", "unknown", ".", "-", "--", "?")
 TO_NUMBERS <- c("as.numeric", "as.double", "as.integer")
 # With one of these around it, a conversion was expected to fail.
-EXPECTING_GAPS <- c("suppressWarnings", "is.na", "ifelse", "if_else", "case_when", "na_if", "replace")
+EXPECTING_GAPS <- c("is.na", "ifelse", "if_else", "case_when", "na_if", "replace")
 
 watch_conversions <- function() {
   watch_calls("base", c("as.Date", "as.POSIXct", "strptime"), watch_dates)
@@ -14,6 +14,7 @@ watch_conversions <- function() {
   parsers <- paste0("parse_", c("double", "integer", "number", "date", "datetime", "factor"))
   watch_calls("readr", parsers, function(frame, value) check_conversion(frame$x, value, "Parsing"))
   watch_calls("dplyr", c("mutate", "transmute"), watch_mutate)
+  watch_calls("base", "suppressWarnings", watch_suppressed)
 }
 
 means_missing <- function(values) {
@@ -46,8 +47,10 @@ watch_dates <- function(frame, value) {
     NULL
   } else if (all(dates$year + 1900L < 100L)) {
     "were read with the year first"
-  } else if (is_monthly_series_swapped(dates)) {
-    "could be in either order, and as they were read, all fall in the first 12 days of one month of each year"
+  } else if (has_other_order(text, value, rows, pattern)) {
+    "were read in an order of day and month that some of them cannot have"
+  } else if (is_order_doubtful(dates)) {
+    "could be in either order, and as they were read, none falls after the 12th of its month"
   }
   if (is.null(misreading)) return()
   name <- column_given(frame)
@@ -60,9 +63,20 @@ watch_dates <- function(frame, value) {
   )
 }
 
-# R never guesses between day and month, so the order was the user's choice. This is the sign of a wrong one.
-is_monthly_series_swapped <- function(dates) {
-  length(unique(dates$mon)) == 1L && length(unique(dates$year)) > 1L && setequal(dates$mday, 1:12)
+# R never guesses between day and month, so the order was the user's choice. These two are the signs of a wrong one.
+has_other_order <- function(text, value, rows, pattern) {
+  failed <- unique(as.character(text[is.na(value) & grepl(pattern, text)]))
+  field <- function(text, number) as.integer(sub(pattern, paste0("\\", number), text))
+  month <- if (all(field(text[rows], 1L) == as.POSIXlt(value[rows])$mon + 1L)) 1L else 2L
+  any(field(failed, month) %in% 13:31 & field(failed, 3L - month) %in% 1:12)
+}
+
+is_order_doubtful <- function(dates) {
+  if (length(dates$mday) < 12L || any(dates$mday > 12L)) return(FALSE)
+  has_years <- length(unique(dates$year)) > 1L
+  is_monthly <- length(unique(dates$mday)) == 1L && (has_years || dates$mday[[1L]] == 1L)
+  is_one_month <- length(unique(dates$mon)) == 1L && !has_years
+  !is_monthly && !is_one_month
 }
 
 # dplyr keeps the warning of `as.numeric` to itself, but the column can be compared with what it was made from.
@@ -100,13 +114,24 @@ notice_warning <- function(warning) {
     }
     cell <- watched$statement$cell
     code <- if (identical(environment(running), parent.env(frame))) body(running) else cell$statements[[cell$current]]
-    for (argument in converted_in(code)) {
-      check_numbers(tryCatch(plain_value(argument, frame), error = function(error) NULL), column_named_in(argument))
-    }
+    check_conversions_in(code, frame)
   })
 }
 
+# To silence the warning is not to have seen which values were lost.
+watch_suppressed <- function(frame, value) {
+  code <- watched_call()[[2L]]
+  if (!any(TO_NUMBERS %in% all.names(code)) || !should_inspect()) return()
+  if (any(EXPECTING_GAPS %in% all.names(rest_of_cell()))) return()
+  check_conversions_in(code, ask_frame(frame, parent.frame))
+}
+
+check_conversions_in <- function(code, scope) {
+  for (argument in converted_in(code)) check_numbers(plain_value_or_null(argument, scope), column_named_in(argument))
+}
+
 check_numbers <- function(text, name) {
+  if (is.data.frame(text)) Map(check_numbers, text, names(text))
   if (is.character(text)) report_lost_values(name, text[is.na(as.numeric(text))], length(text), "Making numbers of")
 }
 
@@ -114,26 +139,7 @@ check_numbers <- function(text, name) {
 converted_in <- function(code) {
   if (!is.call(code) || called_name(code) %in% EXPECTING_GAPS) return(list())
   if (called_name(code) %in% TO_NUMBERS && length(code) == 2L) return(list(code[[2L]]))
+  is_applied <- called_name(code) %in% c("lapply", "sapply") && length(code) == 3L
+  if (is_applied && code_text(code[[3L]]) %in% TO_NUMBERS) return(list(code[[2L]]))
   do.call(c, lapply(Filter(is.call, as.list(code)), converted_in), quote = TRUE)
-}
-
-WITHOUT_EFFECTS <- c("[[", "[", "(", "as.character", "format", "gsub", "sub", "substr", "trimws", "unlist")
-
-# The value of code that has no effects. Any other code is an error, and is not run.
-plain_value <- function(code, scope) {
-  if (is.symbol(code)) return(plain_variable(as.character(code), scope))
-  if (!is.call(code)) return(code)
-  name <- called_name(code)
-  if (name == "$") return(.subset2(plain_value(code[[2L]], scope), as.character(code[[3L]])))
-  stopifnot(name %in% WITHOUT_EFFECTS)
-  do.call(baseenv()[[name]], lapply(as.list(code)[-1L], plain_value, scope), quote = TRUE)
-}
-
-plain_variable <- function(name, scope) {
-  # As in `table[, "column"]`.
-  if (!nzchar(name)) return(TRUE)
-  while (!exists(name, scope, inherits = FALSE)) scope <- parent.env(scope)
-  value <- peek(name, scope)
-  stopifnot(!is_unread(value), !is.environment(value))
-  value
 }

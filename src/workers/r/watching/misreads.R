@@ -20,7 +20,8 @@ check_layout <- function(table, has_header, origin) {
     )
     return(TRUE)
   }
-  if (!has_header || !(isTRUE(fields$count > 2L) || has_names_below(first))) return(FALSE)
+  if (!has_header) return(check_header_as_data(first, rows_in(table), origin))
+  if (!(isTRUE(fields$count > 2L) || has_names_below(first))) return(FALSE)
   add_finding(
     "misread", c("title", origin),
     "The first line", origin, ", ", as_values(names(table)[[1L]]),
@@ -28,6 +29,29 @@ check_layout <- function(table, has_header, origin) {
     "the names of the ", fields$count %||% length(table), " columns are among the ", count_of(rows_in(table), "row")
   )
   TRUE
+}
+
+# `read.table` expects no header, and one row of names makes text of every column.
+check_header_as_data <- function(columns, rows, origin) {
+  names <- vapply(columns, `[`, "", 1L)
+  has_numbers <- function(values) {
+    values <- values[-1L][!means_missing(values[-1L])]
+    length(values) > 1L && !anyNA(as.numeric(values))
+  }
+  is_names <- all(is.na(as.numeric(names)) & !means_missing(names)) && anyDuplicated(names) == 0L
+  if (!is_names || !all(grepl("^V\\d+$", names(columns))) || !any(vapply(columns, has_numbers, NA))) return(FALSE)
+  # To ask for no header is to want the lines as they are.
+  if (any(c("header", "col_names") %in% unlist(lapply(rest_of_cell()[1L], argument_names)))) return(FALSE)
+  add_finding(
+    "misread", c("header", origin),
+    "The first line", origin, ", with ", in_words(as_values(names)), ", looks like a header and was taken for data, ",
+    "so the numbers in the other ", count_of(rows - 1L, "row"), " were read as text"
+  )
+  TRUE
+}
+
+argument_names <- function(code) {
+  if (is.call(code)) c(names(code), unlist(lapply(Filter(is.call, as.list(code)), argument_names)))
 }
 
 joined_fields <- function(lines) {
@@ -75,6 +99,7 @@ check_numbers_against_text <- function(columns, text, origin) {
   names <- intersect(names(Filter(is.numeric, columns)), names(text))
   inflated <- list()
   for (name in names) {
+    if (!any(grepl("^\\s*0[0-9]|,", text[[name]], perl = TRUE, useBytes = TRUE))) next
     written <- trimws(valid_utf8(text[[name]]))
     check_leading_zeros(name, written[!means_missing(written)], length(columns[[name]]) > nrow(text), origin)
     example <- decimal_comma_in(written)

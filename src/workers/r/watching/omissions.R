@@ -11,6 +11,9 @@ watch_omissions <- function() {
   watch_calls("base", "by.data.frame", function(frame, value) watch_groups(frame, "INDICES", length(value)), "by")
   watch_calls("base", "by.default", function(frame, value) watch_groups(frame, "INDICES", length(value)), "by")
   watch_calls("base", "split.data.frame", function(frame, value) check_group_keys(keys_in(frame, "f")), "split")
+  watch_calls("base", "split", function(frame, value) if (is.atomic(frame$x)) check_group_keys(keys_in(frame, "f")))
+  watch_calls("stats", "cor.test.default", function(frame, value) check_pairs(frame$OK, value), "cor.test")
+  watch_calls("stats", "t.test.default", function(frame, value) if (frame$paired) check_pairs(frame$xok, value), "t.test")
   watch_calls("stats", "xtabs", function(frame, value) if (!frame$addNA) check_group_keys(frame$by))
   watch_calls("base", "table", function(frame, value) {
     # To count one column's values is to look at it. A cross table is a result.
@@ -88,6 +91,15 @@ watch_aggregate <- function(frame, value) {
   names(keys) <- names(value)[seq_along(keys)]
   add_step("group", NROW(frame$x), rows_in(value), paste("by", toString(names(keys))))
   check_group_keys(keys)
+}
+
+check_pairs <- function(is_complete, test) {
+  if (all(is_complete)) return()
+  add_finding(
+    "rows-dropped", test$data.name,
+    as_names(watched$call$name), " of ", as_names(test$data.name), " left out ",
+    share_of(sum(!is_complete), length(is_complete), "pair"), " for missing values"
+  )
 }
 
 check_group_keys <- function(keys) {

@@ -44,7 +44,7 @@ is_dealt_with <- function(code) {
 
 sentinel_in <- function(values) {
   if (!is.numeric(values) || is.object(values) || length(values) <= FEWEST_MEASUREMENTS) return(NULL)
-  ends <- c(min(values, na.rm = TRUE), max(values, na.rm = TRUE))
+  ends <- unname(values[c(which.min(values), which.max(values))])
   for (code in ends[grepl(SENTINEL_PATTERN, sprintf("%.10g", ends))]) {
     others <- values[which(values != code)]
     count <- sum(values == code, na.rm = TRUE)

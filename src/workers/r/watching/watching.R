@@ -5,6 +5,7 @@ watched$busy <- FALSE
 
 start_watching <- function() {
   include(paste0("watching/", c("hooks", "report", "wording", "steps", "joins", "readers", "omissions", "conversions")))
+  include("watching/lookups", "watching/plain-values")
   assign(".assay_hooks", open_hooks, .AutoloadEnv)
   watched$enabled <- TRUE
   watch_steps()
@@ -25,6 +26,7 @@ watch_statement <- function(cell, code) {
       rm(list = names(open_hooks), envir = open_hooks)
       watched$statement <- NULL
     })
+    check_lookups(cell$statements[[cell$current]])
   }
   withCallingHandlers(code, warning = function(warning) if (!is.null(watched$statement)) notice_warning(warning))
 }

@@ -6,7 +6,7 @@ import re
 
 from .calls import Call
 from .column import Column
-from .wording import clipped, counted, examples, share, shown, words
+from .wording import counted, examples, named, share, shown, words
 
 _SAMPLE = 2000
 # To lose only these is to lose nothing.
@@ -28,7 +28,7 @@ def check_losses(call: Call, before: Column, after: Column, target: str = "") ->
         call.find(
             "values-coerced",
             before.name,
-            f"Converting {clipped(before.name) or 'a column'} to {target} made "
+            f"Converting {named(before.name) or 'a column'} to {target} made "
             f"{share(len(lost), len(before), 'value')} missing, such as {examples(values)}",
         )
 
@@ -44,7 +44,7 @@ def check_date_order(call: Call, texts: Column, dates: Column) -> None:
         return
     text, day, month, day_first = example
     read = [(one, two, year) if day_first else (two, one, year) for one, two, year in fields]
-    name, reading = clipped(texts.name) or "a column", f"{shown(text)} was read as {day} {_MONTHS[month - 1]}"
+    name, reading = named(texts.name) or "a column", f"{shown(text)} was read as {day} {_MONTHS[month - 1]}"
     order, other = ("day", "month") if day_first else ("month", "day")
     total = counted(len(dates) - dates.count_missing(), "date")
     if any(month > 12 for _, month, _ in read):

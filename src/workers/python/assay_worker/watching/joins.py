@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from datetime import date
+from numbers import Real
 from typing import Any, NamedTuple
 
 from .calls import Call
-from .wording import clipped, counted, examples, listed, share, shown
+from .column import words_of
+from .wording import clipped, counted, examples, listed, named, share, shown, words
 
 # Up to this many rows, keys are always compared. Above it, only when the counts of rows leave room for a fault.
 SMALL = 20_000
 MAX_EXAMPLES = 2000
+_TIMES = frozenset(words("year quarter month week day date time period wave visit"))
 
 Key = tuple[Any, ...]
 
@@ -51,8 +55,8 @@ class Join(NamedTuple):
     only_filters: bool
 
 
-def describe(how: str, on: Iterable[str]) -> str:
-    keys = listed(map(clipped, on))
+def describe(how: str, on: Iterable[str], style: Callable[[str], str] = clipped) -> str:
+    keys = listed(map(style, on))
     return f"{how} join on {keys}" if keys else f"{how} join"
 
 
@@ -80,7 +84,7 @@ def check_lookup(call: Call, name: str, rows: int, lost: int, absent: list[Any],
         call.find(
             "join-unmatched",
             f"map:{name}",
-            f"The lookup of {clipped(name) or 'a column'} left {share(lost, rows)} empty, having no entry for keys "
+            f"The lookup of {named(name) or 'a column'} left {share(lost, rows)} empty, having no entry for keys "
             f"such as {examples(absent)}{hint}",
         )
 
@@ -105,7 +109,7 @@ def _check_repeats(call: Call, join: Join, groups: list[Group]) -> None:
     # An inner join may lose more rows than it adds.
     rows = join.left_rows if join.rows > join.left_rows else sum(each.left * each.keys for each in groups if each.right)
     before = counted(rows, "row" if rows == join.left_rows else "matching row")
-    sentence = f"The {describe(join.how, join.on)} turned {before} into {join.rows:,}, because {cause}"
+    sentence = f"The {describe(join.how, join.on, named)} turned {before} into {join.rows:,}, because {cause}"
     call.find("join-multiplied", (call.line, join.on), sentence)
 
 
@@ -122,14 +126,17 @@ def _check_gaps(call: Call, join: Join, comparison: Comparison) -> None:
     absent, spare = comparison.left_only(), comparison.right_only()
     hint = _hint(absent, spare + comparison.shared())
     if matched and not hint:
+        if _is_lag(join, absent, spare):
+            return
         chooses_rows = join.only_filters or (not spare and lost * 2 > rows)
         if join.how == "outer" or (chooses_rows if join.how == "inner" else _is_handled(call)):
             return
     part = share(lost, rows) + (" of the right table" if is_reversed else "")
     outcome = f"dropped {part} for want of a match" if join.how == "inner" else f"found no match for {part}"
-    named = [key for key in absent if any(value is not None for value in key)]
-    which = f"with keys such as {examples(named)}" if named else "as their key is missing"
-    call.find("join-unmatched", (call.line, join.on), f"The {describe(join.how, join.on)} {outcome}, {which}{hint}")
+    present = [key for key in absent if any(value is not None for value in key)]
+    which = f"with keys such as {examples(present)}" if present else "as their key is missing"
+    sentence = f"The {describe(join.how, join.on, named)} {outcome}, {which}{hint}"
+    call.find("join-unmatched", (call.line, join.on), sentence)
 
 
 def _is_lookup(groups: list[Group]) -> bool:
@@ -138,6 +145,18 @@ def _is_lookup(groups: list[Group]) -> bool:
     repeated = sum(group.keys for group in groups if group.right > 1)
     spare_rows = sum(group.keys * (group.right - 1) for group in groups if group.right)
     return repeated * 10 <= keys or (spare_rows == 1 and keys >= 4)
+
+
+def _is_lag(join: Join, absent: list[Key], spare: list[Key]) -> bool:
+    """A table that meets itself, shifted in time, lacks at one end what it has to spare at the other."""
+    if join.left_rows != join.right_rows or len(absent) != len(spare):
+        return False
+    for at, name in enumerate(join.on):
+        lacked, spared = ([key[at] for key in keys] for keys in (absent, spare))
+        is_time = bool(words_of(name) & _TIMES) and all(isinstance(time, (Real, date)) for time in lacked + spared)
+        if is_time and (max(lacked) < min(spared) or min(lacked) > max(spared)):
+            return True
+    return False
 
 
 def _is_handled(call: Call) -> bool:

@@ -11,7 +11,7 @@ from . import conversions
 from .calls import Call
 from .column import Column, words_of
 from .file_sample import Sample
-from .wording import clipped, counted, listed, share, shown, words
+from .wording import clipped, counted, listed, named, share, shown, words
 
 _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "vertical bars", ",": "commas"}
 _UNNAMED = re.compile(r"Unnamed: \d+|_duplicated_\d+|__UNNAMED__\d+|")
@@ -140,7 +140,7 @@ def _check_decimal_commas(call: Call, read: Read) -> None:
         call.find(
             "misread",
             f"decimal commas:{read.file}",
-            f"{counted(len(found), 'column')} of {read.file} ({listed(map(clipped, found))}) "
+            f"{counted(len(found), 'column')} of {read.file} ({listed(map(named, found))}) "
             f"{'was' if len(found) == 1 else 'were'} read as text, because of decimal commas as in "
             f"{shown(next(iter(found.values())))}",
         )
@@ -156,6 +156,6 @@ def _check_zeros(call: Call, read: Read, texts: Column, *, is_whole: bool) -> No
         call.find(
             "misread",
             f"zeros:{texts.name}",
-            f"{clipped(texts.name)} in {read.file} lost its leading zeros in {share(len(padded), len(texts))}"
+            f"{named(texts.name)} in {read.file} lost its leading zeros in {share(len(padded), len(texts))}"
             f"{'' if is_whole else ' that were sampled'}: {shown(padded[0])} was read as {int(padded[0])}",
         )

@@ -13,7 +13,7 @@ from .calls import Call, Handler, hook, label_of
 from .column import Column
 from .joins import SMALL
 from .pandas_column import PandasColumn, columns_of, is_table, key_columns
-from .wording import clipped, listed, share, words
+from .wording import clipped, listed, named, share, words
 
 # What a code for a missing value would spoil.
 _SUMMARIES = "mean sum std var sem median quantile corr cov describe"
@@ -159,7 +159,7 @@ def _check_keys(call: Call, subject: str, keys: list[PandasColumn]) -> None:
 
 def _report_ungrouped(call: Call, subject: str, keys: list[PandasColumn], lost: int, rows: int) -> None:
     if lost > 0:
-        names = listed((clipped(key.name) for key in keys if key.name), last="or") or "key"
+        names = listed((named(key.name) for key in keys if key.name), last="or") or "key"
         call.find("rows-dropped", f"group:{names}", f"{subject} left out {share(lost, rows)}, whose {names} is missing")
 
 
@@ -190,8 +190,8 @@ def _summarised(call: Call, table: Any) -> list[Column]:
     if isinstance(functions, dict):
         return columns_of(table, [name for name, function in functions.items() if _summarises(function)])
     if call.name == "aggregate" and "func" not in call.given:
-        named = (each if isinstance(each, tuple) else (each.column, each.aggfunc) for each in functions)
-        return columns_of(table, [name for name, function, *_ in named if _summarises(function)])
+        pairs = (each if isinstance(each, tuple) else (each.column, each.aggfunc) for each in functions)
+        return columns_of(table, [name for name, function, *_ in pairs if _summarises(function)])
     if not _summarises(functions):
         return []
     # A group-by keeps the whole table, even when only some of its columns were chosen.

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from .calls import Call
 from .column import Column, words_of
-from .wording import clipped, share, shown, words
+from .wording import named, share, shown, words
 
 _WHOLE_ROWS = 200_000
 _STRETCHES, _STRETCH_ROWS = 10, 4000
@@ -54,7 +54,7 @@ def _check_code(call: Call, column: Column, code: float, stored: float) -> None:
         call.find(
             "sentinel",
             f"{column.name}:{shown(code)}",
-            f"{clipped(column.name) or 'A column'} is {shown(code)} in {share(count, len(column))}, which looks like a "
+            f"{named(column.name) or 'A column'} is {shown(code)} in {share(count, len(column))}, which looks like a "
             f"code for a missing value, since the rest run from {low} to {high}",
         )
 

@@ -10,7 +10,7 @@ from . import sentinels
 from .calls import Call, hook
 from .column import MAX_COLUMNS, Column
 from .pandas_column import PandasColumn, columns_of, is_table
-from .wording import clipped, listed, share
+from .wording import listed, named, share
 
 
 def install() -> None:
@@ -32,7 +32,7 @@ def _on_model(call: Call) -> None:
         return
     if dropped:
         columns = (column for table in tables for column in columns_of(table, _named_in(asked.get("formula"), table)))
-        names = listed((clipped(each.name) for each in columns if each.name and each.count_missing()), last="or")
+        names = listed((named(each.name) for each in columns if each.name and each.count_missing()), last="or")
         reason = f"whose {names} is missing" if names else "which have missing values"
         sentence = f"The {name} model left out {share(dropped, kept + dropped)}, {reason}"
         call.find("rows-dropped", f"fit:{name}:{names}", sentence)

@@ -24,12 +24,23 @@ def shown(value: object) -> str:
         return "a missing value"
     if isinstance(value, float):
         return f"{value:.10g}"
-    return repr(clipped(value)) if isinstance(value, str) else clipped(value)
+    return _quoted(clipped(value)) if isinstance(value, str) else clipped(value)
+
+
+def _quoted(text: str) -> str:
+    """In double quotes, as R's findings have it. `repr` spells out what cannot be seen."""
+    return '"' + "".join(repr(character)[1:-1] for character in text).replace('"', '\\"') + '"'
 
 
 def clipped(value: object) -> str:
     text = str(value)
     return text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…"
+
+
+def named(column: object) -> str:
+    """A column's name is set as code. It is empty for a column that has none."""
+    text = clipped(column).replace("`", "")
+    return text and f"`{text}`"
 
 
 def listed(words: Iterable[object], limit: int = 4, last: str = "and") -> str:
