@@ -1,7 +1,7 @@
 # Files, devices and the random stream are followed by what a statement was seen to do to them. One with a branch may do
 # more on other data.
 
-include("chance", "flow/syntax", "values/bindings")
+include("chance", "flow/syntax", "observers/connections", "values/bindings")
 
 BRANCHES <- calls_of("if switch for while && || try tryCatch lapply sapply walk")
 WRITER_NAMES <- "^(write|save|export|ggsave|fwrite|(cat|sink|png|pdf|svg|jpeg|tiff|file\\.(copy|rename|remove))\\(\\)$)"
@@ -16,6 +16,12 @@ may_have_skipped <- function(calls, reached) {
 
 skipped_draws <- function(reached) {
   if (may_have_skipped(SAMPLERS, reached) && chance$get_mode() != "fresh") list(changes = "@random")
+}
+
+# What it prints may go to any file that is open.
+skipped_output <- function(reached, touched) {
+  if (sink.number() == 0L || !any(reached %in% BRANCHES)) return(NULL)
+  setdiff(unlist(lapply(open_connections, function(connection) recording$label(connection$path))), touched)
 }
 
 # The labels of the files that it names to a writer, apart from those that it `touched`.

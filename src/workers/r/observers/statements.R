@@ -24,7 +24,8 @@ end_entry <- function(statement, line, effects, random) {
   gathered <- function(field) unique(unlist(lapply(parts, `[[`, field)))
   names <- sapply(c("uses", "defines", "changes"), gathered, simplify = FALSE)
   entry <- c(list(line = line, effects = names, watched = watched), accesses())
-  entry$skipped <- skipped_writes(statement, effects$reached, c(entry$reads, entry$writes))
+  touched <- c(entry$reads, entry$writes)
+  entry$skipped <- c(skipped_writes(statement, effects$reached, touched), skipped_output(effects$reached, touched))
   # A replay needs the statement that attached a package, though no result rests on the data that it read.
   preparation <- list(line = line, effects = list(changes = "@settings", imports = "@packages"))
   c(list(entry), if (any(gathered("prepares"))) list(preparation))

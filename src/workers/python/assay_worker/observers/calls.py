@@ -27,6 +27,7 @@ def _analyse_call(reader: StatementReader, call: ast.Call) -> set[str]:
     flow, effects = reader.flow, reader.effects
     name = call.func.attr if isinstance(call.func, ast.Attribute) else getattr(call.func, "id", "")
     effects.called.add(name)
+    effects.branches |= name in ("apply", "map")
     effects.file_facts |= name in libraries.FILE_FACTS and not reader.printing
     if isinstance(call.func, ast.Attribute) and getattr(call.func.value, "id", "") == "__magics__":
         return _analyse_magic(reader, name, call)
@@ -201,6 +202,7 @@ def _follow_into_module(reader: StatementReader, call: ast.Call, each: list[set[
         reader.changed.add(module.state)
     reader.effects.called |= inner.effects.called
     reader.effects.file_facts |= inner.effects.file_facts
+    reader.effects.module_calls += [(module, definition), *inner.effects.module_calls]
     reader.effects.branches |= inner.effects.branches
     reader.effects.configures |= inner.effects.configures
     return True

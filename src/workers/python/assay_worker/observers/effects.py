@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import ast
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .user_modules import LoadedModule
 
 
 class Effects:
@@ -39,6 +43,8 @@ class Effects:
         self.configures = False
         self.file_arguments: list[ast.expr] = []
         self.sql_arguments: list[ast.expr] = []
+        # The functions of the user's modules that it calls.
+        self.module_calls: list[tuple[LoadedModule, ast.FunctionDef]] = []
         self.table_writers: list[ast.Call] = []
 
     @property

@@ -26,6 +26,9 @@ class Sinks:
         self._follow_output(effects)
         self._follow_logs(effects)
 
+    def may_reach_file(self, effects: Effects) -> bool:
+        return "logging" in effects.packages or (self._was_diverted and "print" in effects.called)
+
     def _follow_buffers(self, effects: Effects) -> None:
         for name in self._positions.keys() | effects.defines | effects.changes:
             before, stream = self._positions.pop(name, None), self._flow.namespace.get(name)

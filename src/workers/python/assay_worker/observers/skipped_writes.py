@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import glob
 import os
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
@@ -12,11 +13,14 @@ from . import sql
 from .accesses import Accesses
 from .effects import Effects
 from .files import is_path
+from .native_files import reachable
 from .statement import CHOICES
 from .string_values import StringValues
 from .trees import walk
 
 _MAX_PATHS = 200
+_COMMANDS = ("run", "system", "call", "check_call", "Popen", "shell")
+_OUTPUT_OF_COMMAND = re.compile(r"""(?:>\s*|\s-o\s+|\s--out\w*[=\s]+)['"]?([^\s'";|&>]+)""")
 _OPENERS = ("open", "File")
 _WRITERS = ("to_", "write", "save", "sink_", "dump", "export", "imwrite", "imsave", "remove", "unlink")
 # These leave their first argument as it is.
@@ -30,9 +34,15 @@ def skipped_by(
     # SQL has its own branches: an update may match no row.
     edits = effects.table_writers or not all(map(sql.is_query, accesses.sql))
     paths = list(accesses.databases) if edits else []
-    if effects.branches and any(name.startswith(_WRITERS) or name in (*_COPIERS, *_OPENERS) for name in effects.called):
-        paths += islice(_named_paths(nodes(), namespace), _MAX_PATHS)
-    return paths
+    others = (*_COPIERS, *_OPENERS, *_COMMANDS)
+    if not effects.branches or not any(name.startswith(_WRITERS) or name in others for name in effects.called):
+        return paths
+    code = nodes()
+    for module, function in dict.fromkeys(effects.module_calls):
+        helpers: dict[str, set[ast.AST]] = {name: {node} for name, node in module.source.functions.items()}
+        code += reachable(ast.Module([function], []), helpers)
+        namespace = {**module.namespace, **namespace}
+    return [*paths, *islice(_named_paths(code, namespace), _MAX_PATHS)]
 
 
 def _named_paths(nodes: list[ast.AST], namespace: dict[str, object]) -> Iterator[str]:
@@ -41,8 +51,8 @@ def _named_paths(nodes: list[ast.AST], namespace: dict[str, object]) -> Iterator
     hidden = {node.arg for node in nodes if isinstance(node, ast.arg)}
     hidden -= {node.id for node in walk(nodes[0]) if isinstance(node, ast.Name)}
     strings = StringValues(nodes, {name: value for name, value in namespace.copy().items() if name not in hidden})
-    targets = (target for node in nodes if isinstance(node, ast.Call) for target in _targets_of(node))
-    for text in dict.fromkeys(text for target in targets for text in strings.of(target) if is_path(text)):
+    texts = (text for node in nodes if isinstance(node, ast.Call) for text in _texts_written_by(node, strings))
+    for text in dict.fromkeys(filter(is_path, texts)):
         if "*" in text:
             # A name of which only the ending is known would fit every file of its kind.
             yield from glob.iglob(text) if chooses and text[0] != "*" else ()
@@ -53,8 +63,14 @@ def _named_paths(nodes: list[ast.AST], namespace: dict[str, object]) -> Iterator
             yield from filter(None, (text, os.path.dirname(text)))
 
 
-def _targets_of(call: ast.Call) -> Iterator[ast.expr]:
+def _texts_written_by(call: ast.Call, strings: StringValues) -> list[str]:
     name = str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+    if name in _COMMANDS and call.args:
+        return _OUTPUT_OF_COMMAND.findall(" ".join(strings.of(call.args[0])))
+    return [text for target in _targets_of(name, call) for text in strings.of(target)]
+
+
+def _targets_of(name: str, call: ast.Call) -> Iterator[ast.expr]:
     owner = [call.func.value] if isinstance(call.func, ast.Attribute) else []
     arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
     if name in _OPENERS:

@@ -174,6 +174,8 @@ class Statements:
             from .skipped_writes import skipped_by
 
             paths = skipped_by(effects, accesses, lambda: self._nodes(statement), self._namespace)
+            if effects.branches and self._sinks.may_reach_file(effects):
+                paths += self._files.writes.left_open()
             accesses.skipped = set(reads.paths.label_all(paths)) - accesses.writes
 
     def _add_setting(self, entry: Entry) -> None:

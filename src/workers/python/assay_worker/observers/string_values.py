@@ -89,7 +89,9 @@ def _bound_by(node: ast.AST, functions: dict[str, ast.FunctionDef]) -> list[tupl
         targets, value = (node.targets, node.value) if isinstance(node, ast.Assign) else ([node.target], node.iter)
         names = [name for target in targets for name in getattr(target, "elts", [target])]
         return [(name.id, value) for name in names if isinstance(name, ast.Name)]
-    if isinstance(node, ast.Call) and (function := functions.get(getattr(node.func, "id", ""))):
+    callee = getattr(node, "func", None)
+    called = str(getattr(callee, "id", "") or getattr(callee, "attr", ""))
+    if isinstance(node, ast.Call) and (function := functions.get(called)):
         by_position = [(parameter.arg, value) for parameter, value in zip(function.args.args, node.args)]
         return by_position + [(keyword.arg, keyword.value) for keyword in node.keywords if keyword.arg]
     return []

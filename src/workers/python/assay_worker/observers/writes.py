@@ -61,6 +61,10 @@ class Writes:
     def paths(self) -> Paths:
         return self.reads.paths
 
+    def left_open(self) -> list[str]:
+        """The paths of the files that this cell or an earlier one is still writing."""
+        return [*self._held.values(), *self._open_for_writing.values()]
+
     def start(self, cell_id: str, report: FileReport) -> None:
         self._report = report
         self._targets, self._written, self._handed, self._closed = {}, set(), {}, {}
