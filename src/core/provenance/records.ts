@@ -82,7 +82,7 @@ export async function recordOf(archive: Archive, row: VersionRow): Promise<Prove
     inputsMayBeMissing: row.cellId === null ? authorOf(row) !== "file-tool" : reads.doubts.length > 0,
     environment: environmentOf(archive, row),
     findings: await inSlices(findingsOf(graph, row)),
-    notes: notesOn(row, reads),
+    notes: notesOn(row, reads, archive.store.received.hasCell(row.cellId ?? "")),
   };
 }
 
@@ -157,7 +157,7 @@ function* readsOf(graph: Graph, row: VersionRow): Pausable<Reads> {
   return { inputs: [...inputs.values()], doubts: [...doubts] };
 }
 
-function notesOn(row: VersionRow, reads: Reads): string[] {
+function notesOn(row: VersionRow, reads: Reads, isReceived: boolean): string[] {
   const limit = `${MAX_STORED_BYTES / 1024 / 1024} MB`;
   const doubts = reads.doubts.slice(0, 3).join(" ");
   const notes: [applies: boolean, text: string][] = [
@@ -170,7 +170,8 @@ function notesOn(row: VersionRow, reads: Reads): string[] {
     [row.attribution === "ambiguous", "Something else that ran at the same time could also have written this file."],
     [row.content === "too-large", `The file is larger than ${limit}, so it was hashed but not copied.`],
     [row.content === "freed", "The content of this version was freed; its hash remains."],
-    [row.content === "not-stored", "The content of this version could not be stored; its hash remains."],
+    [isReceived, "This version came with a record. Its cell ran elsewhere, and what it printed is not here."],
+    [row.content === "not-stored" && !isReceived, "The content of this version could not be stored; its hash remains."],
     [
       reads.doubts.length > 0,
       `Inputs may be missing: ${doubts.replace(/^(A|An|The|Compiled)\b/, (first) => first.toLowerCase())}`,

@@ -134,7 +134,7 @@ class Build {
   #create(specs: string[], channels = ["conda-forge"]): string[] {
     const allowed = CHANNELS.filter((name, index) => index === 0 || channels.includes(name));
     const from = ["--override-channels", ...allowed.flatMap((name) => ["--channel", name])];
-    return ["micromamba", "create", "--yes", "--quiet", "--prefix", this.root, ...from, ...specs];
+    return ["micromamba", "create", "--yes", "--prefix", this.root, ...from, ...specs];
   }
 
   /** A system's Python, or a project that is installed in place, has packages that no index has. The rest may do. */

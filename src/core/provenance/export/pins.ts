@@ -6,6 +6,9 @@ import type { Portability } from "./portable";
 /** A name or version from a record must not become an option or another line of the file. */
 const PLAIN = /^\w[\w.+!-]*$/;
 
+const PART_OF_R =
+  /^(base|compiler|datasets|graphics|grDevices|grid|methods|parallel|splines|stats4?|tcltk|tools|translations|utils)$/;
+
 const IRKERNEL = '# R: IRkernel, for Jupyter. In R, run: install.packages("IRkernel"); IRkernel::installspec()';
 
 const NO_BUILD = "If the solver finds no build of a version for your system, remove that version and keep the name.";
@@ -45,7 +48,7 @@ export function requirementsOf(...snapshots: EnvironmentSnapshot[]): Requirement
       ({ packages }) => packages,
       snapshots.filter((snapshot) => snapshot.runtime === runtime),
     ).filter((pin) => !conda.some((known) => provides(known, pin)));
-  return { conda, pip: notFromConda("python").map(requirementOf), r: notFromConda("r") };
+  return { conda, pip: notFromConda("python").map(requirementOf), r: notFromConda("r").filter(([name]) => !PART_OF_R.test(name)) };
 }
 
 /** The packages of the snapshots, pinned in the form that their installer reads. */
