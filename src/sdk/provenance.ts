@@ -117,6 +117,7 @@ export class ProvenanceApi {
 
   /** Each number in these documents and in those that they include, with its status. By default, in `documents()`. */
   async check(paths?: string[]): Promise<DocumentNumber[]> {
+    await this.#provenance.record.require({ complete: false });
     const manuscripts = await this.manuscripts();
     return manuscripts.check(paths === undefined ? await manuscripts.find() : [paths].flat());
   }

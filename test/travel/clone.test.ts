@@ -137,6 +137,7 @@ describeNeeding(["git"], "a project's record in git", () => {
       assert.ok(stderr.includes(path), stderr);
       assert.match(stderr, message);
     }
+    assert.equal((await clone.assay("check")).exitCode, 1);
     rmSync(clone.path(path));
     assert.deepEqual(await clone.states(), { "a.txt": "unknown", "b.txt": "unknown" });
   });

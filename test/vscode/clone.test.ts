@@ -30,20 +30,30 @@ describe("a clone in the editor", () => {
     const result = join(window.workspace, "result.txt");
     await window.execute("assay.generations.focus");
     await treeView(window, "Kernel Generations").row("From the project's record").waitFor();
-    await window.evaluate(({ vscode }, path) => vscode.commands.executeCommand("assay.showProvenance", vscode.Uri.file(path)), result);
-    await new Promise((r) => setTimeout(r, 5000)); await window.page.screenshot({ path: "/tmp/travel/page.png" }); //SHOT
+    await window.evaluate(
+      ({ vscode }, path) => vscode.commands.executeCommand("assay.showProvenance", vscode.Uri.file(path)),
+      result,
+    );
+    await new Promise((r) => setTimeout(r, 5000));
+    await window.page.screenshot({ path: "/tmp/travel/page.png" }); //SHOT
 
     writeFileSync(join(window.workspace, "raw.txt"), "2");
     await window.evaluate(({ assay }) => void assay.provenance.refresh());
     const run = window.page.locator(".notification-toast").getByRole("button", { name: "Run", exact: true });
     await run.waitFor();
     await window.page.screenshot({ path: "/tmp/travel/ask.png" }); //SHOT
-    assert.match(await window.evaluate(({ vscode }) => vscode.window.activeTextEditor?.document.getText() ?? ""), /raw\.txt/);
+    assert.match(
+      await window.evaluate(({ vscode }) => vscode.window.activeTextEditor?.document.getText() ?? ""),
+      /raw\.txt/,
+    );
     assert.equal(readFileSync(result, "utf8"), "1");
     await run.click();
     await eventually(() => readFileSync(result, "utf8") === "2", "the refreshed file");
 
     await window.command("Assay: Save Provenance for Git");
-    await window.page.locator(".notification-toast").getByText(/describes 1 artifact.*files written/).waitFor();
+    await window.page
+      .locator(".notification-toast")
+      .getByText(/describes 1 artifact.*files written/)
+      .waitFor();
   });
 });

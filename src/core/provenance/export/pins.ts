@@ -48,7 +48,11 @@ export function requirementsOf(...snapshots: EnvironmentSnapshot[]): Requirement
       ({ packages }) => packages,
       snapshots.filter((snapshot) => snapshot.runtime === runtime),
     ).filter((pin) => !conda.some((known) => provides(known, pin)));
-  return { conda, pip: notFromConda("python").map(requirementOf), r: notFromConda("r").filter(([name]) => !PART_OF_R.test(name)) };
+  return {
+    conda,
+    pip: notFromConda("python").map(requirementOf),
+    r: notFromConda("r").filter(([name]) => !PART_OF_R.test(name)),
+  };
 }
 
 /** The packages of the snapshots, pinned in the form that their installer reads. */
