@@ -11,6 +11,7 @@ const CORE = [
     "variables",
     "provenance",
     "numbers",
+    "travel",
     "execution",
     "rebuild",
   ],

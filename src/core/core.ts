@@ -112,6 +112,7 @@ export class Core {
       toolbox: new Toolbox(folder, settings, kernels.sandbox, log, variables),
       memory,
       approver: options.approver ?? null,
+      record: workspace.record,
       reviewer: reviewerOf(options.approver, () => this.#overrides.approval),
       pinnedEnvironments: () => this.selection.pinned,
       sandboxed,

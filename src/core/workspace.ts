@@ -9,6 +9,7 @@ import { recover } from "./sessions/recovery";
 import { Session } from "./sessions/session";
 import { openDatabase, type OpenedDatabase } from "./store/open";
 import { Store } from "./store/store";
+import { ProjectRecord } from "./travel/project-record";
 import { Checkpoints } from "./variables/checkpoints";
 
 /** Events are numbered from 1, in the order in which they happen. */
@@ -24,6 +25,7 @@ interface Options {
 export class Workspace {
   readonly store: Store;
   readonly provenance: Provenance;
+  readonly record: ProjectRecord;
   readonly checkpoints: Checkpoints;
   readonly memory: Memory;
   /** What the user should know about opening the store. */
@@ -40,9 +42,8 @@ export class Workspace {
     const database = await openDatabase({ home: assayHome(), workspace: folder, log: options.log });
     try {
       const workspace = new Workspace(await realpath(folder), database, options);
-      const { record, closing } = workspace.provenance;
-      await record.follow(closing);
-      workspace.notices.push(...record.problems);
+      await workspace.provenance.archive.catchUp();
+      workspace.notices.push(...workspace.record.problems);
       return workspace;
     } catch (error) {
       database.db.close();
@@ -58,6 +59,9 @@ export class Workspace {
     const store = (this.store = new Store(database.db, database.folder));
     this.#log = log;
     this.provenance = new Provenance({ workspace: folder, store, emit: this.emit, log, budgetBytes });
+    const { archive, closing } = this.provenance;
+    this.record = new ProjectRecord(archive, () => this.emit({ type: "artifacts.changed", paths: [] }));
+    archive.catchUp = () => this.record.follow(closing);
     this.checkpoints = new Checkpoints({ store, log, provenance: this.provenance, limitBytes: checkpointBytes });
     this.memory = new Memory(database.folder);
     this.notices = database.notices;

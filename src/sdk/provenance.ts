@@ -117,7 +117,7 @@ export class ProvenanceApi {
 
   /** Each number in these documents and in those that they include, with its status. By default, in `documents()`. */
   async check(paths?: string[]): Promise<DocumentNumber[]> {
-    await this.#provenance.record.require({ complete: false });
+    await this.#services.record.require({ complete: false });
     const manuscripts = await this.manuscripts();
     return manuscripts.check(paths === undefined ? await manuscripts.find() : [paths].flat());
   }
@@ -191,17 +191,17 @@ export class ProvenanceApi {
   async verify(options: VerifyOptions = {}): Promise<Verification> {
     const { verify } = await import("../core/rebuild/verify");
     this.#services.checkTrust();
-    await this.#provenance.record.require({ complete: true });
+    await this.#services.record.require({ complete: true });
     const paths = await this.#artifactPaths(options.paths);
     return this.#provenance.trackReplay(verify(this.#services, { ...options, paths }));
   }
 
   /** Writes the record of the project's artifacts into `.assay/provenance/`, to be committed with them. */
   async save({ answers }: SaveOptions = {}): Promise<SavedRecord> {
-    const { saveRecord } = await import("../core/provenance/travel/save");
+    const { saveRecord } = await import("../core/travel/save");
     const { environments, secrets } = this.#services;
-    await this.#provenance.record.require({ complete: false });
-    const { trackedByGit } = await import("../core/provenance/travel/git");
+    await this.#services.record.require({ complete: false });
+    const { trackedByGit } = await import("../core/travel/git");
     const quoted = await (await this.manuscripts()).quoted(await trackedByGit(environments, this.#archive.workspace));
     return saveRecord({ archive: this.#archive, environments, mask: secrets.mask, quoted, answers });
   }
@@ -293,7 +293,7 @@ export class ProvenanceApi {
     const file = resolve(this.#archive.workspace, path);
     if (!(await isRecordFile(file))) return undefined;
     const { target } = (await readRecord(this.#archive, file)).recipe;
-    await this.#provenance.record.include(file);
+    await this.#services.record.include(file);
     return this.#archive.versions.matching(target.path, target.sha256);
   }
 

@@ -15,7 +15,7 @@ export async function compareClones(session: Session) {
     if (!isLast) return;
     const workspace = temporaryFolder();
     cpSync(world.folder, workspace, { recursive: true, preserveTimestamps: true });
-    using _ = withVariables({ ASSAY_HOME: temporaryFolder() });
+    const home = withVariables({ ASSAY_HOME: temporaryFolder() });
     const clone = await sdk.Assay.fromConfig(undefined, { workspace });
     try {
       const [here, there] = [await assay.provenance.artifacts(), await clone.provenance.artifacts()];
@@ -30,6 +30,7 @@ export async function compareClones(session: Session) {
       assert.deepEqual([written, removed], [[], []]);
       compared += artifacts.length;
     } finally {
+      home[Symbol.dispose]();
       await clone.close();
     }
   });

@@ -34,14 +34,11 @@ describe("a clone in the editor", () => {
       ({ vscode }, path) => vscode.commands.executeCommand("assay.showProvenance", vscode.Uri.file(path)),
       result,
     );
-    await new Promise((r) => setTimeout(r, 5000));
-    await window.page.screenshot({ path: "/tmp/travel/page.png" }); //SHOT
 
     writeFileSync(join(window.workspace, "raw.txt"), "2");
     await window.evaluate(({ assay }) => void assay.provenance.refresh());
     const run = window.page.locator(".notification-toast").getByRole("button", { name: "Run", exact: true });
     await run.waitFor();
-    await window.page.screenshot({ path: "/tmp/travel/ask.png" }); //SHOT
     assert.match(
       await window.evaluate(({ vscode }) => vscode.window.activeTextEditor?.document.getText() ?? ""),
       /raw\.txt/,

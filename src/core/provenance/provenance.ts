@@ -28,7 +28,6 @@ import { finishPlacing, refreshToUndo, undoRefresh } from "./placing";
 import { restoreVersion, undoCell } from "./restoring";
 import { forgetSession } from "./retention";
 import { cellsThatBuild } from "./slice";
-import { ProjectRecord } from "./travel/project-record";
 
 export type { Capture };
 
@@ -48,7 +47,6 @@ export class Provenance {
   readonly observers = [OBSERVER];
   readonly archive: Archive;
   readonly budget: Budget;
-  readonly record: ProjectRecord;
   /** One at a time: a second would build the same files again. */
   readonly refreshes = new Mutex();
   readonly #watcher: Watcher;
@@ -63,8 +61,6 @@ export class Provenance {
     this.#watcher = new Watcher(options.workspace, this.archive.disk, options.log);
     const busySinceMs = (): number => Math.min(...[...this.#running].map(({ window }) => window.sinceMs));
     this.budget = new Budget(this.archive, options.budgetBytes, busySinceMs);
-    this.record = new ProjectRecord(this.archive, () => options.emit({ type: "artifacts.changed", paths: [] }));
-    if (!options.standsFor) this.archive.catchUp = () => this.record.follow(this.closing);
   }
 
   /** Aborts when Assay closes. */

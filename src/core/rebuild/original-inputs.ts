@@ -3,7 +3,7 @@ import { AssayError } from "../../base/errors";
 import { isInside } from "../../base/paths";
 import { listed, shortHash } from "../../base/text";
 import { archivedContents, type Contents, type RecipeCell } from "../provenance/recipe/recipe";
-import { fetchFromGit } from "../provenance/travel/git";
+import { fetchFromGit } from "../travel/git";
 import type { RebuildServices } from "./scratch-kernel";
 import type { Subject } from "./subject";
 import type { Today } from "./today";

@@ -8,6 +8,7 @@ import type { Kernel } from "../kernels/kernel";
 import type { Provenance } from "../provenance/provenance";
 import type { Contents } from "../provenance/recipe/recipe";
 import type { Trace } from "../store/schema/trace";
+import type { ProjectRecord } from "../travel/project-record";
 import type { Reviewer } from "./agreement";
 
 /** A statement that was stopped gets as long as its whole cell had, and this much more. */
@@ -19,6 +20,7 @@ export interface RebuildServices extends KernelServices {
   sandboxed(): boolean;
   /** Throws unless code may run in this workspace. */
   checkTrust(): void;
+  record: ProjectRecord;
   reviewer: Reviewer;
   /** Those that the client was started with. */
   pinnedEnvironments(): Selection;

@@ -19,7 +19,7 @@ export interface Settings {
 }
 
 /** What a session works with: the workspace's records, and all else from the client that started it. */
-export interface Services extends KernelServices, Pick<RebuildServices, "reviewer" | "pinnedEnvironments"> {
+export interface Services extends KernelServices, Pick<RebuildServices, "record" | "reviewer" | "pinnedEnvironments"> {
   settings: Settings;
   models: ModelCatalog;
   toolbox: Toolbox;

@@ -35,7 +35,7 @@ export async function runRound(services: RebuildServices, options: RefreshOption
   const { paths, dryRun = false, onProgress } = options;
   const signal = AbortSignal.any([provenance.closing, ...(options.signal ? [options.signal] : [])]);
   signal.throwIfAborted();
-  await provenance.record.require({ complete: false });
+  await services.record.require({ complete: false });
   const plan = await planOf(archive, paths);
   const steps = [...plan.agenda.neededUntil.keys()].sort((a, b) => a.seq - b.seq);
   const cells = steps.flatMap(({ records }) => store.cells.get(records[0].cellId) ?? []);

@@ -4,12 +4,11 @@ import { mapInSlices } from "../../../base/pacing";
 import { printedNumbers } from "../../numbers/printed";
 import type { Archive } from "../../provenance/archive/archive";
 import { labelOf } from "../../provenance/archive/paths";
-import { wholeOf } from "../../provenance/differences/databases";
 import type { Graph } from "../../provenance/graph/graph";
 import type { CellNode } from "../../provenance/graph/nodes";
 import { States, type Subject } from "../../provenance/graph/state";
 import { allSubjects, dependentsOf } from "../../provenance/records";
-import { cellSeqOf } from "../../store/tables/graph";
+import { isNoResult } from "../results";
 
 /** Code that only looks at a table. Its numbers are no results. */
 const GLANCE = /\.(?:head|tail|info|sample|glimpse)\(|\b(?:head|tail|glimpse|View)\(|^\s*str\(/m;
@@ -83,16 +82,6 @@ async function choiceOf(archive: Archive, paths: string[]): Promise<Choice> {
     }
   }
   return choice;
-}
-
-/** A file that no cell made, a database's log, or one that the work itself has done away with. */
-export function isNoResult({ store, cells }: Graph, { row: { path, cellId }, file }: Subject): boolean {
-  const maker = cellId === null ? undefined : cells.get(cellId);
-  if (!maker || wholeOf(path) !== path) return true;
-  if (file !== "missing") return false;
-  const [repeat] = store.cells.repeatsOf(store.cells.firstRunOf(maker.cellId));
-  const isStillWritten = repeat === undefined || cells.get(repeat)?.writers.has(path) === true;
-  return !isStillWritten || cellSeqOf(store.graph.lastUnversionedWrite(path) ?? 0) >= maker.seq;
 }
 
 function printsResults({ store }: Archive, { cellId }: CellNode): boolean {

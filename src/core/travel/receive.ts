@@ -1,14 +1,14 @@
 // Takes the cells of a record into the store, where all else finds them as it finds those that ran here.
-import { rootAgentId } from "../../../base/root-agent";
-import { toRef, type EnvironmentSnapshot } from "../../../protocol/artifact";
-import type { Cell } from "../../../protocol/cell";
-import { FINDING_LABELS } from "../../../protocol/finding";
-import type { Generation } from "../../../protocol/generation";
-import type { Trace } from "../../store/schema/trace";
-import type { Store } from "../../store/store";
-import type { Archive } from "../archive/archive";
-import { Graph } from "../graph/graph";
-import { remembered } from "../graph/nodes";
+import { rootAgentId } from "../../base/root-agent";
+import { toRef, type EnvironmentSnapshot } from "../../protocol/artifact";
+import type { Cell } from "../../protocol/cell";
+import { FINDING_LABELS } from "../../protocol/finding";
+import type { Generation } from "../../protocol/generation";
+import type { Trace } from "../store/schema/trace";
+import type { Store } from "../store/store";
+import type { Archive } from "../provenance/archive/archive";
+import { Graph } from "../provenance/graph/graph";
+import { remembered } from "../provenance/graph/nodes";
 import { cellsBehind } from "./choose";
 import { digestOf, type KernelFile, type RecordFiles, type Run } from "./format";
 

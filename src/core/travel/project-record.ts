@@ -3,13 +3,13 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { AssayError, messageOf } from "../../../base/errors";
-import { listed } from "../../../base/text";
-import { VERSION } from "../../../base/version";
-import { Mutex } from "../../../base/waiting";
-import { RECORD_FOLDER } from "../../../protocol/project-record";
-import { namesIn } from "../../environments/disk";
-import type { Archive } from "../archive/archive";
+import { AssayError, messageOf } from "../../base/errors";
+import { listed } from "../../base/text";
+import { VERSION } from "../../base/version";
+import { Mutex } from "../../base/waiting";
+import { RECORD_FOLDER } from "../../protocol/project-record";
+import { namesIn } from "../environments/disk";
+import type { Archive } from "../provenance/archive/archive";
 
 const SETTING = "provenance.record";
 /** The records of single artifacts that the user has asked about, by their absolute paths. */

@@ -1,9 +1,9 @@
 // The files of a project's record. Anyone may have written them, so all that they hold is checked here.
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { isSkipped } from "../../../base/skipped-folders";
-import { FINDING_KINDS } from "../../../protocol/finding";
-import { answerSchema, inputSchema, insideLabel, sha256Schema, traceSchema } from "../../store/schema/trace";
+import { isSkipped } from "../../base/skipped-folders";
+import { FINDING_KINDS } from "../../protocol/finding";
+import { answerSchema, inputSchema, insideLabel, sha256Schema, traceSchema } from "../store/schema/trace";
 
 export const FORMAT_VERSION = 1;
 

@@ -2,12 +2,12 @@
 import { lstat, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { decodeText } from "../../../base/encoding";
-import { messageOf } from "../../../base/errors";
-import { writeAtomically } from "../../../base/files";
-import { RECORD_FOLDER } from "../../../protocol/project-record";
-import { namesIn } from "../../environments/disk";
-import { writablePath } from "../archive/paths";
+import { decodeText } from "../../base/encoding";
+import { messageOf } from "../../base/errors";
+import { writeAtomically } from "../../base/files";
+import { RECORD_FOLDER } from "../../protocol/project-record";
+import { namesIn } from "../environments/disk";
+import { writablePath } from "../provenance/archive/paths";
 import { FORMAT_VERSION, noFiles, SCHEMAS, textOf, type Kind, type RecordFiles } from "./format";
 
 const FILE_NAME = /^(cell|kernel|environment)-([\w-]+)\.json$/;

@@ -1,7 +1,7 @@
 // What a cell's record holds that may be data or a secret, and so stays on the machine where it ran.
 import { z } from "zod";
-import { isSecretPath } from "../../../base/secret-files";
-import type { Answer, Input } from "../../store/schema/trace";
+import { isSecretPath } from "../../base/secret-files";
+import type { Answer, Input } from "../store/schema/trace";
 
 /** These only say what the cell itself did. */
 const HARMLESS_CALLS = new Set(["save_artifact", "submit_output", "send_files"]);

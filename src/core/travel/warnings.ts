@@ -1,9 +1,9 @@
 // What to look at before a record is committed.
-import { MASKED } from "../../../base/mask";
-import { isInside } from "../../../base/paths";
-import { counted, listed } from "../../../base/text";
-import type { ArtifactSummary } from "../../../protocol/artifact";
-import { RECORD_FOLDER } from "../../../protocol/project-record";
+import { MASKED } from "../../base/mask";
+import { isInside } from "../../base/paths";
+import { counted, listed } from "../../base/text";
+import type { ArtifactSummary } from "../../protocol/artifact";
+import { RECORD_FOLDER } from "../../protocol/project-record";
 import { runsIn, type RecordFiles } from "./format";
 import { withoutResult } from "./withhold";
 
@@ -34,7 +34,7 @@ export function gapsIn(files: RecordFiles, results: ArtifactSummary[]): string[]
   const reads = runs.flatMap(({ inputs }) => inputs).filter(({ kind }) => !kind);
   const pathsOf = (some: typeof reads): string[] => [...new Set(some.map(({ path }) => path))];
   const outside = pathsOf(reads.filter(({ path }) => !isInside(path)));
-  const replaced = pathsOf(reads.filter((read) => read.replaced && !made.has(read.path + read.sha256)));
+  const replaced = pathsOf(reads.filter((read) => read.replaced && !made.has(read.path + (read.sha256 ?? ""))));
   const stale = results.filter(({ state }) => state === "stale" || state === "edited").map(({ path }) => path);
   const asking = runs.filter(({ answers }) => answers.some(({ withheld }) => withheld)).length;
   const answered = runs.filter(({ answers }) =>

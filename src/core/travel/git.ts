@@ -1,9 +1,9 @@
 // What git knows of a workspace's files. Without git, or outside a repository, it knows nothing.
 import { createHash } from "node:crypto";
 import { dirname } from "node:path";
-import type { EnvironmentCatalog } from "../../environments/catalog";
-import type { Archive } from "../archive/archive";
-import { MAX_STORED_BYTES } from "../archive/limits";
+import type { EnvironmentCatalog } from "../environments/catalog";
+import type { Archive } from "../provenance/archive/archive";
+import { MAX_STORED_BYTES } from "../provenance/archive/limits";
 
 type Tools = Pick<EnvironmentCatalog, "findTool">;
 

@@ -1,11 +1,11 @@
 // Which cells a project's record holds: those behind its artifacts, and no others.
-import { inSlices } from "../../../base/pacing";
-import { isInside } from "../../../base/paths";
-import type { ArtifactSummary } from "../../../protocol/artifact";
-import type { Archive } from "../archive/archive";
-import type { Graph } from "../graph/graph";
-import type { CellNode, Node } from "../graph/nodes";
-import { cellsNeededBy } from "../slice";
+import { inSlices } from "../../base/pacing";
+import { isInside } from "../../base/paths";
+import type { ArtifactSummary } from "../../protocol/artifact";
+import type { Archive } from "../provenance/archive/archive";
+import type { Graph } from "../provenance/graph/graph";
+import type { CellNode, Node } from "../provenance/graph/nodes";
+import { cellsNeededBy } from "../provenance/slice";
 import type { Run } from "./format";
 
 /** A variable that is added to in every cell would otherwise make the record quadratic. */

@@ -1,9 +1,9 @@
 // The record of one artifact, in the form of a project's, so that it can be read in the same ways.
 import { stat } from "node:fs/promises";
-import type { Archive } from "../archive/archive";
-import { remembered } from "../graph/nodes";
-import type { Recipe, RecipeCell, RecipeGeneration } from "../recipe/recipe";
-import { readRecord } from "../recipe/record-file";
+import type { Archive } from "../provenance/archive/archive";
+import { remembered } from "../provenance/graph/nodes";
+import type { Recipe, RecipeCell, RecipeGeneration } from "../provenance/recipe/recipe";
+import { readRecord } from "../provenance/recipe/record-file";
 import { digestOf, runsIn, SCHEMAS, type RecordFiles, type Run } from "./format";
 
 const MS_PER_CELL = 1000;
