@@ -10,7 +10,7 @@ import { buildEnvironment, builtEnvironment } from "./built-environments";
 import type { RebuildServices } from "./scratch-kernel";
 
 const HOW_TO_CHOOSE =
-  "Pass --build-env to build it from the pinned packages, or select another environment with --env.";
+  "Recreate it from the pinned packages with --build-env, or select another environment with --env.";
 
 type Recorded = Pick<RecipeGeneration, "generationId" | "requested" | "language" | "pins">;
 type Choice = Pick<ReproduceOptions, "env" | "buildEnv">;
