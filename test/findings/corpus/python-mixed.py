@@ -1,6 +1,10 @@
 # %% setup
-import pandas as pd, polars as pl, statsmodels.formula.api as smf, statsmodels.api as sm
 from pathlib import Path
+
+import pandas as pd
+import polars as pl
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
 
 air = pd.read_csv("data/airquality.csv")
 mid = pd.read_csv("data/midwest.csv")
