@@ -70,6 +70,12 @@ describe("matching a number", () => {
       ],
       "26.7~ 26.7 43.9~ 43.9",
     ],
+    [
+      "a line for each group",
+      "Adelie have a mean of 217.2. Gentoo have a mean of 217.2. Adelie have an sd of 6.59.",
+      ["Adelie: mean 190.1, sd 6.52\nGentoo: mean 217.2, sd 6.59"],
+      "217.2~ 217.2 6.59~",
+    ],
     ["a table", "| Month | Wind |\n|--|--|\n| July | 2.91 |\n| May | 2.75 |", [MONTHS], "2.91 2.75~"],
     ["limits on p", "Depth matters (p < 0.001). So does density (p < 0.001).", [COEFFICIENTS], "0.001 0.001?"],
     ["a limit that is finer than the output", "Depth matters (p < 0.0001).", [COEFFICIENTS], "0.0001?"],
@@ -88,6 +94,7 @@ describe("matching a number", () => {
     `m = 3.7213\nprint("mean", round(m, 2))`,
     `out = {"sd": x.std(), "mean": 3.72}\nfor k, v in out.items():\n    print(k, v)`,
     `out = {}\nout["mean"] = 3.72\nout["sd"] = x.std()\nout`,
+    `def report(name, v):\n    print(name, v)\nreport("mean", 3.72)\ndone = True`,
     `def mean():\n    return 3.72\nprint("mean", mean())`,
   ]) {
     it(`does not count ${JSON.stringify(code)}`, async () =>
@@ -98,6 +105,7 @@ describe("matching a number", () => {
     `print("mean", round(x.mean(), 3))`,
     `x = [1, 3, 5]\nprint("mean", statistics.mean(x))`,
     `print("mean", 9 / 3)`,
+    `def report(name, v):\n    print(name, v)\nreport("mean", x.mean())`,
     `m = 0\nfor x in xs:\n    m += 3\nprint("mean", m)`,
     `print("mean", x[3].mean())`,
     `m = 3\nm = x.mean()\nprint("mean", m)`,

@@ -18,6 +18,7 @@ export interface Step extends Statement {
 }
 
 const MAX_LINEAGE = 60;
+const DEFINES = /^(?:def |[\w.]+ *(?:<-|=) *function\b)/;
 
 export class History {
   readonly shown: Shown[];
@@ -78,11 +79,17 @@ export class History {
     return [...reached];
   }
 
+  /** Whether a statement is a call of the user's own function, which prints. */
+  callsPrinter(step: Step): boolean {
+    const name = /^([\w.]+)\(/.exec(step.text)?.[1];
+    return name !== undefined && this.valueAt(step, name).some(({ text, shows }) => shows && DEFINES.test(text));
+  }
+
   /** The statements that may have shown a number. Output has no line, so they are told by the words of its label. */
   printersOf({ number, source }: Shown): Step[] {
     return remembered(this.#printers, number, () => {
       const steps = this.#steps.get(source) ?? [];
-      const showing = steps.filter(({ shows }) => shows);
+      const showing = steps.filter((step) => step.shows || this.callsPrinter(step));
       if (showing.length <= 1) return showing.length > 0 ? showing : steps;
       const words = [number.row, number.column, number.context].flatMap((text) => this.wordsOf(text));
       const scores = showing.map(({ text }) => this.wordsOf(text).filter((word) => words.includes(word)).length);

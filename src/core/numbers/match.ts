@@ -157,7 +157,8 @@ export class Matcher {
     const { number, source } = match;
     const label = this.#labelOf(match);
     const rival = source.numbers.find((other) => {
-      if (!other.inTable || !number.inTable || other.value === number.value) return false;
+      if (!isInGrid(other) || !isInGrid(number) || other.inTable !== number.inTable) return false;
+      if (other.value === number.value) return false;
       if (beside.some((taken) => taken.number === other)) return false;
       const part = other.row === number.row ? "column" : other.column === number.column ? "row" : undefined;
       if (!part || label[part].length === 0) return false;
@@ -196,6 +197,11 @@ export class Matcher {
     const rows = remembered(this.#rowWords, source, rowWords);
     return words.filter((word) => !rows.has(word));
   }
+}
+
+/** Lines such as "Gentoo: mean 217.2, sd 6.59" are a table in all but layout. */
+function isInGrid({ inTable, row, column }: PrintedNumber): boolean {
+  return inTable || (row !== "" && column !== "");
 }
 
 function factorsOf({ percent, scale }: Claim, printed: PrintedNumber): number[] {

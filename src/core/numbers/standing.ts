@@ -70,7 +70,9 @@ export class Standings {
   }
 
   #isTyped(shown: Shown): boolean {
-    const passed = (step: Step): Passed => remembered(this.#passed, step, () => passedBy(step.text));
+    const asPrint = (step: Step): string =>
+      this.history.callsPrinter(step) ? step.text.replace(/^[\w.]+/, "print") : step.text;
+    const passed = (step: Step): Passed => remembered(this.#passed, step, () => passedBy(asPrint(step)));
     const steps = this.history.lineage(this.history.printersOf(shown), (step) => passed(step).names);
     return steps.some((step) => passed(step).literals.some((literal) => isShownAs(literal, shown.number)));
   }
