@@ -129,7 +129,11 @@ is_meant_to_miss <- function(type, main, lost, other, spare) {
   if (length(lost) == length(main$codes)) return(FALSE)
   if (type != "inner" && expects_gaps()) return(TRUE)
   is_subset <- length(spare) == 0L
-  if (is_selection(other$keys) && (is_subset || is_selection(main$keys))) return(TRUE)
+  # To join a selection is a way to choose rows, or to mark a few. It is no reason for a few gaps in a left join.
+  may_choose <- type == "inner" || length(lost) > CHOSEN_SHARE * length(main$codes)
+  if (may_choose && is_selection(other$keys) && (is_subset || is_selection(main$keys))) return(TRUE)
+  # A table with one entry for many rows, such as a price index, was meant to cover them all.
+  if (max(main$counts) > 1L && max(other$counts) == 1L && !is_subset) return(FALSE)
   for (column in which(mapply(is_time, main$keys, names(main$keys)))) {
     # Two series that cover different spans, a lag, or counts that are set against a calendar.
     span <- range(other$keys[[column]], na.rm = TRUE)

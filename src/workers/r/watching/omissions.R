@@ -14,6 +14,7 @@ watch_omissions <- function() {
   watch_calls("base", "split", function(frame, value) if (is.atomic(frame$x)) check_group_keys(keys_in(frame, "f")))
   watch_calls("stats", "cor.test.default", function(frame, value) check_pairs(frame$OK, value), "cor.test")
   watch_calls("stats", "t.test.default", function(frame, value) if (frame$paired) check_pairs(frame$xok, value), "t.test")
+  watch_calls("stats", "chisq.test", function(frame, value) check_pairs(frame$OK, value))
   watch_calls("stats", "xtabs", function(frame, value) if (!frame$addNA) check_group_keys(frame$by))
   watch_calls("base", "table", function(frame, value) {
     # To count one column's values is to look at it. A cross table is a result.

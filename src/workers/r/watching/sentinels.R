@@ -2,10 +2,18 @@
 
 SENTINEL_PATTERN <- "^(-9|-?9{2,}([.]9+)?|-?8{3,}|-7{3,})$"
 FEWEST_MEASUREMENTS <- 4L
+CHECKED_COLUMNS <- 300L
 
 watch_means <- function() {
   watch_calls("base", "mean.default", generic = "mean", function(frame, value) {
     check_summarised(frame$x, column_given(frame), "The mean of")
+  })
+  watch_calls("stats", c("sd", "median"), function(frame, value) {
+    check_summarised(frame$x, column_given(frame), paste(as_names(watched$call$name), "of"))
+  })
+  watch_calls("base", "colMeans", function(frame, value) {
+    if (!should_inspect()) return()
+    for (name in utils::head(colnames(frame$x), CHECKED_COLUMNS)) check_summarised(frame$x[, name], name, "The mean of")
   })
 }
 
