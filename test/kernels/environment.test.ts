@@ -26,17 +26,18 @@ describe("The worker in its environment", () => {
     assert.equal(kernel.generation.environment.interpreter, interpreter);
   });
 
-  it("changes none of the variables, and leaves PYTHONPATH in force", async () => {
+  it("adds only its hash seed to the variables, and leaves PYTHONPATH in force", async () => {
     const folder = temporaryFolder({ "on_path.py": "" });
     const environment = await withVariables(SCIENCE_PYTHON, {
       PYTHONPATH: `${folder}${delimiter}lib`,
       LANG: "C.UTF-8",
     });
-    const { run } = await startKernel({ environment });
+    const { run, kernel } = await startKernel({ environment });
     const { stdout } = await run("import json, on_path, os\nprint(json.dumps(dict(os.environ)))");
     const seen = JSON.parse(stdout) as Record<string, string>;
     assert.equal(seen.PYTHONPATH, environment.variables.PYTHONPATH);
-    if (process.platform === "linux") assert.deepEqual(seen, environment.variables);
+    const PYTHONHASHSEED = String(kernel.generation.seed);
+    if (process.platform === "linux") assert.deepEqual(seen, { ...environment.variables, PYTHONHASHSEED });
   });
 
   itOnPosix("finds the selected Python from a shell command, whatever the rc files put first", async () => {
