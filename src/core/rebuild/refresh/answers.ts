@@ -38,7 +38,7 @@ export class Answers {
         this.#byPrompt.set(part, [...(this.#byPrompt.get(part) ?? []), texts[index] ?? ""]);
       }
     }
-    this.#standIn = String([replies[0]?.result ?? ""].flat()[0]);
+    this.#standIn = [...this.#byPrompt.values()][0]?.[0] ?? "";
   }
 
   async to(call: HostCall): Promise<unknown> {

@@ -161,17 +161,15 @@ export class ScratchRunner implements Runner {
     if (given.some(({ withheld, result }) => withheld && result)) this.job.warnings.add(CHILD_WITHHELD);
     const first = new RecordedHost(step.answers);
     const mutex = new Mutex();
-    let fault: Error | undefined;
+    const waits: Promise<void>[] = [];
     const answer = async (call: HostCall): Promise<unknown> => {
       const then = first.take(call);
       if (call.method === "delegate") await this.#share(step, run.cell, kernel, call, then);
       if (call.method === "submit_output")
         this.#submitted.set(agentId, (call.params as { output?: unknown }).output ?? null);
       if (WAITING_METHODS.has(call.method)) {
-        // The cell may catch the error, and must not then count as rebuilt.
-        await mutex
-          .run(async () => scratch.place(await wait(then?.afterSeq ?? 0)))
-          .catch((error: Error) => Promise.reject((fault = error)));
+        waits.push(mutex.run(async () => scratch.place(await wait(then?.afterSeq ?? 0))));
+        await waits.at(-1);
       }
       return JSON.parse(kernel.redirect(JSON.stringify((await answers.to(call)) ?? null), services.workspace));
     };
@@ -192,7 +190,8 @@ export class ScratchRunner implements Runner {
     }
     run.commit((_, save) => scratch.store.write(save));
     signal.throwIfAborted();
-    if (fault) throw fault;
+    // The cell may have caught the error of one, and must not then count as rebuilt.
+    await Promise.all(waits);
     if (answers.unanswered > 0) {
       consent.needs.modelCalls += answers.unanswered;
       const calls = counted(answers.unanswered, "call");

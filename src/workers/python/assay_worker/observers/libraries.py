@@ -125,6 +125,9 @@ def kind_of(value: object) -> tuple[str, str]:
         package = _package(getattr(value, "__module__", None))
         return ("object" if package == "__main__" else "library"), package
     package = _package(cls.__module__)
+    # It stands for its module, and keeps nothing of the work that it starts.
+    if cls.__module__ == "multiprocessing.context" and cls.__name__.endswith("Context"):
+        return "library", package
     if package in _VALUE_PACKAGES and not hasattr(cls, "__next__"):
         return "value", package
     if hasattr(cls, "__next__") or cls.__name__ == "defaultdict":

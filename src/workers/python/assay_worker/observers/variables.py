@@ -158,7 +158,7 @@ class VariableFlow:
         effects.defines |= certain | rebound
         effects.changes |= (changed | reader.bound) - effects.defines
         effects.imports |= reader.imported
-        self._release_flat(reader.bound | reader.changed)
+        self._release_flat(reader.bound | reader.changed | changed)
         # A mistyped name holds nothing that another could share.
         for name in reader.used:
             if name not in self.namespace and not name.startswith("@"):
