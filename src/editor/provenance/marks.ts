@@ -36,8 +36,13 @@ export function explainState({ state, reasons }: Mark): string {
 export async function summariesOf({ client }: EditorContext, targets: Target[]): Promise<(ArtifactSummary | null)[]> {
   const onDisk = await client.request("artifact/status", { paths: targets.map(({ path }) => path) });
   return Promise.all(
-    targets.map(async ({ path, version }, index) =>
-      onDisk[index]?.version === version ? onDisk[index] : client.request("artifact/record", { path, version }),
-    ),
+    targets.map(async ({ path, version }, index) => {
+      const now = onDisk[index];
+      if (now?.version === version) return now;
+      const then = await client.request("artifact/record", { path, version });
+      // A refresh that comes out the same records the same bytes again, and its mark is then the one that holds for them.
+      const isRenewed = then?.state === "stale" && now?.sha256 === then.sha256;
+      return isRenewed ? { ...then, state: now.state, reasons: now.reasons } : then;
+    }),
   );
 }
