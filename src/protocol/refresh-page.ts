@@ -34,7 +34,7 @@ export type FromRefreshPage = z.infer<typeof fromRefreshPageSchema>;
 /** Two refreshes of the same files as one: all that either changed, and what is still to do after the second. */
 export function combined(first: Refresh, second: Refresh): Refresh {
   const done = first.files.filter(({ status }) => status === "changed" || status === "unchanged");
-  const files = new Map(done.map((file) => [file.path, { ...file, error: null } as RefreshedFile]));
+  const files = new Map<string, RefreshedFile>(done.map((file) => [file.path, { ...file, error: null }]));
   for (const file of second.files) {
     const earlier = files.get(file.path);
     files.set(file.path, earlier?.status === "changed" ? changedTwice(earlier, file) : file);

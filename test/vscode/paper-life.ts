@@ -104,6 +104,7 @@ export function describePaperLife(title: string, check: (clone: Repository) => P
       const mark = (path: string) => window.chat.locator(".chip", { hasText: path }).getByRole("img");
       await mark("figure3.png").getByText("Replaced").waitFor();
       await eventually(async () => (await mark("figure2.png").getAttribute("aria-label")) === "Up to date");
+      await window.chat.getByRole("img", { name: "The figure is now version 2." }).getByText("Replaced").waitFor();
       for (const kind of ["Light", "Dark"]) {
         await window.set("workbench.colorTheme", `Default ${kind} Modern`);
         await page.locator(`body.vscode-${kind.toLowerCase()}`).waitFor();

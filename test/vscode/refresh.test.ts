@@ -125,20 +125,21 @@ describe("Refresh in the editor", () => {
     assert.equal(await button(page, "Ask Assay to repair it").count(), 0);
   });
 
-  it("changes nothing when it is cancelled", async () => {
+  it("changes nothing when it is cancelled, and can start again at once", async () => {
     write("go.txt", "go");
     await window.runCode(
-      `import time\nword = ${load("go.txt")}\ntime.sleep(600 * (word != 'go'))\n${save("slow.txt", "word")}`,
+      `import time\nword = ${load("go.txt")}\ntime.sleep(600 * (word == 'wait'))\n${save("slow.txt", "word")}`,
     );
     write("go.txt", "wait");
     await window.command("Assay: Refresh All Stale Results");
     const progress = window.notification("Cell 1 of at most");
     await progress.getByRole("button", { name: "Cancel" }).click();
     await progress.waitFor({ state: "detached" });
-    write("go.txt", "go");
-    await window.command("Assay: Refresh All Stale Results");
-    await window.notification("Nothing is stale.").waitFor();
     assert.equal(read("slow.txt"), "go");
+    write("go.txt", "on");
+    await window.command("Assay: Refresh All Stale Results");
+    await (await result()).getByText("-go").waitFor();
+    assert.equal(read("slow.txt"), "on");
   });
 
   it("says what the model's refresh would rebuild, before it does", async () => {
@@ -152,6 +153,6 @@ describe("Refresh in the editor", () => {
     await window.screenshot("refresh-approval");
     await window.press("Refresh");
     await window.chat.getByText("It is back.").waitFor();
-    assert.equal(read("slow.txt"), "go");
+    assert.equal(read("slow.txt"), "on");
   });
 });

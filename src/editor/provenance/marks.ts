@@ -8,6 +8,7 @@ import {
   STATE_LABELS,
   type ArtifactState,
   type Mark,
+  type Reason,
 } from "../../protocol/artifact-state";
 import type { EditorContext } from "../context";
 import { icon, lines } from "./tree";
@@ -40,9 +41,14 @@ export async function summariesOf({ client }: EditorContext, targets: Target[]):
       const now = onDisk[index];
       if (now?.version === version) return now;
       const then = await client.request("artifact/record", { path, version });
-      // A refresh that comes out the same records the same bytes again, and its mark is then the one that holds for them.
-      const isRenewed = then?.state === "stale" && now?.sha256 === then.sha256;
-      return isRenewed ? { ...then, state: now.state, reasons: now.reasons } : then;
+      return then?.state === "stale" && now ? { ...then, ...markBeside(then, now) } : then;
     }),
   );
+}
+
+/** A refresh adds a version even where the bytes stay the same. And a figure has no file to show that it was replaced. */
+function markBeside(then: ArtifactSummary, now: ArtifactSummary): Mark {
+  if (now.sha256 === then.sha256) return { state: now.state, reasons: now.reasons };
+  const replaced: Reason = { kind: "modified", paths: [now.path], detail: `The figure is now version ${now.version}.` };
+  return { state: then.state, reasons: then.kind === "figure" ? [replaced, ...then.reasons] : then.reasons };
 }

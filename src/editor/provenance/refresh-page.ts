@@ -164,7 +164,11 @@ export class RefreshPage {
 
   async #namesOfFigures({ files }: Refresh): Promise<RefreshView["names"]> {
     const artifacts = await this.context.client.request("artifact/status", { paths: files.map(({ path }) => path) });
-    return Object.fromEntries(artifacts.flatMap((one) => (one?.kind === "figure" ? [[one.path, `${nameOf(one)} of a cell, as shown in the chat`]] : [])));
+    return Object.fromEntries(
+      artifacts.flatMap((one) =>
+        one?.kind === "figure" ? [[one.path, `${nameOf(one)} of a cell, as shown in the chat`]] : [],
+      ),
+    );
   }
 
   async #codeOfFailures({ failures }: Refresh): Promise<RefreshView["code"]> {
