@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import { listed } from "../../base/text";
 import { isEmpty, summaryOf, type Refresh, type RefreshRequest } from "../../protocol/refresh";
-import type { Surfaces } from "../chat/surfaces";
 import type { EditorContext } from "../context";
 import { requireTrust } from "../errors";
 import { plainText } from "../plain-text";
@@ -9,9 +8,9 @@ import { withProgress } from "../progress";
 import { addressOf, type Subject } from "./choosing";
 import type { Contents } from "./contents";
 import { RefreshPage } from "./refresh-page";
-import { handOver } from "./repair";
+import { handOver, type Chat } from "./repair";
 
-export function registerRefresh(context: EditorContext, surfaces: Surfaces, contents: Contents): void {
+export function registerRefresh(context: EditorContext, chat: Chat, contents: Contents): void {
   /** By the paths that they were given. One that was cancelled takes a moment to end, and no longer counts. */
   const running = new Map<string, AbortSignal>();
 
@@ -42,7 +41,7 @@ export function registerRefresh(context: EditorContext, surfaces: Surfaces, cont
     if (isEmpty(refresh)) return void vscode.window.showInformationMessage(summaryOf(refresh));
     await new RefreshPage(context, contents, refresh, {
       refresh: (consents) => run({ paths, ...consents }),
-      repair: (failure) => handOver(context, surfaces, failure),
+      repair: (failure) => handOver(context, chat, failure),
     }).update();
   }
 

@@ -172,7 +172,8 @@ export class Schedule {
     const { lanes } = this.plan;
     if (!this.#runs.has(step) && !this.#running.has(step)) {
       // A child needs its parent, which may then run it.
-      for (const other of lanes.lacking(step).steps) if (other.lane !== step.lane && !other.imports) await this.#run(other);
+      for (const other of lanes.lacking(step).steps)
+        if (other.lane !== step.lane && !other.imports) await this.#run(other);
     }
     if (!this.#runs.has(step) && !this.#running.has(step)) await this.#runInLane(step);
     const run = this.#runs.get(step);

@@ -20,6 +20,8 @@ OVERFLOW = 0x4000
 IS_FOLDER = 0x40000000
 
 _EVENTS = ACCESS | MODIFY | CLOSE_WRITE | CLOSE_NOWRITE | OPEN | MOVED_FROM | MOVED_TO | CREATE | DELETE
+# `IN_NONBLOCK` and `IN_CLOEXEC`, on x86 and Arm.
+_FLAGS = 0o4000 | 0o2000000
 _HEADER = struct.Struct("iIII")
 _READ_BYTES = 1024 * 1024
 # Together these reads hold more than a queue does, so they reach all that was queued before the first.
@@ -29,7 +31,7 @@ _MAX_READS = 8
 class Inotify:
     def __init__(self) -> None:
         self._library = ctypes.CDLL(None, use_errno=True)
-        self._descriptor = _checked(self._library.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
+        self._descriptor = _checked(self._library.inotify_init1(_FLAGS))
 
     def add(self, path: str) -> int:
         """Gives the number of the watch, which is the same for all the paths of one file."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sys
 from typing import NamedTuple
 
 from .. import posix
@@ -55,7 +56,7 @@ def packets_and_connections() -> tuple[int, int] | None:
 def _descendants() -> list[int]:
     """Where the system lists a thread's children, that is much quicker than a look at every process."""
     found = [os.getpid()]
-    if not os.path.exists(f"/proc/self/task/{found[0]}/children"):
+    if sys.platform == "linux" and not os.path.exists(f"/proc/self/task/{found[0]}/children"):
         return posix.descendants()
     for pid in found:
         with contextlib.suppress(OSError):  # It has just ended.
