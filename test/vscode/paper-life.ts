@@ -76,8 +76,15 @@ export function describePaperLife(title: string, check: (clone: Repository) => P
       assert.deepEqual(await states(), all("current"));
       origin.write("paper.md", manuscript(old));
       await goTo(old);
-      await window.execute("editor.action.showHover");
-      await window.page.locator(".monaco-hover:visible", { hasText: `A cell computed ${old}` }).waitFor();
+      const hover = window.page.locator(".monaco-hover:visible", { hasText: `A cell computed ${old}` });
+      // An editor that is still being laid out closes its hover.
+      await eventually(async () => {
+        await window.execute("editor.action.showHover");
+        return hover.waitFor({ timeout: 5000 }).then(
+          () => true,
+          () => false,
+        );
+      }, "the number's hover");
       assert.equal(await problems(), "");
     });
 
