@@ -118,7 +118,7 @@ export class Steps {
   #importsIn(record: CellNode): Map<StatementNode, string> {
     return remembered(this.#imports, record, () => {
       const cell = this.graph.store.cells.get(record.cellId);
-      return cell ? importsOf(record, cell) : new Map();
+      return cell ? importsOf(record, cell) : new Map<StatementNode, string>();
     });
   }
 

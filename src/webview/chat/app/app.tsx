@@ -68,7 +68,7 @@ export function App(): VNode | null {
     setTimeout(focusComposer);
   };
   return (
-    <main class="chat" onClick={(event) => followLink(event, view?.agentId, goTo)}>
+    <main class="chat" onClick={(event) => followLink(event, agentId, goTo)}>
       {child ? (
         <ChildHeader child={child} />
       ) : context.surface === "tab" ? (
