@@ -9,10 +9,10 @@ import { within } from "../support/waiting";
 import { r, startR } from "./kernel";
 
 describe("R cells", () => {
-  it("keeps variables in a global environment that holds nothing else", async () => {
+  it("keeps variables in a global environment that holds nothing else but R's own random state", async () => {
     const { value, kernel } = await startR("x <- 20");
     assert.equal(await value("x + 1"), "[1] 21");
-    assert.equal(await value("ls(all.names = TRUE)"), '[1] "x"');
+    assert.equal(await value("toString(ls(all.names = TRUE))"), '[1] ".Random.seed, x"');
     assert.equal(await value("invisible(x)"), null);
 
     const { runtime, version, interpreter, environmentRoot } = kernel.generation.environment;

@@ -50,7 +50,9 @@ def _named_paths(nodes: list[ast.AST], namespace: dict[str, object]) -> Iterator
     # A parameter must not be taken for the variable of the same name.
     hidden = {node.arg for node in nodes if isinstance(node, ast.arg)}
     hidden -= {node.id for node in walk(nodes[0]) if isinstance(node, ast.Name)}
-    strings = StringValues(nodes, {name: value for name, value in namespace.copy().items() if name not in hidden})
+    variables = {name: value for name, value in namespace.copy().items() if name not in hidden}
+    # Parameters go by their names, and a reader's `path` must not be taken for a writer's.
+    strings = StringValues([node for node in nodes if not _is_reading(node)], variables)
     texts = (text for node in nodes if isinstance(node, ast.Call) for text in _texts_written_by(node, strings))
     for text in dict.fromkeys(filter(is_path, texts)):
         if "*" in text:
@@ -64,7 +66,7 @@ def _named_paths(nodes: list[ast.AST], namespace: dict[str, object]) -> Iterator
 
 
 def _texts_written_by(call: ast.Call, strings: StringValues) -> list[str]:
-    name = str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+    name = _name_of(call)
     if name in _COMMANDS and call.args:
         return _OUTPUT_OF_COMMAND.findall(" ".join(strings.of(call.args[0])))
     return [text for target in _targets_of(name, call) for text in strings.of(target)]
@@ -82,6 +84,14 @@ def _targets_of(name: str, call: ast.Call) -> Iterator[ast.expr]:
         yield from owner + (arguments if name == "unlink" else [])
     elif name.startswith(_WRITERS) and name not in ("write", "writelines", "writerow", "writerows"):
         yield from arguments
+
+
+def _name_of(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+
+
+def _is_reading(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and _name_of(node).startswith(("load", "read"))
 
 
 def _is_writing_mode(value: object) -> bool:
