@@ -10,6 +10,8 @@ import { findTool, REPOSITORY, TOOLCHAIN, TSC, WINDOWS } from "./setup/programs.
 
 /** These need a model or more of the system, and have scripts of their own. */
 const SEPARATE_SUITES = ["live", "launchers", "windows"];
+/** These begin first, from the last, so that no core is left idle at the end. */
+const LONG_SUITES = ["travel", "cli", "install", "vscode", "provenance"];
 const WORKFLOWS = globSync(".github/workflows/*.yml", { cwd: REPOSITORY });
 /** These run a second time, on the SQLite driver that takes over where the usual one does not load. */
 const STORE_SUITES = ["store", "releases", "sdk"];
@@ -58,7 +60,7 @@ if (total.skipped > 0) console.log(`\n${total.skipped} skipped on this machine`)
 console.log(`\n${total.passed} passed, ${total.failed} failed`);
 process.exitCode = total.failed > 0 ? 1 : 0;
 
-/** One job for each folder of test/. Each file that opens VS Code is a job, and goes first, since those take longest. */
+/** One job for each folder of test/. Each file that opens VS Code is a job. */
 function suites() {
   const files = globSync("test/*/**/*.test.{ts,tsx}", { cwd: REPOSITORY }).map((file) => file.replaceAll("\\", "/"));
   const groupOf = (file) => file.split("/")[1];
@@ -74,7 +76,7 @@ function suites() {
         ? [job, { ...job, name: `${job.name} on node:sqlite`, variables: { ASSAY_SQLITE: "node:sqlite" } }]
         : [job],
     )
-    .sort((a, b) => Number(b.group === "vscode") - Number(a.group === "vscode"));
+    .sort((a, b) => LONG_SUITES.indexOf(b.group) - LONG_SUITES.indexOf(a.group));
 }
 
 function chosen(all, groups) {

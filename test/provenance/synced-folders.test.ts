@@ -7,14 +7,15 @@ import { restoreVariablesAfterEach } from "../support/process-variables";
 import { openProject, sha256 } from "./project";
 
 const DATA = [
-  "Library/CloudStorage/Dropbox/rain.csv",
-  "Library/CloudStorage/GoogleDrive-me@example.org/.shortcut-targets-by-id/1aB/Lab data/rain.csv",
-  "Library/Mobile Documents/com~apple~CloudDocs/rain.csv",
-  "Library/runtime/gvfs/smb-share=lab/rain.csv",
+  "Library/CloudStorage/Dropbox/rain.txt",
+  "Library/CloudStorage/GoogleDrive-me@example.org/.shortcut-targets-by-id/1aB/Lab data/rain.txt",
+  "Library/Mobile Documents/com~apple~CloudDocs/rain.txt",
+  ".cache/downloads/rain.csv",
+  "Library/runtime/gvfs/smb-share=lab/rain.txt",
 ];
 const NOT_DATA = [
   "Library/Caches/fonts.json",
-  "Library/CloudStorage/Dropbox/.dropbox.cache/rain.csv",
+  "Library/CloudStorage/Dropbox/.dropbox.cache/state.json",
   "Library/CloudStorageTools/state.json",
   "Library/runtime/state.json",
 ];
@@ -38,7 +39,8 @@ describe("an input in a synced or mounted folder among the system's own", () => 
       const { inputs, stale } = await record("all.txt");
       assert.deepEqual(
         inputs.map(({ path, sha256 }) => [join(path), sha256]).sort(),
-        DATA.map((path) => [at(path), sha256("1\n")]).sort(),
+        // Python can tell that the cell's own code opened the others, and not a library.
+        [...DATA, ...(language === "python" ? NOT_DATA : [])].map((path) => [at(path), sha256("1\n")]).sort(),
       );
       writeFileSync(at(DATA[0]), "22\n");
       assert.deepEqual([stale, (await record("all.txt")).stale], [false, true]);

@@ -159,7 +159,7 @@ describe("freeing space", () => {
       fine: "open('c').read()",
       gone: "open('b').read()",
       own: "open('c').read() * 2",
-      unseen: "str(os.system('exit'))",
+      unseen: "str(os.path.getsize('a') > 0)",
     };
     await run("import os, time");
     for (const [path, source] of Object.entries(sources)) await run(save(path, source));

@@ -180,7 +180,8 @@ describe("what a replay may write", () => {
     needs("Linux");
     const { path, read } = outsideFile();
     const { run, identical, write } = await openProject();
-    write("make.sh", `echo cell > ${path}\necho a > out\n`);
+    // A path that the script spells out would be known, and the replay refused.
+    write("make.sh", `echo cell > "$(echo ${btoa(path)} | base64 -d)"\necho a > out\n`);
     await run(
       "import os, tempfile\nwith tempfile.NamedTemporaryFile('w') as file: file.write('x')\nos.system('sh make.sh')",
     );

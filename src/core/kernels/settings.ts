@@ -50,4 +50,9 @@ export const KERNEL_FOLDERS = {
   data: ["/run/media", "/System/Volumes/Data", "~/Library/CloudStorage", "~/Library/Mobile Documents"],
   /** The hidden folders that count outside the workspace. Google Drive keeps what someone has shared in this one. */
   hiddenData: [".shortcut-targets-by-id"],
+  /** A file with one of these is data in any hidden or system folder. */
+  dataSuffixes:
+    "csv tsv xls xlsx ods dta sav sas7bdat rds jsonl fasta vcf fits nii parquet feather arrow h5 hdf5 nc mat npy npz pkl pt safetensors shp tif".split(
+      " ",
+    ),
 };

@@ -41,6 +41,8 @@ path_labeller <- function() {
     folders <- parts[-length(parts)]
     hidden <- any(startsWith(setdiff(parts, session$folders$hiddenData), ".")) || "AppData" %in% folders
     skipped <- any(folders %in% session$folders$skipped) || grepl("(^|/)renv/library/", label)
-    if (!skipped && (inside || !(hidden || of_system || any(startsWith(path, environment))))) label
+    is_data <- sub(".*\\.", "", sub("\\.gz$", "", tolower(path))) %in% session$folders$dataSuffixes
+    of_libraries <- ((hidden || of_system) && !is_data) || any(startsWith(path, environment))
+    if (!skipped && (inside || !of_libraries)) label
   }
 }

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from itertools import islice, repeat
 
-from ..settings import LIMITS
+from ..settings import FOLDERS, LIMITS
 from .accesses import Accesses, Opened, earlier
 from .callers import MACHINERY, caller, is_called_by_user
 from .files import is_path
@@ -18,29 +18,6 @@ from .paths import Paths, as_text
 MAX_SIGNED = 1000
 TOO_MANY = "It used more files than can be recorded for one cell."
 _MISSING: Opened = (-1, 0, None)
-_DATA_SUFFIXES = tuple(
-    f".{suffix}"
-    for group in (
-        ("csv", "tsv", "xls", "xlsx", "ods", "dta", "sav", "sas7bdat", "rds", "jsonl", "fasta", "vcf", "fits", "nii"),
-        (
-            "parquet",
-            "feather",
-            "arrow",
-            "h5",
-            "hdf5",
-            "nc",
-            "mat",
-            "npy",
-            "npz",
-            "pkl",
-            "pt",
-            "safetensors",
-            "shp",
-            "tif",
-        ),
-    )
-    for suffix in group
-)
 _MAGIC = frozenset("*?[")
 
 
@@ -113,7 +90,7 @@ class Reads:
     def label_if_data(self, given: object, *, chosen: bool) -> str | None:
         """Libraries keep their own settings and caches in hidden folders, and people keep data there too."""
         path = as_text(given)
-        if path and (chosen or path.lower().removesuffix(".gz").endswith(_DATA_SUFFIXES)):
+        if path and (chosen or path.lower().removesuffix(".gz").rpartition(".")[2] in FOLDERS["dataSuffixes"]):
             return self.paths.label_of_data(path)
         return None
 
