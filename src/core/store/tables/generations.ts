@@ -22,7 +22,7 @@ export class GenerationTable {
     private readonly processId: string,
   ) {}
 
-  open(start: GenerationStart & Partial<Pick<Generation, "generationId" | "startedAt">>): Generation {
+  open(start: GenerationStart, generationId: string = randomUUID(), startedAt = new Date().toISOString()): Generation {
     const row = this.sql.get<Row>(
       `INSERT INTO generations (generation_id, session_key, agent_id, parent_agent_id, language, role, ordinal,
          environment, requested, placement, seed, host_id, started_at)
@@ -32,14 +32,14 @@ export class GenerationTable {
        RETURNING ${COLUMNS}`,
       {
         ...start,
-        generationId: start.generationId ?? randomUUID(),
+        generationId,
         environment: toJson(start.environment),
         // An activated environment is one too, and its variables must never be stored.
         requested: toJson({ ...start.requested, variables: undefined, warnings: undefined }),
         placement: toJson(start.placement),
         seed: start.seed ?? null,
         processId: this.processId,
-        startedAt: start.startedAt ?? new Date().toISOString(),
+        startedAt,
       },
     );
     return toGeneration(row as Row);
@@ -47,7 +47,7 @@ export class GenerationTable {
 
   /** One that ran under another store. It takes the next ordinal here. */
   add({ origin, ordinal, endedAt, endedReason, endedDetail, ...start }: Generation): void {
-    const { generationId } = this.open(start);
+    const { generationId } = this.open(start, start.generationId, start.startedAt);
     if (origin) this.setOrigin(generationId, origin);
     this.close(generationId, endedReason ?? "closed", endedDetail, endedAt ?? start.startedAt);
   }
