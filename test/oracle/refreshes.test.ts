@@ -3,9 +3,12 @@ import { generate, only } from "./generate";
 import { judgeRefreshes } from "./refreshes";
 import { REFRESH_OUTCOMES, Tally } from "./tally";
 
-const SESSIONS = [only("chance", "secondSession"), only("children", "sqlite")].map((shares, index) =>
-  generate(200_010 + index, shares),
-);
+const SESSIONS = [
+  generate(200_010, only("chance", "secondSession")),
+  generate(200_011, only("children", "sqlite")),
+  // A cell edits a file in place and reads it back, and a later one appends to it.
+  generate(300_006),
+];
 
 describeNeeding(["POSIX"], `refreshes in ${SESSIONS.length} generated sessions, beside running all again`, () => {
   const tally = new Tally(REFRESH_OUTCOMES);

@@ -60,6 +60,15 @@ export class Supplies {
           : await this.#decide(read, differs),
       );
     }
+    // A cell gets one content of a file. Where any of its reads fed an edit in place, today's would get that edit twice.
+    const edited = new Map<string, Supply>();
+    for (const [{ input }, supply] of supplies) {
+      if (supply.from === "past" || supply.from === "nowhere") edited.set(input.path, supply);
+    }
+    for (const read of reads) {
+      const supply = read.input.kind === undefined && edited.get(read.input.path);
+      if (supply) supplies.set(read, supply);
+    }
     return supplies;
   }
 
